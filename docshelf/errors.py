@@ -1,0 +1,37 @@
+"""Every failure that a user can act on. A message is one line: the cause, then the next step."""
+
+
+class DocshelfError(Exception):
+    """The base of all of docshelf's errors."""
+
+
+class SourceError(DocshelfError):
+    """A source cannot be found, fetched or read."""
+
+
+class FormatError(SourceError):
+    """One document cannot be turned into Markdown."""
+
+
+class LimitError(DocshelfError):
+    """Input is past a stated limit."""
+
+
+class NotFoundError(DocshelfError):
+    """A library, ref, saved pick or chat is unknown or ambiguous."""
+
+
+class BudgetError(DocshelfError):
+    """The picks do not fit the budget."""
+
+
+class StoreError(DocshelfError):
+    """The shelf cannot be opened or written."""
+
+
+class EmbedderError(DocshelfError):
+    """The embedding model cannot be loaded."""
+
+
+class ModelError(DocshelfError):
+    """A language model cannot be reached, or its reply cannot be used."""

@@ -1,0 +1,1 @@
+"""From a source to pages of Markdown and their heading trees."""

@@ -1,0 +1,13 @@
+"""The view of a folder or archive that formats read includes and source code through."""
+
+from collections.abc import Collection
+from typing import Protocol
+
+
+class Files(Protocol):
+    @property
+    def paths(self) -> Collection[str]:
+        """Every file, relative to the source's root, with forward slashes."""
+
+    def read(self, path: str) -> bytes | None:
+        """A file's bytes, or None if the normalised path is missing or outside the source."""

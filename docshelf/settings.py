@@ -1,0 +1,53 @@
+"""Settings and limits, read from the environment at each use."""
+
+import os
+from dataclasses import dataclass
+from pathlib import Path
+
+from docshelf.errors import DocshelfError, LimitError
+
+DEFAULT_BUDGET = 4000
+MB = 1024 * 1024
+
+
+def home() -> Path:
+    if chosen := os.environ.get("DOCSHELF_HOME"):
+        return Path(chosen).expanduser()
+    from platformdirs import user_data_path
+
+    return user_data_path("docshelf", appauthor=False)
+
+
+def offline() -> bool:
+    return os.environ.get("DOCSHELF_OFFLINE", "").lower() not in ("", "0", "false", "no")
+
+
+@dataclass(frozen=True, slots=True)
+class Limit:
+    variable: str
+    default: int
+    unit: str
+    scale: int = 1
+
+    @property
+    def value(self) -> int:
+        """The limit in bytes, pages, characters or seconds."""
+        setting = os.environ.get(self.variable) or str(self.default)
+        if not setting.isdecimal() or not int(setting):
+            raise DocshelfError(f"{self.variable} is {setting!r}. Set it to a whole number of {self.unit}.")
+        return int(setting) * self.scale
+
+    def exceeded(self, subject: str) -> LimitError:
+        amount = f"{self.value // self.scale:,} {self.unit}"
+        return LimitError(f"{subject} is past the limit of {amount}. Set {self.variable} to raise it.")
+
+    def check(self, amount: float, subject: str) -> None:
+        if amount > self.value:
+            raise self.exceeded(subject)
+
+
+DOCUMENT_SIZE = Limit("DOCSHELF_MAX_DOCUMENT_MB", 32, "MB", MB)
+UNPACKED_SIZE = Limit("DOCSHELF_MAX_UNPACKED_MB", 2048, "MB", MB)
+CRAWL_PAGES = Limit("DOCSHELF_MAX_CRAWL_PAGES", 5000, "pages")
+FETCH_TIME = Limit("DOCSHELF_MAX_FETCH_SECONDS", 30, "seconds")
+QUESTION_LENGTH = Limit("DOCSHELF_MAX_QUESTION_CHARS", 100_000, "characters")

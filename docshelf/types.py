@@ -1,0 +1,111 @@
+"""The values that cross docshelf's layers. Their field names are also those of `--json`."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+Mode = Literal["hybrid", "keyword", "semantic"]
+Libraries = str | Sequence[str] | None  # names or sources; None is the whole shelf
+
+
+@dataclass(frozen=True, slots=True)
+class SourceOptions:
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    follow: bool = True  # may a package without docs be followed to its repository or site?
+    public_only: bool = False  # refuse paths and URLs: only registry packages may be added
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    path: str  # relative to the source's root, with forward slashes and its suffix
+    url: str
+    text: str  # Markdown with "\n" line ends and no front matter
+    title: str = ""  # from front matter or <title>; not a heading
+    stamp: str = ""  # lets the source tell later whether the page changed; opaque to all but ingest
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A document that was left out on purpose (skipped) or could not be read (failed)."""
+
+    kind: Literal["skipped", "failed"]
+    path: str
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Library:
+    name: str
+    version: str  # empty if the source has none
+    label: str  # what its refs start with: the name, or name@version if the bare name means another
+    source: str
+    pages: int
+    tokens: int
+    refreshed: float  # seconds since the epoch
+    embedded: bool
+
+
+@dataclass(frozen=True, slots=True)
+class Update:
+    """What an add or a refresh did."""
+
+    library: Library
+    added: tuple[str, ...] = ()
+    changed: tuple[str, ...] = ()
+    removed: tuple[str, ...] = ()
+    unchanged: int = 0
+    embedded: int = 0  # passages that had no vector yet
+    problems: tuple[Problem, ...] = ()
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Section:
+    ref: str
+    page: str
+    headings: tuple[str, ...]  # empty for the text above a page's first heading, whose ref is the page's
+    tokens: int  # subsections included: what picking it costs
+    url: str
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    ref: str
+    page: str
+    headings: tuple[str, ...]
+    text: str
+    url: str
+    lines: tuple[int, int]  # in the stored page; 1-based, inclusive
+    picked: bool = False
+    stale: bool = False  # its file has been edited, and the shelf is read-only
+
+
+@dataclass(frozen=True, slots=True)
+class Hit(Passage):
+    score: float = 0.0
+
+
+@dataclass(frozen=True, slots=True)
+class Context:
+    text: str
+    tokens: int
+    passages: tuple[Passage, ...]  # picks first, one passage a pick
+    weak: bool = False  # nothing matched well: the docs may not answer the question
+    notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """One tick of a long job."""
+
+    stage: str  # "Downloading", "Reading", "Embedding"
+    done: int
+    total: int | None = None
+
+
+Progress = Callable[[Step], None]
+
+
+def no_progress(step: Step) -> None:
+    """The default for callers who do not watch."""
