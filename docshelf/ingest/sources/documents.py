@@ -1,0 +1,144 @@
+"""Turning the documents of a folder or archive into pages, reading again only those that changed."""
+
+import posixpath
+import re
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import TYPE_CHECKING, Protocol
+
+from docshelf.errors import FormatError, LimitError, SourceError
+from docshelf.ingest import stamps
+from docshelf.ingest.files import Files
+from docshelf.ingest.formats import convert
+from docshelf.ingest.source import Kept
+from docshelf.ingest.stamps import Stamp
+from docshelf.types import Page, Problem, Progress, Step
+
+if TYPE_CHECKING:
+    from docshelf.ingest.reference import Api
+
+Item = Page | Kept | Problem
+
+# Files that are usually there to be included. One that no page includes is a page like any other.
+_FRAGMENT = re.compile(
+    r"(^|/)(_?(includes?|snippets|partials|fragments)/|_(?!_|index\.)[^/]+$)|^(changes|changelog|history)\.",
+    re.I,
+)
+
+
+class Tree(Files, Protocol):
+    def load(self, path: str) -> bytes | None:
+        """As `read`, but a file that is there and cannot be read raises."""
+
+
+class _Watched(Collection[str]):
+    """Files that remember what was asked of them, which is all that a page depends on."""
+
+    def __init__(self, tree: Tree) -> None:
+        self._tree = tree
+        self.digests: dict[str, str] = {}
+        self.listed = False
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self
+
+    def read(self, path: str) -> bytes | None:
+        data = _read(self._tree, path)
+        self.digests[posixpath.normpath(path)] = stamps.digest(data)
+        return data
+
+    def __contains__(self, path: object) -> bool:
+        return isinstance(path, str) and self.read(path) is not None
+
+    def __iter__(self) -> Iterator[str]:
+        self.listed = True
+        return iter(self._tree.paths)
+
+    def __len__(self) -> int:
+        return len(self._tree.paths)
+
+
+@dataclass
+class Reader:
+    tree: Tree
+    link: Callable[[str], str]  # from a path to the URL that a person can open
+    progress: Progress
+    api: "Api | None" = None
+    mark: Callable[[Stamp], Stamp] = lambda stamp: stamp  # adds the source's own fields to a stamp
+    _included: set[str] = field(default_factory=set)
+
+    def pages(self, documents: Sequence[str], known: Mapping[str, str]) -> Iterator[Item]:
+        ordered = sorted(documents, key=lambda path: bool(_FRAGMENT.search(path)))
+        for done, path in enumerate(ordered, 1):
+            if not (path in self._included and _FRAGMENT.search(path)):
+                try:
+                    yield self._page(path, stamps.decode(known.get(path)))
+                except (OSError, FormatError, LimitError) as error:
+                    yield Problem("failed", path, getattr(error, "strerror", None) or str(error))
+                    if path in known:
+                        yield Kept(path, known[path])
+            self.progress(Step("Reading", done, len(ordered)))
+
+    def _page(self, path: str, old: Stamp) -> Item:
+        data = self.tree.load(path)
+        if data is None:
+            return Problem("skipped", path, "it is not a regular file")
+        own = stamps.digest(data)
+        if self._is_current(old, path, own):
+            self._included.update(old["files"].keys() - {path})
+            return Kept(path, stamps.encode(self.mark(old)))
+        watched = _Watched(self.tree)
+        converted = convert(data, path, files=watched, api=self.api)
+        if not converted.text.strip():
+            return Problem("skipped", path, "it has no text")
+        self._included.update(watched.digests.keys() - {path})
+        stamp = Stamp(files={**watched.digests, path: own})
+        if watched.listed:
+            stamp["listing"] = self._listing
+        if converted.uses_api and self.api:
+            stamp["api"] = self.api.fingerprint
+        return Page(path, self.link(path), converted.text, converted.title, stamps.encode(self.mark(stamp)))
+
+    def _is_current(self, old: Stamp, path: str, own: str) -> bool:
+        files = old.get("files", {})
+        return (
+            files.get(path) == own
+            and all(stamps.digest(_read(self.tree, name)) == files[name] for name in files if name != path)
+            and ("listing" not in old or old["listing"] == self._listing)
+            and ("api" not in old or (self.api is not None and old["api"] == self.api.fingerprint))
+        )
+
+    @cached_property
+    def _listing(self) -> str:
+        return stamps.digest("\0".join(sorted(self.tree.paths)).encode())
+
+
+def _read(tree: Tree, path: str) -> bytes | None:
+    try:
+        return tree.read(path)
+    except LimitError:  # To its page, an include past the limit is as good as missing.
+        return None
+
+
+def require_pages(items: Iterable[Item], subject: str, notes: Sequence[str] = ()) -> Iterator[Item]:
+    """Pass the items on, one page a path, and raise at their end if none was a page."""
+    paths: set[str] = set()
+    problems: list[Problem] = []
+    for item in items:
+        if isinstance(item, Problem):
+            problems.append(item)
+        elif item.path in paths:
+            continue
+        else:
+            paths.add(item.path)
+        yield item
+    if paths:
+        return
+    if problems:
+        first = min(problems, key=lambda problem: problem.kind != "failed")
+        reason = first.reason if first.reason.endswith(".") else f"{first.reason}. Check the source."
+        raise SourceError(f"Nothing could be read from {subject}. {first.path}: {reason}")
+    advice = " ".join(notes) or "Give a source with Markdown, reStructuredText, HTML, notebooks or text."
+    raise SourceError(f"Found no documents in {subject}. {advice}")

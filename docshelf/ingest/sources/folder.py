@@ -1,0 +1,144 @@
+"""A local folder as `Files`: nothing outside it can be read, through `..` or through a link."""
+
+import os
+import posixpath
+import re
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from docshelf.ingest.decoding import decode
+from docshelf.ingest.formats import format_of
+from docshelf.ingest.sources.selection import Selection, folder_reason
+from docshelf.settings import DOCUMENT_SIZE
+from docshelf.types import Problem
+
+if TYPE_CHECKING:
+    from pathspec import GitIgnoreSpec
+
+_Ignores = list[tuple[str, "GitIgnoreSpec"]]  # each with its folder, the innermost first
+
+
+def text_name(name: str) -> str:
+    """A file name that can be stored and printed: bytes that are not UTF-8 become %XX."""
+    name = name.encode(errors="surrogateescape").decode(errors="surrogateescape")
+    return re.sub("[\udc80-\udcff\0-\x1f]", lambda found: f"%{ord(found[0]) & 0xFF:02X}", name)
+
+
+class Folder:
+    def __init__(self, root: Path, selection: Selection) -> None:
+        self.root = root  # with its links resolved
+        self.problems: list[Problem] = []
+        self._selection = selection
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self._locations.keys()
+
+    @cached_property
+    def _locations(self) -> dict[str, str]:
+        return dict(self._walk())
+
+    def locate(self, path: str) -> str | None:
+        """Where a path would lie on disk, or None if that is outside the folder."""
+        path = posixpath.normpath(path)
+        if listed := self._locations.get(path):
+            return listed
+        if "\0" in path or ".git" in path.lower().split("/"):
+            return None
+        real = os.path.realpath(self.root / path)
+        return real if Path(real).is_relative_to(self.root) else None
+
+    def read(self, path: str) -> bytes | None:
+        with suppress(OSError):
+            return self.load(path)
+        return None
+
+    def load(self, path: str) -> bytes | None:
+        """As `read`, but a file that is there and cannot be read raises."""
+        location = self.locate(path)
+        if not location or not (file := Path(location)).is_file():  # opening a pipe would block
+            return None
+        DOCUMENT_SIZE.check(file.stat().st_size, path)
+        return file.read_bytes()
+
+    def _walk(self) -> Iterator[tuple[str, str]]:
+        pending: list[tuple[str, str, _Ignores]] = [("", str(self.root), [])]
+        while pending:
+            prefix, location, ignores = pending.pop()
+            try:
+                entries = sorted(os.scandir(location), key=lambda entry: entry.name)
+            except OSError as error:
+                self.problems.append(Problem("failed", prefix, error.strerror or str(error)))
+                continue
+            if any(entry.name == ".gitignore" for entry in entries):
+                ignores = [(prefix, _read_ignores(Path(location, ".gitignore"))), *ignores]
+            for entry in entries:
+                path = prefix + text_name(entry.name)
+                if entry.is_symlink() and not self._follows(entry.path, path):
+                    continue
+                if entry.is_dir():
+                    if not self._selection.leaves_out(f"{path}/", self._reason(f"{path}/", ignores)):
+                        pending.append((f"{path}/", entry.path, ignores))
+                elif not _is_ignored(path, ignores) or (
+                    format_of(path) and not self._selection.leaves_out(path, "ignored by git")
+                ):
+                    yield path, entry.path
+
+    def _reason(self, folder: str, ignores: _Ignores) -> str | None:
+        def exists(path: str) -> bool:
+            return os.path.lexists(self.root / path)
+
+        if reason := folder_reason(folder, exists):
+            return reason
+        if exists(f"{folder}pyvenv.cfg"):
+            return "vendored"
+        return "ignored by git" if _is_ignored(folder, ignores) else None
+
+    def _follows(self, link: str, path: str) -> bool:
+        # A linked folder within the source is walked under its own name, so loops cannot arise.
+        target = os.path.realpath(link)
+        is_file = os.path.isfile(target)  # noqa: PTH113 (pathlib raises where it may not look)
+        if not os.path.lexists(target) or not Path(target).is_relative_to(self.root):
+            if format_of(path) or os.path.isdir(target):  # noqa: PTH112
+                self.problems.append(
+                    Problem("skipped", path, "the link is broken or leads out of the source")
+                )
+            return False
+        return is_file and ".git" not in Path(target).relative_to(self.root).parts
+
+
+class Siblings(Folder):
+    """One file, and what it may include: the files beside and below it that are not hidden."""
+
+    def __init__(self, file: Path, selection: Selection) -> None:
+        super().__init__(file.parent, selection)
+        self._file = file
+
+    def _walk(self) -> Iterator[tuple[str, str]]:
+        yield text_name(self._file.name), str(self._file)
+
+    def locate(self, path: str) -> str | None:
+        location = super().locate(path)
+        if location and location != str(self._file):
+            hidden = any(part.startswith(".") for part in Path(location).relative_to(self.root).parts)
+            return None if hidden else location
+        return location
+
+
+def _read_ignores(file: Path) -> "GitIgnoreSpec":
+    from pathspec import GitIgnoreSpec
+
+    rules = GitIgnoreSpec([])
+    with suppress(OSError):
+        for line in decode(file.read_bytes()).splitlines() if file.is_file() else []:
+            with suppress(ValueError, re.error):  # git, too, passes over a line that is not valid
+                rules += GitIgnoreSpec.from_lines([line])
+    return rules
+
+
+def _is_ignored(path: str, ignores: _Ignores) -> bool:
+    verdicts = (rules.check_file(path.removeprefix(folder)).include for folder, rules in ignores)
+    return next((verdict for verdict in verdicts if verdict is not None), False)

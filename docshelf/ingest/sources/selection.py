@@ -1,0 +1,160 @@
+"""Which files of a folder, repository or package are its documentation."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable
+from enum import Enum, auto
+from fnmatch import fnmatchcase
+from functools import cached_property
+
+from docshelf.errors import SourceError
+from docshelf.ingest.formats import format_of
+from docshelf.ingest.sources.languages import translations
+from docshelf.types import SourceOptions
+
+
+class Scope(Enum):
+    FOLDER = auto()  # every document
+    CHECKOUT = auto()  # every document but fixtures, translations, templates and the project's paperwork
+    RELEASE = auto()  # the README and the docs
+
+
+PROJECT_FILES = frozenset(
+    {".git", "pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod", "PKG-INFO"}
+)
+_BUILD_FILES = PROJECT_FILES | {"mkdocs.yml", "mkdocs.yaml", "Makefile", "book.toml", "conf.py"}
+_DOCS = re.compile(r"docs?([-_].+)?|.+[-_]docs?|documentation|guides?|manual|tutorials?|wiki|book", re.I)
+_INSTALLED = re.compile(r"node_modules|bower_components|(site|dist)-packages")
+_VENDORED = re.compile(r"_?vendor(ed)?|(third|3rd)[-_]?party", re.I)
+_BUILT = re.compile(r"_build|_site|_sources|_static|_templates|__pycache__|__MACOSX|htmlcov|.+\.egg-info")
+_MAYBE_BUILT = frozenset({"build", "dist", "site", "target"})
+_FIXTURES = re.compile(r"_*(tests?|testing|fixtures?|test[-_]?data|snapshots|e2e)_*", re.I)
+_PAPERWORK = re.compile(
+    r"(licen[cs]e|copying|notice|authors|contributors|contributing|code[-_]of[-_]conduct|security|"
+    r"maintainers|governance|agents|claude)([-_.].*)?",
+    re.I,
+)
+_DATA = re.compile(r"((.*[-_])?(requirements|constraints)([-_].*)?|cmakelists|robots)\.txt", re.I)
+_README = re.compile(r"readme(\.\w+)?", re.I)
+_OUTSIDE = "outside the docs"
+
+
+def is_readme(path: str) -> bool:
+    return bool(_README.fullmatch(path.rpartition("/")[2]))
+
+
+def in_docs(path: str) -> bool:
+    return any(_DOCS.fullmatch(folder) for folder in path.split("/")[:-1])
+
+
+def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
+    """A test of paths against globs in the syntax of .gitignore."""
+    if not (patterns := [pattern.removeprefix("./") for pattern in patterns]):
+        return lambda path: False
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(patterns).match_file
+    except (ValueError, re.error) as error:
+        raise SourceError(f"A glob is not valid ({error}). Write it as in .gitignore.") from error
+
+
+class Selection:
+    def __init__(self, options: SourceOptions) -> None:
+        self._options = options
+        self._included = matcher(options.include)
+        self._excluded = matcher(options.exclude)
+        self._left_out: defaultdict[str, list[str]] = defaultdict(list)
+
+    def wanted(self, path: str) -> bool:
+        """Whether --include and --exclude let the path through."""
+        return (self._included(path) or not self._options.include) and not self._excluded(path)
+
+    def leaves_out(self, path: str, reason: str | None) -> bool:
+        """Apply a default filter to a file or folder, unless an --include glob names it."""
+        name = path.rstrip("/").rpartition("/")[2]
+        if not reason or any(fnmatchcase(name, part) for part in self._named):
+            return False
+        if reason != "hidden":
+            self._left_out[reason].append(path)
+        return True
+
+    @cached_property
+    def _named(self) -> list[str]:
+        # "*.md" asks for Markdown, not for the Markdown in node_modules.
+        parts = [part for pattern in self._options.include for part in pattern.split("/")]
+        everything = ["*"] if "**" in self._options.include else []
+        return everything + [part for part in parts if not re.fullmatch(r"\*+(\.\w+)?", part)]
+
+    def choose(self, paths: Collection[str], scope: Scope) -> list[str]:
+        documents = sorted(path for path in paths if format_of(path) and self.wanted(path))
+        documents = self._filter_folders(documents, paths, scope)
+        documents = [path for path in documents if not self.leaves_out(path, _file_reason(path, scope))]
+        if scope is not Scope.FOLDER:
+            translated = {unit for unit in translations(documents) if self.leaves_out(unit, "translations")}
+            documents = [path for path in documents if translated.isdisjoint([path, *_folders(path)])]
+        if scope is Scope.RELEASE and not self._options.include and any(map(in_docs, documents)):
+            documents = [
+                path for path in documents if _is_published(path) or not self.leaves_out(path, _OUTSIDE)
+            ]
+        return documents
+
+    def _filter_folders(self, documents: list[str], paths: Collection[str], scope: Scope) -> list[str]:
+        dropped: dict[str, bool] = {}
+
+        def is_dropped(folder: str) -> bool:
+            if folder not in dropped:
+                dropped[folder] = self.leaves_out(folder, folder_reason(folder, paths.__contains__, scope))
+            return dropped[folder]
+
+        return [path for path in documents if not any(map(is_dropped, _folders(path)))]
+
+    def notes(self) -> list[str]:
+        found = []
+        for reason, paths in self._left_out.items():
+            names = list(Counter(paths))
+            more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
+            found.append(f"{reason} ({', '.join(names[:3])}{more})")
+        return [f"Left out: {'; '.join(found)}. Name them with --include to add them."] if found else []
+
+
+def folder_reason(folder: str, exists: Callable[[str], bool], scope: Scope = Scope.FOLDER) -> str | None:
+    """Why a folder, given with its final slash, holds no documentation."""
+    name = folder[:-1].rpartition("/")[2]
+    parent = folder[: -len(name) - 1]
+    if name.startswith("."):
+        return "hidden"
+    if _INSTALLED.fullmatch(name) or (_VENDORED.fullmatch(name) and not in_docs(parent)):
+        return "vendored"
+    if _BUILT.fullmatch(name) or (name in _MAYBE_BUILT and _is_output(parent, name, exists)):
+        return "built"
+    if scope is not Scope.FOLDER and _FIXTURES.fullmatch(name) and not in_docs(parent):
+        return "tests and fixtures"
+    return None
+
+
+def _is_output(parent: str, name: str, exists: Callable[[str], bool]) -> bool:
+    # docs/build/ may as well be a guide to building, and site/ the source of a website.
+    written = any(exists(f"{parent}{name}/{file}") for file in ("index.md", "index.rst", "package.json"))
+    return not written and any(exists(parent + file) for file in _BUILD_FILES)
+
+
+def _file_reason(path: str, scope: Scope) -> str | None:
+    name = path.rpartition("/")[2]
+    if name.startswith("."):
+        return "hidden"
+    if _DATA.fullmatch(name) and not (in_docs(path) and name.lower() == "constraints.txt"):
+        return "data files"
+    if scope is Scope.FOLDER or in_docs(path) or is_readme(path):
+        return None
+    if "/" not in path and _PAPERWORK.fullmatch(name):
+        return "project paperwork"
+    return "data files" if "/" in path and format_of(path) in ("html", "text") else None
+
+
+def _is_published(path: str) -> bool:
+    return "/" not in path or in_docs(path) or (is_readme(path) and path.startswith("packages/"))
+
+
+def _folders(path: str) -> list[str]:
+    return [path[: slash.end()] for slash in re.finditer("/", path)]

@@ -1,0 +1,112 @@
+"""What the text of a source means. Nothing here touches the network."""
+
+import os
+import re
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+from urllib.parse import unquote, urlsplit, urlunsplit
+
+from docshelf.errors import SourceError
+
+Kind = Literal["local", "web", "pypi", "npm", "github", "installed"]
+
+_PYTHON_NAME = r"[a-z0-9](?:[\w.-]{0,200}[a-z0-9])?"
+_NPM_NAME = r"(?:@[a-z0-9][\w.-]{0,200}/)?[a-z0-9][\w.-]{0,200}"
+_NOT_A_TARBALL = r"(?!.*\.(?:tgz|tar|tar.gz)(?:@|$))"  # npm takes such a name or version for a file
+_SEGMENT = r"(?!\.\.?(?:[/@]|$))[\w.-]+"
+# For each prefix: the grammar of what follows, what stands before a version, and the form to suggest.
+_FORMS: dict[Kind, tuple[str, str, str]] = {
+    "pypi": (
+        rf"({_PYTHON_NAME})(?:\[[\w, .-]*\])?(?:\s*(?:==|@)\s*(v?\d[\w.!+-]{{0,100}}))?",
+        "==",
+        "pypi:NAME or pypi:NAME==VERSION",
+    ),
+    "npm": (
+        rf"{_NOT_A_TARBALL}({_NPM_NAME})(?:@([a-z0-9^~][\w.+-]{{0,100}}))?",
+        "@",
+        "npm:NAME or npm:NAME@VERSION",
+    ),
+    "github": (
+        rf"({_SEGMENT}/{_SEGMENT}?)(?:\.git)?/?(?:@((?!.*\.\.)[^\s~^:?*\[\\]+))?",
+        "@",
+        "github:OWNER/REPO or github:OWNER/REPO@REF",
+    ),
+    "installed": (rf"({_PYTHON_NAME}|{_NPM_NAME})()", "", "installed:NAME"),
+}
+_PREFIX = re.compile(r"([a-z][a-z0-9+]+):(.*)", re.I | re.S)  # two letters at least: C: is a drive
+_GENERIC_NAME = re.compile(
+    r"docs?|documentation|readme|index|llms(-full)?|html|_?build|site|source|src", re.I
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Spec:
+    kind: Kind
+    target: str  # an absolute path, a URL, a package's name, or OWNER/REPO
+    version: str = ""
+    login: str = ""  # USER:PASSWORD from a URL, which is never part of the spec's text
+
+    @property
+    def family(self) -> str:
+        return f"{self.kind}:{self.target}" if self.kind in _FORMS else self.target
+
+    def __str__(self) -> str:
+        return self.family + (_FORMS[self.kind][1] + self.version if self.version else "")
+
+
+def looks_like_source(text: str) -> bool:
+    return bool(_PREFIX.match(text)) or "/" in text or os.sep in text or os.path.lexists(text)
+
+
+def parse_spec(text: str) -> Spec:
+    if not text.strip() or "\0" in text:
+        raise SourceError("The source is empty or not text. Give a path, a URL or pypi:NAME.")
+    prefixed = _PREFIX.match(text.strip())
+    scheme, rest = (prefixed[1].lower(), prefixed[2].strip()) if prefixed else ("", "")
+    for kind, (grammar, _, form) in _FORMS.items():
+        if scheme == kind:
+            if not (found := re.fullmatch(grammar, rest, re.I | re.A)):
+                raise SourceError(f"{text!r} is not a valid source. Write it as {form}.")
+            name = found[1] if kind in ("npm", "github") or "/" in found[1] else python_name(found[1])
+            return Spec(kind, name, found[2] or "")
+    if scheme in ("http", "https"):
+        url, login = split_login(text.strip())
+        return Spec("web", url, login=login)
+    if scheme == "file":
+        from urllib.request import url2pathname
+
+        text = url2pathname(urlsplit(text).path)
+    elif scheme and not os.path.lexists(text):
+        kinds = ", ".join(f"{kind}:" for kind in _FORMS)
+        raise SourceError(f"{scheme}: is not a kind of source. Use a path, an http(s) URL, or one of {kinds}")
+    return Spec("local", os.path.realpath(os.path.expanduser(text)))  # noqa: PTH111 (pathlib raises on ~typo)
+
+
+def split_login(url: str) -> tuple[str, str]:
+    """The URL without its login and fragment, and the login."""
+    try:
+        parts = urlsplit(url)
+        valid = parts.scheme == "file" or (parts.hostname and parts.port != 0)
+    except ValueError:
+        valid = False
+    if not valid:
+        raise SourceError("The URL has no valid host and port. Check it for typos.")
+    login, _, host = parts.netloc.rpartition("@")
+    return urlunsplit((parts.scheme, host.lower(), parts.path or "/", parts.query, "")), unquote(login)
+
+
+def python_name(name: str) -> str:
+    return re.sub(r"[-_.]+", "-", name).lower()
+
+
+def library_name(*candidates: str) -> str:
+    """A name fit for refs, from the first candidate that says more than "docs" or "README"."""
+    names = [re.sub(r"[^\w.+-]+", "-", candidate).strip("-.").lower() for candidate in candidates]
+    telling = (name for name in names if name and not _GENERIC_NAME.fullmatch(name))
+    return next(telling, "docs")
+
+
+def path_name(path: Path) -> str:
+    stem = path.name if path.is_dir() else Path(path.stem).name.removesuffix(".tar")
+    return library_name(stem, *(parent.name for parent in path.parents))

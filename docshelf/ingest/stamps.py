@@ -1,0 +1,68 @@
+"""Stamps: what a stored page remembers of its origin, so that a change shows without reading it again."""
+
+import json
+import os
+from pathlib import Path
+from typing import Any, TypedDict, cast
+
+from docshelf import __version__
+
+
+class Stamp(TypedDict, total=False):
+    reader: str  # the release of docshelf that made the page; another may read the same bytes better
+    files: dict[str, str]  # the digest of the page's file and of each one it includes; empty if missing
+    listing: str  # the digest of all paths, if the page depends on which files there are
+    api: str  # the fingerprint of the source code that the page quotes
+    reference: bool  # the page is generated from source code
+    release: str  # the published file and the options that alone decide what the library holds
+    source: str  # local pages: the file or folder that was added,
+    stats: dict[str, tuple[str, str]]  # and the status and digest of each file, by absolute path
+    url: str  # web pages: what was fetched,
+    validators: dict[str, str]  # the headers that ask whether it has changed,
+    lastmod: str  # the time that the sitemap gave,
+    body: str  # the digest of the response,
+    text: str  # that of its Markdown,
+    links: str  # and where it leads, compressed
+
+
+def encode(stamp: Stamp) -> str:
+    return json.dumps({"reader": __version__, **stamp}, separators=(",", ":"), sort_keys=True)
+
+
+def decode(stamp: str | None) -> Stamp:
+    """The stamp's fields, or none if it proves nothing about what this release would store."""
+    fields: dict[str, Any] = json.loads(stamp or "{}")
+    return cast(Stamp, fields) if fields.get("reader") == __version__ else {}
+
+
+def digest(data: bytes | None) -> str:
+    from hashlib import sha256
+
+    return "" if data is None else sha256(data).hexdigest()[:24]
+
+
+def status(path: str) -> str:
+    try:
+        found = os.stat(path)  # noqa: PTH116 (runs for every file of a folder, and pathlib doubles its cost)
+    except (OSError, ValueError):
+        return ""
+    return f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
+
+
+def edited(stamp: str) -> bool:
+    """Whether a local page's file, or one that it includes, differs from when it was read."""
+    fields: Stamp = json.loads(stamp or "{}")
+    changed = any(_differs(path, *before) for path, before in fields.get("stats", {}).items())
+    return changed and bool(status(fields["source"]))
+
+
+def _differs(path: str, old_status: str, old_digest: str) -> bool:
+    new_status = status(path)
+    if new_status == old_status:
+        return False
+    if new_status.partition(" ")[0] != old_status.partition(" ")[0] or not Path(path).is_file():
+        return True
+    try:  # Same size, new times: a copy or a checkout does that without any edit.
+        return digest(Path(path).read_bytes()) != old_digest
+    except OSError:
+        return False
