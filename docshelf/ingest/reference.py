@@ -1,13 +1,77 @@
+"""The API reference of Python packages: public signatures and docstrings, under the names that users import."""
+
+import logging
+import re
 from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
 
-from docshelf.ingest.files import Files
+from docshelf.errors import FormatError
+from docshelf.ingest.formats import writing
+from docshelf.ingest.formats.conversion import Conversion
+from docshelf.ingest.formats.symbols import NOT_THE_LIBRARY, Symbols, is_public
+
+if TYPE_CHECKING:
+    from griffe import Object
+
+_TYPE_VARIABLE = re.compile(r"(\w+\.)?(TypeVar|ParamSpec|TypeVarTuple)\(")
 
 
-class Api:
-    fingerprint = ""
-
-    def __init__(self, *trees: Files) -> None:
-        self._trees = trees
-
+class Api(Symbols):
     def pages(self, packages: Sequence[str] | None = None) -> Iterator[tuple[str, str, str]]:
-        yield from ()
+        """For each public module: the page's path, the source file's path, and the Markdown."""
+        from docshelf.ingest.formats import autodoc
+
+        homes = self._homes(self.top_level() if packages is None else packages)
+        described = frozenset(obj.path for objects in homes.values() for obj in objects.values())
+        selection = autodoc.Selection(inherited=True, undocumented=True, described=described)
+        for name, objects in homes.items():
+            path = f"api/{name}.md"
+            conversion, module = Conversion(path, api=self, level=1), self.module(name)
+            try:
+                blocks = [autodoc.docstring(module, conversion) if module is not None else ""]
+                blocks += [
+                    autodoc.write(f"{name}.{key}", obj, selection, conversion) for key, obj in objects.items()
+                ]
+            except (FormatError, RecursionError):
+                logging.getLogger("docshelf").warning(
+                    "The API reference leaves out %s: it is too large.", name
+                )
+                continue
+            if any(blocks):
+                yield (
+                    path,
+                    self.source_path(name),
+                    writing.join([writing.heading(1, name, name), *blocks]) + "\n",
+                )
+
+    def _homes(self, packages: Sequence[str]) -> "dict[str, dict[str, Object]]":
+        """The objects of each public module. One that several offer belongs to the one with the shortest name."""
+        modules = {
+            name
+            for package in packages
+            for name in self.modules_under(package)
+            if all(
+                is_public(part) and not NOT_THE_LIBRARY.fullmatch(part)
+                for part in name[len(package) :].split(".")
+            )
+        }
+        homes: dict[str, dict[str, Object]] = {}
+        seen: set[str] = set()
+        for name in sorted(modules, key=lambda name: (name.count("."), name)):
+            module, homes[name] = self.module(name), {}
+            if module is None:
+                continue
+            declared = set(self.declared(module))
+            for key, obj in self.members(module).items():
+                is_offered = key in declared or obj.parent is not module
+                if obj.path not in seen and (is_offered or _is_worth_listing(key, obj)):
+                    seen.add(obj.path)
+                    homes[name][key] = obj
+        return homes
+
+
+def _is_worth_listing(name: str, obj: "Object") -> bool:
+    """Of a module's variables, constants and the documented ones are API; loggers and type variables are not."""
+    if not obj.is_attribute or obj.docstring:
+        return True
+    return name[0].isupper() and not _TYPE_VARIABLE.match(str(getattr(obj, "value", "")))

@@ -1,42 +1,60 @@
 """From the bytes of a document to Markdown."""
 
 import re
-from dataclasses import dataclass
+from importlib import import_module
+from typing import TYPE_CHECKING
 
+from docshelf.errors import FormatError
 from docshelf.ingest.decoding import decode
 from docshelf.ingest.files import Files
-from docshelf.ingest.reference import Api
+from docshelf.ingest.formats.conversion import TOO_DEEP, Conversion, Converted
+from docshelf.ingest.formats.markdown import markdown_links
 
-_SUFFIXES = {"md": "markdown", "mdx": "mdx", "html": "html", "htm": "html", "txt": "text", "rst": "rst", "ipynb": "notebook"}
+if TYPE_CHECKING:
+    from docshelf.ingest.formats.symbols import Symbols
 
+__all__ = ["Converted", "convert", "format_of", "markdown_links"]
 
-@dataclass(frozen=True, slots=True)
-class Converted:
-    text: str
-    title: str = ""
-    links: tuple[str, ...] = ()
-    canonical: str = ""
-    alternate: str = ""
-    uses_api: bool = False
+# Each format is the module of its name, with a function `convert(text, conversion)`. It loads on first use.
+_SUFFIXES = {
+    "markdown": (".md", ".markdown", ".mdown", ".mkd", ".myst", ".qmd", ".md.txt", "/readme"),
+    "mdx": (".mdx",),
+    "rst": (".rst", ".rest", ".rst.txt"),
+    "html": (".html", ".htm", ".xhtml"),
+    "notebook": (".ipynb", ".ipynb.txt"),
+    "text": (".txt", ".text"),
+}
+_LLMS_TXT = re.compile(r"/llms(-\w+)?\.txt")
+_FOR_PROGRAMS = re.compile(
+    r"/(([\w.]+[-_])?(requirements|constraints)([-_.][\w.-]+)?|cmakelists|robots)\.txt"
+)
 
 
 def format_of(path: str) -> str | None:
-    name = path.rpartition("/")[2].lower()
-    return "markdown" if name == "readme" else _SUFFIXES.get(name.rpartition(".")[2]) if "." in name else None
-
-
-def markdown_links(text: str) -> list[str]:
-    return re.findall(r"\]\(([^)\s]+)", text)
+    """The name of a file's format, or None if it is not a document."""
+    name = "/" + path.rpartition("/")[2].lower()
+    if _LLMS_TXT.fullmatch(name):
+        return "markdown"
+    if _FOR_PROGRAMS.fullmatch(name):
+        return None
+    return next((format for format, suffixes in _SUFFIXES.items() if name.endswith(suffixes)), None)
 
 
 def convert(
-    data: bytes, path: str, *, format: str | None = None, files: Files | None = None, api: Api | None = None
+    data: bytes,
+    path: str,
+    *,
+    format: str | None = None,
+    files: Files | None = None,
+    api: "Symbols | None" = None,
 ) -> Converted:
-    text = decode(data)
-    if (format or format_of(path)) != "html":
-        return Converted(text)
-    from selectolax.lexbor import LexborHTMLParser
-
-    page = LexborHTMLParser(text)
-    links = tuple(a.attributes["href"] or "" for a in page.css("a[href]"))
-    return Converted(page.body.text() if page.body else "", links=links)
+    """A document as Markdown. Its includes are read from `files`, and the Python objects it names from `api`."""
+    format = format or format_of(path) or "text"
+    if format not in _SUFFIXES:
+        raise FormatError(f"The format {format!r} is unknown. Use one of {', '.join(_SUFFIXES)}.")
+    module = import_module(f"{__name__}.{format}")
+    try:
+        converted: Converted = module.convert(decode(data), Conversion(path, files, api))
+    except RecursionError:
+        raise FormatError(TOO_DEEP) from None
+    return converted

@@ -1,0 +1,134 @@
+"""The state of one document's conversion, and its result."""
+
+import posixpath
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING
+
+from docshelf.errors import FormatError, SourceError
+from docshelf.ingest.decoding import decode
+from docshelf.ingest.files import Files
+from docshelf.ingest.formats import writing
+from docshelf.settings import DOCUMENT_SIZE, Limit
+
+if TYPE_CHECKING:
+    from docshelf.ingest.formats.symbols import Symbols
+
+INCLUDES = Limit("DOCSHELF_MAX_INCLUDES", 2000, "includes")
+MAX_DEPTH = 40
+TOO_DEEP = "The document is nested too deeply. Flatten it, or leave it out with --exclude."
+
+Render = Callable[[str], str]  # from the markup of the surrounding document to Markdown
+
+
+@dataclass(frozen=True, slots=True)
+class Converted:
+    text: str
+    title: str = ""
+    links: tuple[str, ...] = ()  # HTML: every link of the whole page, unresolved but for <base>
+    canonical: str = ""
+    alternate: str = ""  # the page's Markdown twin
+    uses_api: bool = False  # the text depends on Python sources
+
+
+@dataclass(frozen=True, slots=True)
+class Included:
+    path: str
+    text: str
+
+
+@dataclass(slots=True)
+class Conversion:
+    path: str
+    files: Files | None = None
+    api: "Symbols | None" = None
+    uses_api: bool = False
+    level: int = 0  # of the heading that the text being written is under
+    module: str = ""  # Sphinx's current module
+    owner: str = ""  # the qualified name of the class being described
+    language: str = ""  # of literal blocks
+    in_docstring: bool = False
+    _open: list[str] = field(default_factory=list)
+    _depth: int = 0
+    _includes: int = 0
+    _grown: int = 0
+
+    def result(self, text: str, title: str = "") -> Converted:
+        return Converted(text, title, uses_api=self.uses_api)
+
+    def find(self, target: str, *, anywhere_above: bool = False) -> Included | None:
+        """The file that an include names.
+
+        Site builders resolve some paths against a folder set in their configuration, which is not run. Such
+        paths, and absolute ones, are tried against each folder above the page, the nearest first.
+        """
+        if self.files is None or "://" in target:
+            return None
+        target = target.replace("\\", "/")
+        folders = [posixpath.dirname(path) for path in (*self._open[-1:], self.path)]
+        if anywhere_above or target.startswith("/"):
+            while folders[-1].strip("/"):
+                folders.append(posixpath.dirname(folders[-1]))
+        if target.startswith("/"):
+            folders.sort(key=lambda folder: not self._is_site_root(folder))
+        for folder in dict.fromkeys(folders):
+            path = posixpath.normpath(posixpath.join(folder, target.lstrip("/")))
+            if path.partition("/")[0] in ("", ".", "..") or path in (self.path, *self._open):
+                continue
+            try:
+                if (data := self.files.read(path)) is not None:
+                    return Included(path, decode(data))
+            except SourceError:
+                return None
+        return None
+
+    def _is_site_root(self, folder: str) -> bool:
+        return self.files is not None and posixpath.join(folder, "conf.py") in self.files.paths
+
+    @contextmanager
+    def including(self, file: Included) -> Iterator[None]:
+        """While a file is open, paths are relative to it and it cannot be included again."""
+        self._includes += 1
+        if self._includes > INCLUDES.value:
+            raise FormatError(str(INCLUDES.exceeded("The document")))
+        self.grow(len(file.text))
+        self._open.append(file.path)
+        with self.nested():
+            yield
+        self._open.pop()
+
+    def grow(self, size: int) -> None:
+        """Count text that the document pulls in or repeats."""
+        self._grown += size
+        if self._grown > DOCUMENT_SIZE.value:
+            raise FormatError(str(DOCUMENT_SIZE.exceeded("The document with all that it includes")))
+
+    @contextmanager
+    def nested(self) -> Iterator[None]:
+        self._depth += 1
+        if self._depth > MAX_DEPTH:
+            raise FormatError(TOO_DEEP)
+        yield
+        self._depth -= 1
+
+    @contextmanager
+    def describing(self, owner: str) -> Iterator[None]:
+        """Write under the heading of an API object."""
+        outer = self.level, self.owner
+        self.level, self.owner = self.subheading_level, owner
+        yield
+        self.level, self.owner = outer
+
+    @property
+    def subheading_level(self) -> int:
+        return self.level + 1 if self.level else 2
+
+    def subheading(self, text: str, anchor: str) -> str:
+        return (
+            writing.label(text) if self.in_docstring else writing.heading(self.subheading_level, text, anchor)
+        )
+
+
+def not_included(target: str) -> str:
+    return f"(Not included: {writing.code_span(target)})"

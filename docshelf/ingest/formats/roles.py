@@ -1,0 +1,60 @@
+"""Sphinx roles, as reStructuredText and MyST both use them."""
+
+import posixpath
+import re
+
+from docshelf.ingest.formats import writing
+from docshelf.ingest.formats.conversion import Conversion
+
+_LITERAL = {"code", "literal", "file", "samp", "kbd", "command", "program", "math", "regexp", "mimetype"}
+_PROSE = {"ref", "numref", "term", "abbr", "dfn", "guilabel", "menuselection", "sub", "sup", "subscript"}
+_PROSE |= {"superscript", "emphasis", "strong", "title-reference", "t", "cite"}
+_NUMBERED = {"pep": "PEP ", "rfc": "RFC ", "issue": "#", "pr": "#", "ticket": "#", "cve": "CVE-"}
+_ICONS = ("octicon", "fa", "material-", "icon")
+_TITLE = re.compile(r"^(?:# +(.+)|(\S.*)\n([=\-~*#^+])\3\3+ *)$", re.M)
+_TITLE_WITHIN = 4000
+_ROLE_MARK = re.compile(r"(?::[\w:-]{1,40}:|\{[\w:-]{1,40}\})(?=`)")
+
+
+def split_title(text: str) -> tuple[str, str]:
+    """ "Title <target>" as its two parts. The title is empty if there is only a target."""
+    title, bracket, target = text.rpartition("<")
+    if bracket and text.endswith(">") and title.strip():
+        return title.strip(), target[:-1]
+    return "", text
+
+
+def role(name: str, text: str, conversion: Conversion) -> str:
+    name, text = name.rpartition(":")[2].lower(), writing.one_line(text)
+    if name in _LITERAL:
+        return writing.code_span(text)
+    if (name.startswith(_ICONS) and ";" in text) or name in ("octicon", "fa", "fas", "fab", "far"):
+        return ""
+    title, target = split_title(text)
+    if name == "doc":
+        return page_link(title, target, conversion)
+    if name in _NUMBERED:
+        return writing.escape(title or _NUMBERED[name] + target)
+    if name in _PROSE or name.startswith("bdg"):
+        return writing.escape(title or target)
+    if not title:
+        title = target.lstrip("!")
+        title = title[1:].rpartition(".")[2] if title.startswith("~") else title.removeprefix(".")
+        if name in ("func", "meth") and not title.endswith(")"):
+            title += "()"
+    return writing.code_span(title)
+
+
+def page_link(title: str, target: str, conversion: Conversion) -> str:
+    """A link to another page of the site, under that page's own title unless one is given."""
+    if "://" in target:
+        return writing.link(writing.escape(title or target), target)
+    if title:
+        return writing.escape(title)
+    suffixes = dict.fromkeys(("", posixpath.splitext(conversion.path)[1], ".rst", ".md"))
+    for suffix in suffixes:
+        if (suffix or "." in posixpath.basename(target)) and (page := conversion.find(target + suffix)):
+            if found := _TITLE.search(page.text[:_TITLE_WITHIN]):
+                return _ROLE_MARK.sub("", found[1] or found[2]).replace("``", "`").strip()
+            break
+    return writing.escape(target)

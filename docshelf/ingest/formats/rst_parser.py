@@ -1,0 +1,105 @@
+"""docutils' parser, with directives, roles and section levels left uninterpreted.
+
+docutils therefore opens no file or URL, runs no directive, and keeps the text of what it does not know. Its
+global registries are not touched.
+"""
+
+import re
+from functools import cache
+from typing import Any
+
+from docutils import frontend, nodes, statemachine, utils
+from docutils.parsers.rst import Parser, states
+
+from docshelf.errors import FormatError
+
+_DIRECTIVE = re.compile(r"\.\. +(?:\|([^|]+)\| +)?(\w[\w.+-]*+(?::\w[\w.+-]*+)*+) ?::(?: +|$)")
+_INLINE_MARKUP = re.compile(r"[*`|]|_(?![^\W_])")
+# docutils takes quadratic time over one run of inline markup, so a long paragraph is parsed in pieces.
+_PIECE = re.compile(r".{1,2000}(?:\n|\Z)|.{1,2000}", re.S)
+
+
+class DirectiveNode(nodes.General, nodes.Element):
+    """Attributes: `name`, `lines`, and `defines` (the name of a substitution, or None)."""
+
+
+class RoleNode(nodes.Inline, nodes.TextElement):
+    """Attribute: `name`."""
+
+
+class HeadingNode(nodes.General, nodes.TextElement):
+    """Attribute: `style`, its underline and overline."""
+
+
+class _Overrides:
+    """Mixed into each state of docutils' state machine."""
+
+    nested_sm_cache: list[Any] = []  # noqa: RUF012 - shared on purpose, as in docutils
+
+    def __init__(self: Any, state_machine: Any, debug: bool = False) -> None:
+        super().__init__(state_machine, debug)  # type: ignore[call-arg]
+        self.nested_sm_kwargs = {"state_classes": list(_STATES.values()), "initial_state": "Body"}
+
+    def nested_list_parse(self: Any, *args: Any, **options: Any) -> Any:
+        # A list uses one or two states, and building all fifteen for each list is most of docutils' time.
+        names = {options["initial_state"], options.get("blank_finish_state")}
+        options["state_machine_kwargs"] = {"state_classes": [_STATES[name] for name in names if name]}
+        return states.RSTState.nested_list_parse(self, *args, **options)
+
+    def section(self: Any, title: str, source: str, style: Any, lineno: int, messages: Any) -> None:
+        self.parent += HeadingNode(title, "", *self.inline_text(title, lineno)[0], style=style)
+
+    def inline_text(self: Any, text: str, lineno: int) -> tuple[list[nodes.Node], list[nodes.Node]]:
+        parsed: list[nodes.Node] = []
+        for piece in _PIECE.findall(text):
+            if _INLINE_MARKUP.search(piece):
+                parsed += self.inliner.parse(piece, lineno, self.memo, self.parent)[0]
+            else:
+                parsed.append(nodes.Text(utils.escape2null(piece)))
+        return parsed, []
+
+    def explicit_construct(self: Any, match: re.Match[str]) -> Any:
+        if found := _DIRECTIVE.match(match.string):
+            block, _, _, blank_finish = self.state_machine.get_first_known_indented(
+                found.end(), strip_top=False
+            )
+            return [DirectiveNode(name=found[2], lines=list(block), defines=found[1])], blank_finish
+        if match.string[match.end() :].startswith("|"):  # a malformed substitution
+            return self.comment(match)
+        return states.Body.explicit_construct(self, match)
+
+
+_STATES: dict[str, type] = {
+    state.__name__: type(state.__name__, (_Overrides, state), {})
+    for state in states.state_classes
+    if not state.__name__.startswith("RFC2822")
+}
+
+
+@cache
+def _settings() -> Any:
+    settings = frontend.get_default_settings(Parser)
+    settings.report_level = settings.halt_level = 5  # above the worst: say nothing and go on
+    settings.warning_stream = False
+    return settings
+
+
+def _role(rawsource: str, text: str, role: str, lineno: int) -> tuple[list[RoleNode], list[nodes.Node]]:
+    return [RoleNode(rawsource, text, name=role)], []
+
+
+def parse(text: str) -> nodes.document:
+    document = utils.new_document("", _settings())
+    inliner: Any = states.Inliner()
+    inliner.interpreted = _role
+    inliner.implicit_inline = lambda text, lineno: [nodes.Text(text)] if text else []  # bare URLs stay text
+    machine: Any = states.RSTStateMachine(list(_STATES.values()), "Body")
+    lines = statemachine.string2lines(text, convert_whitespace=True)
+    try:
+        machine.run(lines, document, inliner=inliner)
+    except (AssertionError, AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
+        raise FormatError(
+            "docutils cannot parse this reStructuredText. Check its tables and lists."
+        ) from error
+    machine.unlink()
+    return document
