@@ -8,20 +8,26 @@ from typing import Any, TypedDict, cast
 from docshelf import __version__
 
 
+class Fetched(TypedDict):
+    url: str
+    validators: dict[str, str]  # the request headers that ask whether it has changed
+    body: str  # a digest
+
+
 class Stamp(TypedDict, total=False):
     reader: str  # the release of docshelf that made the page; another may read the same bytes better
     files: dict[str, str]  # the digest of the page's file and of each one it includes; empty if missing
+    url: str  # a page that has moved to another tag is not the same page
     listing: str  # the digest of all paths, if the page depends on which files there are
     api: str  # the fingerprint of the source code that the page quotes
-    reference: bool  # the page is generated from source code
+    reference: str  # for a page generated from source code: what it was made from
     release: str  # the published file and the options that alone decide what the library holds
     source: str  # local pages: the file or folder that was added,
     stats: dict[str, tuple[str, str]]  # and the status and digest of each file, by absolute path
-    url: str  # web pages: what was fetched,
-    validators: dict[str, str]  # the headers that ask whether it has changed,
-    lastmod: str  # the time that the sitemap gave,
-    body: str  # the digest of the response,
-    text: str  # that of its Markdown,
+    fetched: Fetched  # web pages: the response,
+    twin: Fetched  # that of the Markdown stored in its place,
+    text: str  # the digest of what was stored,
+    canonical: tuple[str, str]  # the path that it calls its own, with its title,
     links: str  # and where it leads, compressed
 
 

@@ -10,8 +10,10 @@ from docshelf.types import Progress, SourceOptions
 
 def open_source(spec: str, options: SourceOptions, progress: Progress) -> Source:
     """Find a source's name and version. Its documents are read as `pages` is consumed."""
+    from docshelf.ingest.sources.job import Job
+
     parsed = _registry_spec(spec) if options.public_only else parse_spec(spec)
-    source: Source = import_module(f"{__name__}.{parsed.kind}").open_source(parsed, options, progress)
+    source: Source = import_module(f"{__name__}.{parsed.kind}").open_source(parsed, Job(options, progress))
     return source
 
 

@@ -2,21 +2,20 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
-from docshelf.errors import FormatError, LimitError, SourceError
+from docshelf.errors import FormatError, LimitError
 from docshelf.ingest import stamps
 from docshelf.ingest.files import Files
 from docshelf.ingest.formats import convert
+from docshelf.ingest.reference import Api
 from docshelf.ingest.source import Kept
+from docshelf.ingest.sources.selection import Selection
 from docshelf.ingest.stamps import Stamp
 from docshelf.types import Page, Problem, Progress, Step
-
-if TYPE_CHECKING:
-    from docshelf.ingest.reference import Api
 
 Item = Page | Kept | Problem
 
@@ -65,8 +64,8 @@ class Reader:
     tree: Tree
     link: Callable[[str], str]  # from a path to the URL that a person can open
     progress: Progress
-    api: "Api | None" = None
-    mark: Callable[[Stamp], Stamp] = lambda stamp: stamp  # adds the source's own fields to a stamp
+    api: Api
+    fields: Callable[[Stamp], Stamp] = lambda stamp: {}  # what the source adds to a page's stamp
     _included: set[str] = field(default_factory=set)
 
     def pages(self, documents: Sequence[str], known: Mapping[str, str]) -> Iterator[Item]:
@@ -81,6 +80,24 @@ class Reader:
                         yield Kept(path, known[path])
             self.progress(Step("Reading", done, len(ordered)))
 
+    def reference(self, known: Mapping[str, str], selection: Selection) -> Iterator[Item]:
+        """The API reference, made again only if the source code or the globs have changed."""
+        mark = stamps.digest(repr((self.api.fingerprint, selection.globs)).encode())
+        old = {path: stamp for path in known if "reference" in (stamp := stamps.decode(known[path]))}
+        if old and all(stamp["reference"] == mark for stamp in old.values()):
+            for path, stamp in old.items():
+                yield Kept(path, self._encode(stamp))
+            return
+        for path, source, text in self.api.pages():
+            if selection.wanted(path):
+                stamp = Stamp(reference=mark, files={source: stamps.digest(_read(self.tree, source))})
+                yield Page(path, self.link(source), text, stamp=self._encode(stamp))
+
+    def _encode(self, stamp: Stamp) -> str:
+        kept = stamp.copy()
+        kept.pop("release", None)  # Only the source can vouch for it, each time anew.
+        return stamps.encode(kept | self.fields(stamp))
+
     def _page(self, path: str, old: Stamp) -> Item:
         data = self.tree.load(path)
         if data is None:
@@ -88,26 +105,27 @@ class Reader:
         own = stamps.digest(data)
         if self._is_current(old, path, own):
             self._included.update(old["files"].keys() - {path})
-            return Kept(path, stamps.encode(self.mark(old)))
+            return Kept(path, self._encode(old))
         watched = _Watched(self.tree)
         converted = convert(data, path, files=watched, api=self.api)
         if not converted.text.strip():
             return Problem("skipped", path, "it has no text")
         self._included.update(watched.digests.keys() - {path})
-        stamp = Stamp(files={**watched.digests, path: own})
+        stamp = Stamp(files={**watched.digests, path: own}, url=self.link(path))
         if watched.listed:
             stamp["listing"] = self._listing
-        if converted.uses_api and self.api:
+        if converted.uses_api:
             stamp["api"] = self.api.fingerprint
-        return Page(path, self.link(path), converted.text, converted.title, stamps.encode(self.mark(stamp)))
+        return Page(path, stamp["url"], converted.text, converted.title, self._encode(stamp))
 
     def _is_current(self, old: Stamp, path: str, own: str) -> bool:
         files = old.get("files", {})
         return (
             files.get(path) == own
+            and old["url"] == self.link(path)
             and all(stamps.digest(_read(self.tree, name)) == files[name] for name in files if name != path)
             and ("listing" not in old or old["listing"] == self._listing)
-            and ("api" not in old or (self.api is not None and old["api"] == self.api.fingerprint))
+            and ("api" not in old or old["api"] == self.api.fingerprint)
         )
 
     @cached_property
@@ -122,23 +140,11 @@ def _read(tree: Tree, path: str) -> bytes | None:
         return None
 
 
-def require_pages(items: Iterable[Item], subject: str, notes: Sequence[str] = ()) -> Iterator[Item]:
-    """Pass the items on, one page a path, and raise at their end if none was a page."""
-    paths: set[str] = set()
-    problems: list[Problem] = []
-    for item in items:
-        if isinstance(item, Problem):
-            problems.append(item)
-        elif item.path in paths:
-            continue
-        else:
-            paths.add(item.path)
-        yield item
-    if paths:
-        return
-    if problems:
-        first = min(problems, key=lambda problem: problem.kind != "failed")
-        reason = first.reason if first.reason.endswith(".") else f"{first.reason}. Check the source."
-        raise SourceError(f"Nothing could be read from {subject}. {first.path}: {reason}")
-    advice = " ".join(notes) or "Give a source with Markdown, reStructuredText, HTML, notebooks or text."
-    raise SourceError(f"Found no documents in {subject}. {advice}")
+def same_release(known: Mapping[str, str], release: str) -> bool:
+    return bool(known and release) and all(
+        stamps.decode(stamp).get("release") == release for stamp in known.values()
+    )
+
+
+def keep_all(known: Mapping[str, str]) -> Iterator[Kept]:
+    return (Kept(path, stamp) for path, stamp in known.items())

@@ -5,13 +5,16 @@ import posixpath
 import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from docshelf.errors import FormatError
+from docshelf.ingest import stamps
 from docshelf.ingest.decoding import decode
 from docshelf.ingest.formats import format_of
 from docshelf.ingest.sources.selection import Selection, folder_reason
+from docshelf.ingest.stamps import Stamp
 from docshelf.settings import DOCUMENT_SIZE
 from docshelf.types import Problem
 
@@ -30,8 +33,11 @@ def text_name(name: str) -> str:
 class Folder:
     def __init__(self, root: Path, selection: Selection) -> None:
         self.root = root  # with its links resolved
+        self._source = root
+        self._statuses: dict[str, str] = {}  # taken before each read, so that an edit during it shows later
         self.problems: list[Problem] = []
         self._selection = selection
+        self._real_path = cache(self._confine)  # every page looks for the same few settings files
 
     @property
     def paths(self) -> Collection[str]:
@@ -44,12 +50,25 @@ class Folder:
     def locate(self, path: str) -> str | None:
         """Where a path would lie on disk, or None if that is outside the folder."""
         path = posixpath.normpath(path)
-        if listed := self._locations.get(path):
-            return listed
-        if "\0" in path or ".git" in path.lower().split("/"):
+        return self._locations.get(path) or self._real_path(path)
+
+    def link(self, path: str) -> str:
+        return Path(self.locate(path) or self.root).as_uri()
+
+    def watch(self, stamp: Stamp) -> Stamp:
+        """The fields by which an edit shows without reading the source again."""
+        located = ((self.locate(name), digest) for name, digest in stamp["files"].items())
+        stats = {file: (self._statuses.get(file, ""), digest) for file, digest in located if file}
+        return {"source": str(self._source), "stats": stats}
+
+    def _confine(self, path: str) -> str | None:
+        if "\0" in path or Path(path).anchor:  # Even resolving a Windows share's path would connect to it.
             return None
-        real = os.path.realpath(self.root / path)
-        return real if Path(real).is_relative_to(self.root) else None
+        real = Path(os.path.realpath(self.root / path))
+        return str(real) if real.is_relative_to(self.root) and self._may_read(real) else None
+
+    def _may_read(self, file: Path) -> bool:
+        return ".git" not in (part.lower() for part in file.relative_to(self.root).parts)
 
     def read(self, path: str) -> bytes | None:
         with suppress(OSError):
@@ -59,7 +78,10 @@ class Folder:
     def load(self, path: str) -> bytes | None:
         """As `read`, but a file that is there and cannot be read raises."""
         location = self.locate(path)
-        if not location or not (file := Path(location)).is_file():  # opening a pipe would block
+        if not location:
+            return None
+        self._statuses[location] = stamps.status(location)
+        if not (file := Path(location)).is_file():  # opening a pipe would block
             return None
         DOCUMENT_SIZE.check(file.stat().st_size, path)
         return file.read_bytes()
@@ -107,7 +129,7 @@ class Folder:
                     Problem("skipped", path, "the link is broken or leads out of the source")
                 )
             return False
-        return is_file and ".git" not in Path(target).relative_to(self.root).parts
+        return is_file and self._may_read(Path(target))
 
 
 class Siblings(Folder):
@@ -115,24 +137,20 @@ class Siblings(Folder):
 
     def __init__(self, file: Path, selection: Selection) -> None:
         super().__init__(file.parent, selection)
-        self._file = file
+        self._source = file
 
     def _walk(self) -> Iterator[tuple[str, str]]:
-        yield text_name(self._file.name), str(self._file)
+        yield text_name(self._source.name), str(self._source)
 
-    def locate(self, path: str) -> str | None:
-        location = super().locate(path)
-        if location and location != str(self._file):
-            hidden = any(part.startswith(".") for part in Path(location).relative_to(self.root).parts)
-            return None if hidden else location
-        return location
+    def _may_read(self, file: Path) -> bool:
+        return not any(part.startswith(".") for part in file.relative_to(self.root).parts)
 
 
 def _read_ignores(file: Path) -> "GitIgnoreSpec":
     from pathspec import GitIgnoreSpec
 
     rules = GitIgnoreSpec([])
-    with suppress(OSError):
+    with suppress(OSError, FormatError):
         for line in decode(file.read_bytes()).splitlines() if file.is_file() else []:
             with suppress(ValueError, re.error):  # git, too, passes over a line that is not valid
                 rules += GitIgnoreSpec.from_lines([line])

@@ -4,7 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection
 
-# Languages that docs are translated into. Codes that programmers use for other things (io, os, ts) are not here.
+# Languages that docs are translated into. Codes that mostly mean other things (io, os, ts) are not here.
 _LANGUAGE = re.compile(
     r"(ar|az|bg|bn|ca|cn|cs|da|de|el|en|es|fa|fi|fr|he|hi|hu|id|it|ja|jp|ko|kr|nl|no|pl|pt|ro|ru|sk|sv|ta|th|"
     r"tr|tw|uk|ur|vi|yo|zh)([-_]([a-z]{2}|han[st]))?",

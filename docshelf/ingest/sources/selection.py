@@ -1,7 +1,7 @@
 """Which files of a folder, repository or package are its documentation."""
 
 import re
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Callable, Collection, Iterable
 from enum import Enum, auto
 from fnmatch import fnmatchcase
@@ -19,10 +19,8 @@ class Scope(Enum):
     RELEASE = auto()  # the README and the docs
 
 
-PROJECT_FILES = frozenset(
-    {".git", "pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod", "PKG-INFO"}
-)
-_BUILD_FILES = PROJECT_FILES | {"mkdocs.yml", "mkdocs.yaml", "Makefile", "book.toml", "conf.py"}
+_PROJECT_FILES = frozenset({".git", "pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod"})
+_BUILD_FILES = _PROJECT_FILES | {"mkdocs.yml", "mkdocs.yaml", "Makefile", "book.toml", "conf.py"}
 _DOCS = re.compile(r"docs?([-_].+)?|.+[-_]docs?|documentation|guides?|manual|tutorials?|wiki|book", re.I)
 _INSTALLED = re.compile(r"node_modules|bower_components|(site|dist)-packages")
 _VENDORED = re.compile(r"_?vendor(ed)?|(third|3rd)[-_]?party", re.I)
@@ -41,6 +39,19 @@ _OUTSIDE = "outside the docs"
 
 def is_readme(path: str) -> bool:
     return bool(_README.fullmatch(path.rpartition("/")[2]))
+
+
+def is_module(path: str) -> bool:
+    """Whether a file of a source distribution may be part of what gets installed."""
+    *folders, name = path.split("/")
+    tooling = name in ("setup.py", "noxfile.py", "conftest.py") or any(map(_FIXTURES.fullmatch, folders))
+    return name.endswith((".py", ".pyi")) and not tooling and not in_docs(path)
+
+
+def scope_of(exists: Callable[[str], bool]) -> Scope:
+    if exists("PKG-INFO"):
+        return Scope.RELEASE
+    return Scope.CHECKOUT if any(map(exists, _PROJECT_FILES)) else Scope.FOLDER
 
 
 def in_docs(path: str) -> bool:
@@ -62,6 +73,7 @@ def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
 class Selection:
     def __init__(self, options: SourceOptions) -> None:
         self._options = options
+        self.globs = (options.include, options.exclude)
         self._included = matcher(options.include)
         self._excluded = matcher(options.exclude)
         self._left_out: defaultdict[str, list[str]] = defaultdict(list)
@@ -86,7 +98,14 @@ class Selection:
         everything = ["*"] if "**" in self._options.include else []
         return everything + [part for part in parts if not re.fullmatch(r"\*+(\.\w+)?", part)]
 
-    def choose(self, paths: Collection[str], scope: Scope) -> list[str]:
+    def choose(self, paths: Collection[str], scope: Scope, under: str = "") -> list[str]:
+        """The documents among the paths, or in the one file or folder that `under` names."""
+        if under in paths:
+            return [under]
+        if under:
+            # The user named this folder, so only what lies below it is judged.
+            inner = {path.removeprefix(f"{under}/") for path in paths if path.startswith(f"{under}/")}
+            return [f"{under}/{path}" for path in self.choose(inner, scope_of(inner.__contains__))]
         documents = sorted(path for path in paths if format_of(path) and self.wanted(path))
         documents = self._filter_folders(documents, paths, scope)
         documents = [path for path in documents if not self.leaves_out(path, _file_reason(path, scope))]
@@ -112,7 +131,7 @@ class Selection:
     def notes(self) -> list[str]:
         found = []
         for reason, paths in self._left_out.items():
-            names = list(Counter(paths))
+            names = list(dict.fromkeys(paths))
             more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
             found.append(f"{reason} ({', '.join(names[:3])}{more})")
         return [f"Left out: {'; '.join(found)}. Name them with --include to add them."] if found else []

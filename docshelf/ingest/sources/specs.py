@@ -51,6 +51,11 @@ class Spec:
     def family(self) -> str:
         return f"{self.kind}:{self.target}" if self.kind in _FORMS else self.target
 
+    @property
+    def version_label(self) -> str:
+        """The version as refs spell it, since a git ref may have a slash."""
+        return re.sub(r"^v(?=\d)", "", re.sub(r"[/@#]", "-", self.version))
+
     def __str__(self) -> str:
         return self.family + (_FORMS[self.kind][1] + self.version if self.version else "")
 
@@ -68,19 +73,32 @@ def parse_spec(text: str) -> Spec:
         if scheme == kind:
             if not (found := re.fullmatch(grammar, rest, re.I | re.A)):
                 raise SourceError(f"{text!r} is not a valid source. Write it as {form}.")
-            name = found[1] if kind in ("npm", "github") or "/" in found[1] else python_name(found[1])
-            return Spec(kind, name, found[2] or "")
+            name = found[1] if kind != "pypi" else python_name(found[1])
+            return Spec(kind, name.lower() if kind == "installed" else name, found[2] or "")
     if scheme in ("http", "https"):
         url, login = split_login(text.strip())
+        if repository := re.fullmatch(rf"https://github\.com/({_SEGMENT}/{_SEGMENT}?)(?:\.git)?/?", url):
+            return Spec("github", repository[1])
         return Spec("web", url, login=login)
-    if scheme == "file":
-        from urllib.request import url2pathname
-
-        text = url2pathname(urlsplit(text).path)
-    elif scheme and not os.path.lexists(text):
+    if not is_path(text) and not os.path.lexists(text):
         kinds = ", ".join(f"{kind}:" for kind in _FORMS)
         raise SourceError(f"{scheme}: is not a kind of source. Use a path, an http(s) URL, or one of {kinds}")
-    return Spec("local", os.path.realpath(os.path.expanduser(text)))  # noqa: PTH111 (pathlib raises on ~typo)
+    path = os.path.realpath(local_path(text))
+    # Bytes that are not UTF-8 cannot be stored as text, but a file: URL can spell them.
+    return Spec("local", Path(path).as_uri() if re.search("[\udc80-\udcff]", path) else path)
+
+
+def is_path(text: str) -> bool:
+    prefixed = _PREFIX.match(text.strip())
+    return not prefixed or prefixed[1].lower() == "file"
+
+
+def local_path(text: str) -> str:
+    """The path that a file: URL or a path with ~ stands for."""
+    if not text.lower().startswith("file:"):
+        return os.path.expanduser(text)  # noqa: PTH111 (pathlib raises on ~typo)
+    path = unquote(re.sub(r"(?i)^file:(//[^/]*)?", "", text), errors="surrogateescape")
+    return re.sub(r"^/(?=[A-Za-z]:/)", "", path)
 
 
 def split_login(url: str) -> tuple[str, str]:
@@ -100,6 +118,10 @@ def python_name(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 
 
+def package_name(name: str) -> str:
+    return name.removeprefix("@").replace("/", "-").lower()
+
+
 def library_name(*candidates: str) -> str:
     """A name fit for refs, from the first candidate that says more than "docs" or "README"."""
     names = [re.sub(r"[^\w.+-]+", "-", candidate).strip("-.").lower() for candidate in candidates]
@@ -107,6 +129,9 @@ def library_name(*candidates: str) -> str:
     return next(telling, "docs")
 
 
-def path_name(path: Path) -> str:
-    stem = path.name if path.is_dir() else Path(path.stem).name.removesuffix(".tar")
-    return library_name(stem, *(parent.name for parent in path.parents))
+def is_archive(path: str) -> bool:
+    return path.lower().endswith((".zip", ".whl", ".tar", ".tgz", ".tar.gz", ".tar.bz2", ".tar.xz"))
+
+
+def stem(file: str) -> str:
+    return (file.rpartition(".")[0] or file).removesuffix(".tar")

@@ -1,0 +1,114 @@
+"""installed:NAME, read from the project's environment as files. Nothing in it is imported or run."""
+
+import csv
+import os
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from docshelf.errors import SourceError
+from docshelf.ingest.environment import find_environment, node_package, parse_json, python_package
+from docshelf.ingest.source import Source
+from docshelf.ingest.sources.documents import Item
+from docshelf.ingest.sources.folder import Folder
+from docshelf.ingest.sources.job import Job
+from docshelf.ingest.sources.local import folder_pages
+from docshelf.ingest.sources.metadata import Metadata
+from docshelf.ingest.sources.selection import Scope
+from docshelf.ingest.sources.specs import Spec, local_path, python_name
+from docshelf.settings import DOCUMENT_SIZE
+
+
+class _Distribution:
+    """The files that one distribution put in site-packages, and its description as a README."""
+
+    def __init__(self, info: Path, name: str) -> None:
+        self._root = info.parent
+        self._metadata = info / ("METADATA" if info.suffix == ".dist-info" else "PKG-INFO")
+        listed = [row[0] for row in csv.reader(_text(info / "RECORD").splitlines()) if row]
+        # System packagers often leave RECORD out.
+        tops = _text(info / "top_level.txt").split() or [name.replace("-", "_")]
+        self._files = dict.fromkeys(
+            path
+            for path in listed or self._below(tops)
+            if not path.startswith(("..", "/", info.name))
+            and "/../" not in path
+            and not path.endswith(".pyc")
+        )
+        self._readme = Metadata(_text(self._metadata).encode()).missing_readme([])
+        self.paths: Collection[str] = {**self._files, **self._readme}.keys()
+
+    def _below(self, tops: list[str]) -> Iterator[str]:
+        for top in filter(str.isidentifier, tops):
+            found = [self._root / f"{top}.py", *(self._root / top).rglob("*")]
+            yield from (file.relative_to(self._root).as_posix() for file in found if file.is_file())
+
+    def load(self, path: str) -> bytes | None:
+        if path in self._readme or path not in self._files:
+            return self._readme.get(path)
+        DOCUMENT_SIZE.check((self._root / path).stat().st_size, path)
+        return (self._root / path).read_bytes()
+
+    def read(self, path: str) -> bytes | None:
+        try:
+            return self.load(path)
+        except OSError:
+            return None
+
+    def link(self, path: str) -> str:
+        return (self._root / path if path in self._files else self._metadata).as_uri()
+
+
+def open_source(spec: Spec, job: Job) -> Source:
+    if found := python_package(spec.target):
+        return _open_python(spec, *found, job)
+    if found := node_package(spec.target):
+        from docshelf.ingest.sources import npm
+
+        job.options = replace(job.options, follow=False)
+        return npm.open_installed(spec, *found, job)
+    if environment := find_environment():
+        raise SourceError(
+            f"{spec.target} is not installed in {environment}. Install it, or add pypi:{spec.target}."
+        )
+    raise SourceError(
+        f"Found no environment to look for {spec.target} in. "
+        f"Activate the project's, run this beside its .venv, or add pypi:{spec.target}."
+    )
+
+
+def _open_python(spec: Spec, info: Path, version: str, job: Job) -> Source:
+    def pages(known: Mapping[str, str]) -> Iterator[Item]:
+        if checkout := _editable_checkout(info):
+            job.notes.append(f"Used the editable install at {checkout}.")
+            folder = Folder(checkout, job.selection)
+            yield from folder_pages(folder, job.choose(folder, Scope.RELEASE), job, known, reference=True)
+            return
+        job.notes.append(
+            f"Used {info.parent}. For guides that are not installed, add pypi:{spec.target}=={version}."
+        )
+        files = _Distribution(info, spec.target)
+        reader = job.reader(files, files.link)
+        yield from reader.pages(job.choose(files, Scope.RELEASE), known)
+        yield from reader.reference(known, job.selection)
+
+    return job.source(spec, python_name(spec.target), version, pages)
+
+
+def _editable_checkout(info: Path) -> Path | None:
+    origin = parse_json(_text(info / "direct_url.json").encode())
+    if not origin.get("dir_info", {}).get("editable"):
+        return None
+    checkout = Path(os.path.realpath(local_path(origin["url"])))
+    if not checkout.is_dir():
+        raise SourceError(
+            f"The editable install points to {checkout}, which is gone. Install the package again."
+        )
+    return checkout
+
+
+def _text(file: Path) -> str:
+    try:
+        return file.read_text(encoding="utf-8", errors="replace")
+    except OSError:
+        return ""

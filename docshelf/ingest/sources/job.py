@@ -1,0 +1,62 @@
+"""What every kind of source needs while it is read."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+
+from docshelf.errors import SourceError
+from docshelf.ingest import stamps
+from docshelf.ingest.reference import Api
+from docshelf.ingest.source import Source
+from docshelf.ingest.sources.documents import Item, Reader, Tree
+from docshelf.ingest.sources.selection import Scope, Selection, scope_of
+from docshelf.ingest.sources.specs import Spec
+from docshelf.types import Problem, Progress, SourceOptions
+
+
+class Job:
+    def __init__(self, options: SourceOptions, progress: Progress) -> None:
+        self.options = options
+        self.progress = progress
+        self.selection = Selection(options)
+        self.notes: list[str] = []
+
+    def choose(self, tree: Tree, scope: Scope | None = None, under: str = "") -> list[str]:
+        return self.selection.choose(tree.paths, scope or scope_of(tree.paths.__contains__), under)
+
+    def reader(self, tree: Tree, link: Callable[[str], str]) -> Reader:
+        return Reader(tree, link, self.progress, Api(tree))
+
+    def release(self, identity: str) -> str:
+        """A mark for pages that follow from one published file and the options, if the file is known."""
+        choices = (identity, self.selection.globs, self.options.follow)
+        return identity and stamps.digest(repr(choices).encode())
+
+    def source(
+        self, spec: Spec, name: str, version: str, pages: Callable[[Mapping[str, str]], Iterable[Item]]
+    ) -> Source:
+        def checked(known: Mapping[str, str]) -> Iterator[Item]:
+            return self._require_pages(pages(known), str(spec))
+
+        return Source(str(spec), spec.family, name, version, checked, self.notes)
+
+    def _require_pages(self, items: Iterable[Item], subject: str) -> Iterator[Item]:
+        """Pass the items on, one page a path, and raise at their end if none was a page."""
+        paths: set[str] = set()
+        problems: list[Problem] = []
+        for item in items:
+            if isinstance(item, Problem):
+                problems.append(item)
+                yield item
+            elif item.path not in paths:
+                paths.add(item.path)
+                yield item
+        self.notes += self.selection.notes()
+        if paths:
+            return
+        if problems:
+            first = min(problems, key=lambda problem: problem.kind != "failed")
+            reason = first.reason if first.reason.endswith(".") else f"{first.reason}. Check the source."
+            raise SourceError(f"Nothing could be read from {subject}. {first.path}: {reason}")
+        if self.options.include or self.options.exclude:
+            raise SourceError(f"No document in {subject} passes --include and --exclude. Check the globs.")
+        advice = self.selection.notes() or ["Give a source with Markdown, reStructuredText, HTML or text."]
+        raise SourceError(f"Found no documents in {subject}. {advice[0]}")

@@ -1,0 +1,187 @@
+"""Reading one page of a website, or finding that it has not changed."""
+
+import re
+import zlib
+from base64 import b64decode, b64encode
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from selectolax.lexbor import LexborHTMLParser
+
+from docshelf.errors import FormatError
+from docshelf.ingest import stamps
+from docshelf.ingest.formats import Converted, convert, format_of, markdown_links
+from docshelf.ingest.sources.fetching import FetchError, Reply
+from docshelf.ingest.sources.site_map import Site, is_html, llms_txt_links
+from docshelf.ingest.stamps import Fetched, Stamp
+
+_STEERING_TAG = re.compile(rb"<base\s|http-equiv=.?refresh", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    links: list[str]
+    stamp: Stamp = field(default_factory=Stamp)  # empty if the URL is no page
+    converted: Converted | None = None  # None if the page has not changed
+    skipped: str = ""  # why it is no page, unless it is just a redirect
+
+
+def record(reply: Reply) -> Fetched:
+    return Fetched(url=reply.url, validators=reply.validators, body=stamps.digest(reply.body))
+
+
+def confirm(old: Fetched | None, reply: Reply) -> Fetched | None:
+    """The record to keep if the reply shows that nothing has changed."""
+    if old and reply.status == 304:
+        return old
+    new = record(reply)
+    return new if old and old["body"] == new["body"] else None
+
+
+def reply_format(reply: Reply) -> str | None:
+    if is_html(reply):
+        return "html"
+    by_type = {"text/markdown": "markdown", "text/x-markdown": "markdown", "text/plain": "markdown"}
+    by_name = format_of(urlsplit(reply.url).path)
+    return "markdown" if reply.url.endswith("llms.txt") else by_name or by_type.get(reply.media_type)
+
+
+def convert_reply(reply: Reply, path: str) -> Converted:
+    data = reply.body
+    if (
+        charset := re.search(r"charset=\"?([\w-]+)", reply.headers.get("content-type", ""))
+    ) and not data.isascii():
+        data = _as_utf8(data, charset[1])
+    return convert(data, path, format=reply_format(reply))
+
+
+def _as_utf8(data: bytes, charset: str) -> bytes:
+    """Apply the charset that the server states. Latin-1 is a default that servers state of anything."""
+    try:
+        return (
+            data if re.match("utf|iso-8859-1$", charset, re.I) else data.decode(charset).encode("utf-8-sig")
+        )
+    except (LookupError, ValueError):
+        return data
+
+
+def stored_links(stamp: Stamp) -> list[str]:
+    return zlib.decompress(b64decode(stamp["links"])).decode().split("\n") if "links" in stamp else []
+
+
+class Visitor:
+    def __init__(self, site: Site) -> None:
+        self._site = site
+        self._guesses_twins = False
+
+    def look_for_twins(self, samples: Iterable[str]) -> bool:
+        """Find out whether the site keeps Markdown beside its pages, so that not every page is probed."""
+        self._guesses_twins = any(self._twin(_twin_urls(url)) for url in samples)
+        return self._guesses_twins
+
+    def visit(self, url: str, old: Stamp, reply: Reply | None = None) -> Visit:
+        before = old.get("fetched")
+        if reply is None:
+            validators = before["validators"] if before and before["url"] == url else {}
+            reply = self._site.fetcher.get(url, validators, follow=False)
+        if reply.redirect:
+            return self._redirect(url, reply.redirect)
+        if (same := confirm(before, reply)) and self._twin_is_current(old):
+            return Visit(stored_links(old), {**old, "fetched": same})
+        if reply.status == 304:
+            reply = self._site.fetcher.get(url, follow=False)
+        return self._read(url, reply)
+
+    def _redirect(self, url: str, location: str) -> Visit:
+        target = self._site.resolve(url, location)
+        if target and self._site.holds(target):
+            return Visit(self._site.documents(url, [target]))
+        return Visit([], skipped="it redirects out of the starting path")
+
+    def _read(self, url: str, reply: Reply) -> Visit:
+        path, format = self._site.path(url), reply_format(reply)
+        if format is None:
+            return Visit([], skipped=f"it is {reply.media_type or 'of no stated type'}, not a document")
+        if format == "html" and format_of(path) != "html":
+            raise FormatError("The site sent a web page in its place. Check the link.")
+        base, refresh = _steering(reply.body) if format == "html" else ("", "")
+        if refresh:
+            return self._redirect(url, refresh)
+        converted = convert_reply(reply, path)
+        base = self._site.resolve(url, base) or url
+        if format == "html":
+            hrefs: Iterable[str] = converted.links
+        else:
+            hrefs = (
+                llms_txt_links(converted.text, url)
+                if url.endswith("llms.txt")
+                else markdown_links(converted.text)
+            )
+        links = self._site.documents(base, hrefs)
+        stamp = Stamp(
+            fetched=record(reply), links=b64encode(zlib.compress("\n".join(links).encode())).decode()
+        )
+        original = self._site.documents(base, [converted.canonical] if converted.canonical else [])
+        stamp["canonical"] = (self._site.path(original[0]) if original else path, converted.title)
+        twins = [self._site.resolve(base, converted.alternate)] if converted.alternate else []
+        if format == "html" and (
+            twin := self._twin(twins or (_twin_urls(url) if self._guesses_twins else []))
+        ):
+            stamp["twin"] = record(twin)
+            text = convert(twin.body, path, format="markdown").text
+            converted = Converted(text, converted.title) if text.strip() else converted
+        if not converted.text.strip():
+            return Visit(links, skipped="it has no text, or needs JavaScript to show it")
+        stamp["text"] = stamps.digest(converted.text.encode(errors="replace"))
+        return Visit(links, stamp, converted)
+
+    def _twin(self, urls: Iterable[str | None]) -> Reply | None:
+        for url in urls:
+            if (
+                url
+                and (self._site.holds(url) or url == f"{self._site.root[:-1]}.md")
+                and self._site.allows(url)
+            ):
+                try:
+                    reply = self._site.fetcher.get(url, follow=False)
+                except FetchError:
+                    continue
+                if reply.status == 200 and reply.body.strip() and not is_html(reply):
+                    return reply
+        return None
+
+    def _twin_is_current(self, old: Stamp) -> bool:
+        if not (twin := old.get("twin")):
+            return True
+        try:
+            return bool(confirm(twin, self._site.fetcher.get(twin["url"], twin["validators"], follow=False)))
+        except FetchError as error:
+            if error.gone:
+                return False
+            raise
+
+
+def _twin_urls(url: str) -> list[str]:
+    if url.endswith("/"):
+        return [f"{url}index.html.md", f"{url}index.md", f"{url[:-1]}.md"]
+    if url.endswith(".html"):
+        return [f"{url}.md", f"{url.removesuffix('.html')}.md"]
+    return [] if format_of(url) or "?" in url else [f"{url}.md"]
+
+
+def _steering(body: bytes) -> tuple[str, str]:
+    """The page's <base> address, and where an immediate <meta> refresh sends the reader."""
+    if not _STEERING_TAG.search(body, 0, 8192):
+        return "", ""
+    head = LexborHTMLParser(body[:8192].decode(errors="replace"))
+    base, meta = head.css_first("base[href]"), head.css_first("meta[http-equiv=refresh i][content]")
+    # Inside <noscript> it is a mere fallback, unless the page is too small to have any content.
+    is_fallback = meta and meta.parent and meta.parent.tag == "noscript" and len(body) > 2048
+    content = meta.attributes["content"] if meta and not is_fallback else ""
+    target = re.match(r"\s*\d\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", content or "", re.I)
+    return (base.attributes["href"] or "") if base else "", target[1] if target else ""
+
+
+def refresh_target(reply: Reply) -> str:
+    return _steering(reply.body)[1] if is_html(reply) else ""
