@@ -27,12 +27,20 @@ def python_dependencies(root: Path) -> dict[str, str]:
     lines = lines or [name for name in poetry if name != "python"]
     for name in _REQUIREMENT_FILES:
         lines = lines or list(_requirements(root / name, root, set()))
+    sources = poetry | project.get("tool", {}).get("uv", {}).get("sources", {})
+    elsewhere = {
+        python_name(name)
+        for name, source in sources.items()
+        if isinstance(source, dict) and source.keys() & {"path", "git", "url", "workspace"}
+    }
     found = {}
     for line in lines:
         try:
             requirement = Requirement(line)
         except InvalidRequirement:  # a path or URL, which names no package
             continue
+        if requirement.url or python_name(requirement.name) in elsewhere:
+            continue  # The registry's package of that name may be a stranger's.
         pins = [part.version for part in requirement.specifier if part.operator in ("==", "===")]
         found[python_name(requirement.name)] = next((pin for pin in pins if "*" not in pin), "")
     return found

@@ -80,7 +80,7 @@ def parse_spec(text: str) -> Spec:
         if repository := re.fullmatch(rf"https://github\.com/({_SEGMENT}/{_SEGMENT}?)(?:\.git)?/?", url):
             return Spec("github", repository[1])
         return Spec("web", url, login=login)
-    if not is_path(text) and not os.path.lexists(text):
+    if scheme not in ("", "file") and not os.path.lexists(text):
         kinds = ", ".join(f"{kind}:" for kind in _FORMS)
         raise SourceError(f"{scheme}: is not a kind of source. Use a path, an http(s) URL, or one of {kinds}")
     path = os.path.realpath(local_path(text))
@@ -90,7 +90,7 @@ def parse_spec(text: str) -> Spec:
 
 def is_path(text: str) -> bool:
     prefixed = _PREFIX.match(text.strip())
-    return not prefixed or prefixed[1].lower() == "file"
+    return not prefixed or prefixed[1].lower() not in (*_FORMS, "http", "https")
 
 
 def local_path(text: str) -> str:
