@@ -1,0 +1,149 @@
+"""Checks a reply's citations against the passages, and numbers those that hold, as the text streams."""
+
+import re
+from collections.abc import Sequence
+
+from docshelf.assistant.messages import Citation, OnText
+from docshelf.types import Passage
+
+HOW_TO_CITE = (
+    "After each claim, cite the passage that supports it by its number, with a few of its exact words, "
+    'like this: [2: "exact words"].'
+)
+_LONGEST_MARKER = 500
+_MARKER = re.compile(rf"""\[(\d{{1,4}}(?:, ?\d{{1,4}})*)(?:[:,]? ?["“](.{{1,{_LONGEST_MARKER}}}?)["”])?\]""")
+_MARKER_START = re.compile(rf"""\[(?:\d[\d,: ]{{0,30}}(?:["“].{{0,{_LONGEST_MARKER}}})?)?\Z""")
+_PIECE = re.compile(r"`+|~{3,}|\s+|[^`~\s\[]+|.")
+_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
+_WORD = re.compile(r"[a-z0-9_]{3,}|[^\W\x00-\x7f]")
+
+
+def citable_blocks(text: str) -> list[str]:
+    """Paragraphs and whole code blocks: the units that Claude can cite. Joined, they are the text."""
+    blocks: list[list[str]] = [[]]
+    fence, has_text, after_gap = "", False, False
+    for line in text.splitlines(keepends=True):
+        blank = not line.strip()
+        if after_gap and not blank:
+            blocks.append([])
+        blocks[-1].append(line)
+        if mark := _FENCE.match(line):
+            fence = mark[1] if not fence else "" if mark[1].startswith(fence) else fence
+        has_text = has_text or not blank
+        after_gap = blank and has_text and not fence
+    return ["".join(lines) for lines in blocks]
+
+
+def locate(quote: str, text: str) -> str | None:
+    """The text's own spelling of a quote that differs from it in white space at most."""
+    wanted = "".join(quote.split())
+    start = "".join(text.split()).find(wanted)
+    if not wanted or start < 0:
+        return None
+    offsets = [offset for offset, character in enumerate(text) if not character.isspace()]
+    return text[offsets[start] : offsets[start + len(wanted) - 1] + 1]
+
+
+def _closest_block(claim: str, text: str) -> str:
+    """Stands in for the quote that a model left out. Empty if the passage shares no word with the claim."""
+    words = set(_WORD.findall(claim.lower()))
+    shared = {block: len(words.intersection(_WORD.findall(block.lower()))) for block in citable_blocks(text)}
+    best = max(shared, key=shared.__getitem__)
+    return best if shared[best] else ""
+
+
+class Footnotes:
+    """Passes text on with a marker such as [1] for each citation that holds, and none for the others."""
+
+    def __init__(self, passages: Sequence[Passage], numbered: bool, on_text: OnText | None) -> None:
+        self.citations: list[Citation] = []
+        self.unverified = 0
+        self._passages = passages
+        self._numbered = numbered  # the model writes its citations into the text
+        self._on_text = on_text
+        self._written: list[str] = []
+        self._unread = ""
+        self._space = ""  # held back, so that a marker comes right after its claim
+        self._code = ""  # the backticks that opened the code we are in
+        self._markers: list[int] = []
+        self._after_word = self._after_fence = False
+
+    def write(self, text: str) -> None:
+        if self._passages:
+            self._unread += text
+            self._read(final=False)
+        elif text:
+            self._emit(text)
+
+    def cite(self, index: int, quote: str, ref: str | None = None) -> None:
+        """Records that the text so far rests on a quote from the passage at `index`."""
+        self._read(final=True)
+        self._check(index, quote, ref)
+
+    def close(self) -> str:
+        self._read(final=True)
+        self._place_markers()
+        if self._space:
+            self._emit(self._space)
+        return "".join(self._written)
+
+    def _check(self, index: int, quote: str | None, ref: str | None = None) -> None:
+        found = None
+        if 0 <= index < len(self._passages) and ref in (None, self._passages[index].ref):
+            passage = self._passages[index]
+            if quote is None:
+                quote = _closest_block("".join(self._written[-80:]), passage.text)
+            found = locate(quote, passage.text)
+        if found is None:
+            self.unverified += 1
+            return
+        citation = Citation(passage.ref, passage.url, found)
+        if citation not in self.citations:
+            self.citations.append(citation)
+        self._markers.append(self.citations.index(citation) + 1)
+
+    def _read(self, final: bool) -> None:
+        text, position = self._unread, 0
+        while piece := _PIECE.match(text, position):
+            # Brackets in code, or straight after a name, are subscripts.
+            if self._numbered and piece[0] == "[" and not self._code and not self._after_word:
+                if marker := _MARKER.match(text, position):
+                    for number in marker[1].split(","):
+                        self._check(int(number) - 1, marker[2])
+                    self._space = self._space.rstrip(" ")
+                    position = marker.end()
+                    continue
+                if not final and _MARKER_START.match(text, position):
+                    break
+            if not final and piece[0][0] in "`~" and not text[position:].strip(piece[0][0]):
+                break  # the run may go on in the next piece
+            self._pass_on(piece[0])
+            position = piece.end()
+        self._unread = text[position:]
+
+    def _pass_on(self, piece: str) -> None:
+        self._after_word = piece[-1].isascii() and (piece[-1].isalnum() or piece[-1] in "_])")
+        if piece.isspace():
+            self._space += piece
+            if "\n" in piece and len(self._code) < 3:
+                self._code = ""
+            return
+        if not self._code:
+            self._place_markers()
+        self._after_fence = False
+        if piece[0] == "`" or piece.startswith("~~~"):
+            self._after_fence = len(self._code) >= 3 and piece.startswith(self._code)
+            self._code = piece if not self._code else "" if piece.startswith(self._code) else self._code
+        self._emit(self._space + piece)
+        self._space = ""
+
+    def _place_markers(self) -> None:
+        if self._markers:
+            gap = "\n" if self._after_fence else " "  # on the fence's line, it would keep the code open
+            self._emit(gap + "".join(f"[{number}]" for number in dict.fromkeys(self._markers)))
+            self._markers.clear()
+
+    def _emit(self, text: str) -> None:
+        self._written.append(text)
+        if self._on_text:
+            self._on_text(text)

@@ -1,0 +1,214 @@
+"""What every provider is given and gives back, and how its failures are worded."""
+
+import ipaddress
+import re
+import threading
+from abc import ABC, abstractmethod
+from collections.abc import Generator, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import groupby
+from typing import Any, ClassVar
+from urllib.parse import urlsplit
+
+from docshelf import settings
+from docshelf.assistant.messages import Json, Message, ToolCall, Usage
+from docshelf.errors import DocshelfError, ModelError
+from docshelf.text import printable
+
+_TOO_LONG = re.compile(
+    r"(prompt|input) is too long|context (length|size|window|limit)|maximum context|exceed_context", re.I
+)
+_NO_TOOLS = re.compile(r"not support tools|tools? (param|choice) requires", re.I)
+
+
+class UnavailableError(ModelError):
+    """The model is not set up, so nothing was sent."""
+
+
+class PromptTooLongError(ModelError):
+    """The prompt does not fit the model's window."""
+
+
+class NoToolsError(ModelError):
+    """The model has no native tools."""
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    system: str
+    messages: tuple[Message, ...]
+    tools: tuple[Json, ...] = ()  # in Anthropic's form
+    use_tools: bool = True
+    forced_tool: str | None = None  # a provider that cannot enforce this or `schema` leaves it out,
+    schema: Json | None = None  # for the prompt asks for both as well
+    max_tokens: int | None = None
+    cache: bool = True
+
+    def turns(self) -> Iterator[Message]:
+        """The messages with neighbouring user ones joined, so that the roles alternate."""
+        for role, group in groupby(self.messages, key=lambda message: message.role):
+            if role == "user":
+                yield Message(role, tuple(part for message in group for part in message.parts))
+            else:
+                yield from group
+
+
+@dataclass(frozen=True, slots=True)
+class Cited:
+    """A native citation, not yet checked, for the text just before it."""
+
+    index: int
+    ref: str
+    quote: str
+
+
+@dataclass(frozen=True, slots=True)
+class Finished:
+    stop_reason: str  # in Claude's terms
+    usage: Usage
+    calls: tuple[ToolCall, ...] = ()
+    blocks: tuple[Json, ...] = ()
+
+
+Event = str | Cited | Finished
+
+
+class Provider(ABC):
+    """Translates a request to one API, and its stream back. It holds no conversation."""
+
+    name: ClassVar[str]
+    credentials: ClassVar[str]  # where to look when the server turns them down
+    native_citations: ClassVar[bool] = False
+    when_unreachable: ClassVar[str] = "Check the address and the network, then try again."
+    when_unknown: ClassVar[str] = "Check the model's id and the server's address."
+    when_too_long: ClassVar[str] = "Send less, or use a model with a larger window."
+
+    def __init__(self, model: str) -> None:
+        self.model = model
+        self.spec = f"{self.name}:{model}"
+        self._client: Any = None
+        self._connecting = threading.Lock()
+
+    @property
+    @abstractmethod
+    def address(self) -> str:
+        """The server's URL if a setting gives one, else empty."""
+
+    @abstractmethod
+    def _connect(self) -> Any:
+        """Imports the SDK and makes its client, without a request."""
+
+    @abstractmethod
+    def _stream(self, request: Request) -> Iterator[Event]:
+        """Ends with `Finished`, unless the stream broke."""
+
+    def _missing_setup(self) -> str | None:
+        return None
+
+    def window(self) -> int | None:
+        """How many tokens the model can hold, if its server tells."""
+        return None
+
+    def obstacle(self) -> str | None:
+        """Why no request can be made, and what to do about it."""
+        if settings.offline() and not is_loopback(self.address):
+            return (
+                f"DOCSHELF_OFFLINE rules out {self.spec}: unset it, or use a local model (--model ollama:ID)."
+            )
+        return self._missing_setup()
+
+    @property
+    def client(self) -> Any:
+        with self._connecting:
+            if self._client is None:
+                self._client = self._connect()
+            return self._client
+
+    def warm_up(self) -> None:
+        """Starts on the SDK's import, so that it overlaps whatever the caller does next."""
+
+        def connect() -> None:
+            with suppress(Exception):  # the request meets the same failure, and reports it
+                _ = self.client
+
+        if self._client is None and not self.obstacle():
+            threading.Thread(target=connect, daemon=True).start()
+
+    def stream(self, request: Request) -> Generator[Event, None, None]:
+        if obstacle := self.obstacle():
+            raise UnavailableError(obstacle)
+        event = None
+        try:
+            for event in self._stream(request):
+                yield event
+        except DocshelfError:
+            raise
+        except Exception as error:  # SDKs, credential chains and decoders share no base class
+            raise self._explain(error, started=event is not None) from error
+        if not isinstance(event, Finished):
+            raise self._broken()
+
+    def _broken(self) -> ModelError:
+        return ModelError(f"The reply from {self.spec} broke off before its end. Try again.")
+
+    def _explain(self, error: Exception, started: bool) -> ModelError:
+        if status := getattr(error, "status_code", None):
+            return self.rejection(status, _message_in(getattr(error, "body", None)))
+        if started:
+            return self._broken()
+        kinds = {kind.__name__ for kind in type(error).__mro__}
+        if kinds & {"APIConnectionError", "TransportError"}:
+            host = urlsplit(self.address).netloc.rpartition("@")[2]
+            where = f" at {host}" if host else ""
+            return ModelError(f"Cannot reach {self.spec}{where}. {self.when_unreachable}")
+        if isinstance(error, ImportError) or "MissingDependencyError" in kinds:
+            return ModelError(f"{self.spec} needs an extra. Run: pip install 'docshelf[{self.name}]'")
+        return ModelError(f"Cannot use {self.spec}: {_one_line(str(error))}. Check {self.credentials}.")
+
+    def rejection(self, status: int, message: str) -> ModelError:
+        said = _one_line(message)
+        if status == 401:  # without the server's words, which may repeat the key
+            return ModelError(
+                f"The credentials for {self.spec} were rejected (401). Check {self.credentials}."
+            )
+        if status == 403:
+            return ModelError(f"Access to {self.spec} was denied (403: {said}). Check {self.credentials}.")
+        if status == 404:
+            return ModelError(f"{self.spec} was not found (404). {self.when_unknown}")
+        if status == 429:
+            return ModelError(f"{self.spec} is at its rate limit (429: {said}). Wait, then try again.")
+        if status == 413 or _TOO_LONG.search(message):
+            return self.too_long()
+        if _NO_TOOLS.search(message):
+            return NoToolsError(
+                f"{self.spec} has no native tools. Use react or next_action, or another model."
+            )
+        if status == 200:
+            return ModelError(f"The reply from {self.spec} broke off ({said}). Try again.")
+        if status >= 500:
+            return ModelError(f"{self.spec} is overloaded or failing ({status}: {said}). Try again shortly.")
+        return ModelError(
+            f"{self.spec} rejected the request ({status}: {said}). Fix that, or try another model."
+        )
+
+    def too_long(self) -> PromptTooLongError:
+        return PromptTooLongError(f"The prompt is too long for {self.spec}. {self.when_too_long}")
+
+
+def is_loopback(url: str) -> bool:
+    try:
+        host = urlsplit(url).hostname or ""
+        return host == "localhost" or (ip := ipaddress.ip_address(host)).is_loopback or ip.is_unspecified
+    except ValueError:
+        return False
+
+
+def _message_in(body: object) -> str:
+    while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
+        body = inner
+    return str(body or "no reason given")
+
+
+def _one_line(text: str) -> str:
+    return printable(" ".join(text.split()))[:300].rstrip(".")
