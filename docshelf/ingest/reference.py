@@ -1,4 +1,4 @@
-"""The API reference of Python packages: public signatures and docstrings, under the names that users import."""
+"""The API reference of Python packages: signatures and docstrings, under the names that users import."""
 
 import logging
 import re
@@ -45,7 +45,7 @@ class Api(Symbols):
                 )
 
     def _homes(self, packages: Sequence[str]) -> "dict[str, dict[str, Object]]":
-        """The objects of each public module. One that several offer belongs to the one with the shortest name."""
+        """The objects of each public module. One that several modules offer belongs to the shallowest."""
         modules = {
             name
             for package in packages
@@ -63,7 +63,7 @@ class Api(Symbols):
                 continue
             declared = set(self.declared(module))
             for key, obj in self.members(module).items():
-                is_offered = key in declared or obj.parent is not module
+                is_offered = is_public(key) and (key in declared or obj.parent is not module)
                 if obj.path not in seen and (is_offered or _is_worth_listing(key, obj)):
                     seen.add(obj.path)
                     homes[name][key] = obj
@@ -71,7 +71,7 @@ class Api(Symbols):
 
 
 def _is_worth_listing(name: str, obj: "Object") -> bool:
-    """Of a module's variables, constants and the documented ones are API; loggers and type variables are not."""
+    """Constants and documented variables are API. Loggers and type variables are not."""
     if not obj.is_attribute or obj.docstring:
         return True
     return name[0].isupper() and not _TYPE_VARIABLE.match(str(getattr(obj, "value", "")))

@@ -48,7 +48,7 @@ def convert(
     files: Files | None = None,
     api: "Symbols | None" = None,
 ) -> Converted:
-    """A document as Markdown. Its includes are read from `files`, and the Python objects it names from `api`."""
+    """A document as Markdown. Includes are read from `files`, and Python objects from `api`."""
     format = format or format_of(path) or "text"
     if format not in _SUFFIXES:
         raise FormatError(f"The format {format!r} is unknown. Use one of {', '.join(_SUFFIXES)}.")

@@ -85,7 +85,7 @@ def summarise(names: list[str], conversion: Conversion, in_full: bool) -> str:
     """A list of objects. `in_full` stands in for the page that Sphinx would make for each."""
     items, descriptions = [], []
     for written in names:
-        name, found = _find(written.lstrip("~"), conversion)
+        name, found = _find(written, conversion)
         if found is not None and in_full:
             descriptions.append(write(name, found, Selection(members=found.is_module), conversion))
         else:

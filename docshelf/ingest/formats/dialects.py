@@ -26,6 +26,7 @@ _API = re.compile(r"::: +([A-Za-z_][\w.:]*)")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
 _TEMPLATE_TAG = re.compile(r"\{%-? *(end)?(raw|hint|tabs|tab|code|content-ref|stepper|step)\b(.*)%\}")
 _UNSEEN = re.compile(r"\([\w.:/ -]+\)=|\[\[toc\]\]|.{0,20}-8<-+ \[(?:start|end):.*")
+_VUE_BLOCK = re.compile(r"<(script|style)\b.*\b(?:setup|scoped)[ >]")
 _VERBATIM = re.compile(r"<!--|<(pre|script|style|textarea)(?=[\s>]|$)", re.I)
 _INLINE = re.compile(
     r"(?:\{(?P<role>[a-z][\w:+-]{0,40})\})?(?<!`)(?P<ticks>`{1,3}+)(?!`)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)"
@@ -59,7 +60,7 @@ class _Scanner:
     def run(self) -> str:
         while self.at < len(self.lines):
             line = self.lines[self.at]
-            if not (bare := line.strip()):
+            if not (bare := line.strip(" \t")):
                 self.copy(self.at + 1)
                 continue
             depth = fences.indentation(line)
@@ -95,10 +96,7 @@ class _Scanner:
         elif verbatim := _VERBATIM.match(bare):
             end = f"</{verbatim[1].lower()}>" if verbatim[1] else "-->"
             last = next((n for n in range(self.at, len(self.lines)) if end in self.lines[n].lower()), None)
-            start, stop = self.at, len(self.lines) if last is None else last + 1
-            self.copy(stop)
-            if bare.startswith(("<script setup", "<style scoped", "<style module")):
-                del self.written[start - stop :]
+            self.copy(len(self.lines) if last is None else last + 1)
         else:
             if heading := _HEADING.match(line):
                 if self.conversion.in_docstring:
@@ -107,6 +105,8 @@ class _Scanner:
                     self.conversion.level = len(heading[1])
             self.prose.append(line)
             self.at += 1
+            if heading:
+                self.flush()
 
     def copy(self, stop: int, with_includes: bool = False) -> None:
         self.flush()
@@ -122,7 +122,8 @@ class _Scanner:
             self.copy(end + is_closed)
             return
         marker = opening["marker"]
-        marker = marker[0] * max(map(len, re.findall(f"{marker}+", "\n".join(expanded))), default=0) + marker
+        for inner in re.findall(f"{marker}+", "\n".join(expanded)):
+            marker = max(marker, inner + marker[0])
         self.flush()
         self.written += [opening["margin"] + marker + opening["info"], *expanded]
         self.written.append(" " * len(opening["margin"].expandtabs(4)) + marker)
@@ -130,7 +131,10 @@ class _Scanner:
 
     def flush(self) -> None:
         if self.prose:
-            self.written.append(self.inline("\n".join(self.prose)))
+            if (text := self.inline("\n".join(self.prose))).strip(" \t\n"):
+                self.written.append(text)
+            elif self.written and not self.written[-1]:
+                self.written.pop()
             self.prose = []
 
     def inline(self, text: str) -> str:
@@ -168,17 +172,16 @@ class _Scanner:
             self.at += 1
         return dedent("\n".join(self.lines[start : self.at]))
 
-    def take_until(self, key: str, nesting: Callable[[str], int], start: int) -> list[str] | None:
-        """The lines from `start` up to the one outside code where `nesting` has summed to below zero."""
+    def take_until(self, key: str, nesting: Callable[[str], int], start: int, depth: int = 0) -> list[str]:
+        """The lines from `start` to the one, outside code, at which `nesting` takes the depth below zero."""
         if key not in self.unclosed:
-            depth = 0
             for number, line in fences.outside_code(self.lines, start):
                 if (depth := depth + nesting(line.strip())) < 0:
                     self.at = number + 1
                     return self.lines[start : number + 1]
             self.unclosed.add(key)
             self.conversion.grow(sum(map(len, self.lines)))
-        return None
+        return []
 
     def take_container(self, marker: str) -> str | None:
         def nesting(line: str) -> int:
@@ -187,17 +190,19 @@ class _Scanner:
             return -1 if line == marker else 0 if _API.fullmatch(line) and "." in line else 1
 
         lines = self.take_until(marker, nesting, self.at + 1)
-        return None if lines is None else dedent("\n".join(lines[:-1]))
+        return dedent("\n".join(lines[:-1])) if lines else None
 
     def admonition(self, line: str) -> str | None:
-        if match := _ADMONITION.fullmatch(line):
-            title = match[3] or "" if match[2] else line[match.end(1) :].strip()
-            label = writing.titled(match[1], self.inline(title))
-        elif match := _TAB.fullmatch(line):
-            label = writing.label(match[1])
-        else:
+        if tab := _TAB.fullmatch(line):
+            return writing.join([writing.label(tab[1]), self.render(self.take_indented())])
+        if not (match := _ADMONITION.fullmatch(line)):
             return None
-        return writing.join([label, self.render(self.take_indented())])
+        start, body = self.at, self.take_indented()
+        if not body.strip() and not match[2] and match[1].lower() not in _KINDS:  # "??? who knows"
+            self.at = start
+            return None
+        title = match[3] if match[2] else line[match.end(1) :].replace("inline end", "").replace("inline", "")
+        return writing.join([writing.titled(match[1], self.inline(title.strip())), self.render(body)])
 
     def container(self, line: str) -> str | None:
         if not (match := _CONTAINER.fullmatch(line)) or (body := self.take_container(match[1])) is None:
@@ -223,14 +228,14 @@ class _Scanner:
     def directive(self, line: str) -> str | None:
         if not (match := _DIRECTIVE.fullmatch(line)):
             return None
-        if opening := fences.OPENING.match(
-            self.lines[self.at].replace(match[3], "") if match[3].strip() else self.lines[self.at]
-        ):
-            end, is_closed = fences.fence_end(self.lines, self.at, opening, self.items[-1])
-            body: str | None = dedent("\n".join(self.lines[self.at + 1 : end]))
-            self.at = end + is_closed
-        else:
+        if match[1][0] == ":":
             body = self.take_container(match[1])
+        else:
+            # Unlike a code block's info, a directive's argument may hold backticks.
+            opening = fences.OPENING.match(self.lines[self.at].partition("{")[0])
+            assert opening is not None
+            end, is_closed = fences.fence_end(self.lines, self.at, opening, self.items[-1])
+            body, self.at = dedent("\n".join(self.lines[self.at + 1 : end])), end + is_closed
         if body is None:
             return None
         if match[2] == "eval-rst":
@@ -252,7 +257,7 @@ class _Scanner:
     def include(self, line: str) -> str | None:
         start = self.at
         if re.fullmatch(r"-+8<-+", line):
-            listed = self.take_until("8<", lambda row: -(row == line), start + 1) or []
+            listed = self.take_until("8<", lambda row: -(row == line), start + 1)
             names = [name for row in listed[:-1] if (name := row.strip()) and not name.startswith(";")]
             return self.render("\n".join(f'--8<-- "{name}"' for name in names)) if listed else None
         rows = 1
@@ -280,6 +285,9 @@ class _Scanner:
             return (
                 "" if not title else writing.label(title[2] if title[1] == "title" else title[2].capitalize())
             )
+        if script := _VUE_BLOCK.match(line):
+            end = f"</{script[1]}>"
+            return "" if self.take_until(end, lambda row: -(end in row), self.at) else None
         if _UNSEEN.fullmatch(line):
             self.at += 1
             return ""
@@ -290,15 +298,9 @@ class _Scanner:
     def statement(self, line: str) -> str | None:
         if self.prose or not self.components.statement(self.lines[self.at]):
             return None
-        brackets, start = 0, self.at
-        while self.at < len(self.lines) and (self.at == start or brackets > 0):
-            brackets += sum(map(self.lines[self.at].count, "{[(")) - sum(
-                map(self.lines[self.at].count, "}])")
-            )
-            self.at += 1
-        if brackets > 0:
+        start, brackets = self.at, _brackets(line)
+        if brackets <= 0 or not self.take_until("export", _brackets, start + 1, depth=brackets - 1):
             self.at = start + 1
-            self.conversion.grow(sum(map(len, self.lines)))
         return ""
 
     def component(self, line: str) -> str | None:
@@ -326,7 +328,7 @@ class _Scanner:
             lines = self.take_until(
                 closing, lambda row: len(opening.findall(row)) - row.count(closing), last + 1
             )
-            if lines is None:
+            if not lines:
                 return None
             before, _, after = lines[-1].rpartition(closing)
             children = "\n".join([rest, dedent("\n".join([*lines[:-1], before])), after.strip()])
@@ -335,6 +337,11 @@ class _Scanner:
             return writing.join([tag.caption(), writing.fence(code, tag.attributes.get("language", ""))])
         content = self.render(children)
         return writing.label(content) if tag.name == "summary" else writing.join([tag.caption(), content])
+
+
+def _brackets(code: str) -> int:
+    """How many more brackets a line opens than it closes."""
+    return sum(map(code.count, "{[(")) - sum(map(code.count, "}])"))
 
 
 # The rules to try on a line, by its first character.

@@ -18,7 +18,7 @@ _SIGNATURE_NAME = re.compile(r"([\w.:$]++)\s*+(?:[(\[]|$)")
 _LANGUAGE_OF = dict.fromkeys(("testcode", "ipython", "jupyter-execute", "plot", "python"), "python") | {
     name: name for name in ("mermaid", "math", "r", "julia", "bash", "sql", "graphviz")
 }
-_LANGUAGE_OF |= {"doctest": "pycon", "testoutput": "", "productionlist": "", "parsed-literal": ""}
+_LANGUAGE_OF |= {"doctest": "pycon", "testoutput": "", "productionlist": ""}
 _VERSION_NOTES = {
     "versionadded": "Added in version",
     "versionchanged": "Changed in version",
@@ -41,15 +41,10 @@ _PYTHON_OBJECTS |= {
     "struct",
     "var",
 }
-_NAMED_OBJECTS = {"option", "cmdoption", "envvar", "confval", "setting", "describe", "object", "opcode"}
-_NAMED_OBJECTS |= {
-    "templatetag",
-    "templatefilter",
-    "fieldlookup",
-    "django-admin",
-    "django-admin-option",
-    "event",
-}
+# With no description, these only mark the section that follows, which has the name as its title.
+_SECTION_MARKS = {"setting", "templatetag", "templatefilter", "fieldlookup"}
+_NAMED_OBJECTS = _SECTION_MARKS | {"option", "cmdoption", "envvar", "confval", "describe", "object", "opcode"}
+_NAMED_OBJECTS |= {"django-admin", "django-admin-option", "event", "pdbcommand"}
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,6 +103,11 @@ def _unknown(directive: Directive) -> str:
 
 def _titled(directive: Directive) -> str:
     return writing.join([directive.title(), directive.content()])
+
+
+def _card(directive: Directive) -> str:
+    """Its header, body and footer are divided by lines of three marks."""
+    return _titled(replace(directive, body=re.sub(r"^(?:\^{3}|\+{3}|-{3})$", "", directive.body, flags=re.M)))
 
 
 def _admonition(directive: Directive) -> str:
@@ -236,7 +236,7 @@ def _highlight(directive: Directive) -> str:
 
 
 def _definition(directive: Directive, domain: str, kind: str) -> str:
-    """An API object written out by hand: a heading with its qualified name, the signature, the description."""
+    """An API object written out by hand: its qualified name as a heading, its signature, its description."""
     conversion = directive.conversion
     if not directive.argument:
         return directive.content()
@@ -253,7 +253,8 @@ def _definition(directive: Directive, domain: str, kind: str) -> str:
         for option, sign in (("type", ": "), ("value", " = ")):
             if directive.options.get(option):
                 signatures += sign + directive.options[option]
-    heading = conversion.subheading(name, name if domain in ("py", "js") else f"{domain}.{name}")
+    anchor = name if domain in ("py", "js") else f"{domain}.{name}"
+    heading = conversion.subheading(name, "" if {"noindex", "no-index"} & set(directive.options) else anchor)
     signature = writing.fence(signatures, "python" if domain == "py" else domain)
     with conversion.describing(name if kind in ("class", "exception") else conversion.owner):
         is_bare = name.endswith(signatures) or domain == "http"
@@ -261,16 +262,15 @@ def _definition(directive: Directive, domain: str, kind: str) -> str:
 
 
 def _named_object(directive: Directive) -> str:
-    """An option, setting or the like. With no description it only marks the section that follows."""
-    if not directive.body:
+    """An option, setting or the like."""
+    if not directive.body and directive.name in _SECTION_MARKS:
         return ""
     names = directive.argument.replace("\n", ", ")
     first = re.split(r"[\s,=]", names)[0]
-    prefix = {"option": "cmdoption", "envvar": "envvar", "confval": "confval"}.get(directive.name)
-    if prefix == "cmdoption" or directive.name == "cmdoption":
-        anchor = "cmdoption-" + first.lstrip("-")
+    if directive.name in ("option", "cmdoption"):
+        anchor = f"cmdoption-{first.lstrip('-')}"
     else:
-        anchor = f"{prefix or 'std-' + directive.name}-{first}"
+        anchor = f"{'std-' if directive.name in _SECTION_MARKS else ''}{directive.name}-{first}"
     facts = [
         f"{name.capitalize()}: {directive.options[name]}"
         for name in ("type", "default")
@@ -293,7 +293,7 @@ def _autodoc(directive: Directive) -> str:
 
 
 def _autosummary(directive: Directive) -> str:
-    names = f"{directive.argument}\n{directive.body}".split()
+    names = re.findall(r"^ *~?([A-Za-z_][\w.]*)", f"{directive.argument}\n{directive.body}", re.M)
     return autodoc.summarise(names, directive.conversion, in_full="toctree" in directive.options)
 
 
@@ -304,7 +304,8 @@ _HANDLERS: dict[str, Callable[[Directive], str]] = {
     **dict.fromkeys(_NAMED_OBJECTS, _named_object),
     **dict.fromkeys((*_LANGUAGE_OF, "code", "code-block", "sourcecode", "code-cell", "console"), _code),
     **dict.fromkeys(("admonition", "topic", "sidebar", "rubric", "dropdown", "table", "margin"), _titled),
-    **dict.fromkeys(("tab", "tab-item", "group-tab", "tabbed", "card", "grid-item-card"), _titled),
+    **dict.fromkeys(("tab", "tab-item", "group-tab", "tabbed"), _titled),
+    **dict.fromkeys(("card", "grid-item-card", "panels"), _card),
     **dict.fromkeys(("include", "literalinclude", "mdinclude"), _include),
     **dict.fromkeys(("image", "figure"), _figure),
     **dict.fromkeys(("module", "currentmodule"), _module),
@@ -318,6 +319,7 @@ _HANDLERS: dict[str, Callable[[Directive], str]] = {
     "csv-table": _csv_table,
     "highlight": _highlight,
     "list-table": _list_table,
+    "parsed-literal": lambda directive: writing.fence(roles.as_plain_text(directive.body)),
     "raw": _raw,
     "toctree": _toctree,
 }

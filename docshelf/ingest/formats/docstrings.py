@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import replace
+from functools import partial
 from textwrap import dedent
 
 from docshelf.errors import FormatError
@@ -20,8 +21,8 @@ _FENCE = re.compile(r"^ *(?:```|!!! )", re.M)
 def render(docstring: str, conversion: Conversion) -> str:
     inner = replace(conversion, files=None, api=None, in_docstring=True, language="python")
     text = docstring.encode(errors="replace").decode().replace("\0", "").replace("\r", "") + "\n"
-    text = _NUMPY.sub(lambda match: _section(match[1], match[2], is_numpy=True), text)
-    text = _GOOGLE.sub(lambda match: _section(match[1], match[2], is_numpy=False), text)
+    text = _NUMPY.sub(partial(_section, is_numpy=True), text)
+    text = _GOOGLE.sub(partial(_section, is_numpy=False), text)
     try:
         if _RST.search(text) and not _FENCE.search(text):
             from docshelf.ingest.formats import rst
@@ -34,14 +35,16 @@ def render(docstring: str, conversion: Conversion) -> str:
         return writing.fence(text)
 
 
-def _section(title: str, body: str, is_numpy: bool) -> str:
+def _section(match: re.Match[str], is_numpy: bool) -> str:
     """A section as a label and a list, which read the same in both markups."""
-    body = dedent(body).strip("\n")
+    title, body = match[1], dedent(match[2]).strip("\n")
     if re.fullmatch(_LISTS, title, re.I) or (is_numpy and title.lower().startswith(("return", "yield"))):
         entries = re.split(r"\n+(?=\S)", body)
         if _ENTRY.match(body.partition("\n")[0]) or is_numpy:
             body = writing.bullets(_entry(entry, is_numpy) for entry in entries)
-    return f"\n**{title}**\n\n{body}\n\n"
+    before = "" if match.string.endswith("\n\n", 0, match.start()) else "\n"
+    after = "" if match.string.startswith("\n", match.end()) else "\n"
+    return f"{before}**{title}**\n\n{body}\n{after}"
 
 
 def _entry(text: str, is_numpy: bool) -> str:

@@ -49,6 +49,8 @@ def close_last(markdown: str) -> str:
     lines, number = markdown.strip("\n").split("\n"), 0
     while number < len(lines):
         if opening := OPENING.match(lines[number]):
+            if number == len(lines) - 1:
+                return "\n".join(lines[:-1])
             number, is_closed = fence_end(lines, number, opening)
             if not is_closed and not opening["margin"].strip():
                 return "\n".join([*lines, opening["margin"] + opening["marker"]])

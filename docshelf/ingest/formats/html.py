@@ -36,6 +36,7 @@ _PERMALINK_CLASS = re.compile(
     r"headerlink|hash-link|header-anchor|anchor-link|anchorjs|fn-backref|footnote-back"
 )
 _PERMALINK_TEXT = " \n\t¶#§🔗\u200b\uf0c1"
+_ICONS = re.compile(r"[\ue000-\uf8ff/ ]*+(?<=[\ue000-\uf8ff])")  # the glyphs of icon fonts
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language|lang|highlight-source|highlight)-([\w+#-]+)")
 _SPHINX_DOMAINS = {"py", "c", "cpp", "js", "std", "rst", "http"}
 _SPHINX_OBJECTS = {
@@ -110,7 +111,7 @@ class _Writer:
             self.inline = []
             if _BREAK in text:
                 text = "\n".join(filter(None, map(str.strip, text.split(_BREAK))))
-            if text:
+            if text and not _ICONS.fullmatch(text):
                 self.blocks.append(writing.paragraph(text))
 
     def add(self, block: str) -> None:
@@ -163,7 +164,7 @@ class _Writer:
         self.wrap(node, lambda text: writing.link(text, target))
 
     def image(self, node: LexborNode) -> None:
-        self.inline.append(writing.image(attribute(node, "alt"), attribute(node, "src")))
+        self.inline += " ", writing.image(attribute(node, "alt"), attribute(node, "src")), " "
 
     def heading(self, node: LexborNode) -> None:
         anchor = _anchor(node)

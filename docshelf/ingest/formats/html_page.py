@@ -12,7 +12,7 @@ from docshelf.ingest.formats.conversion import TOO_DEEP
 
 # The most particular first. One counts only if the page has exactly one such element.
 _MAIN = (
-    "[itemprop=articleBody], .theme-doc-markdown, main .vp-doc, article.md-content__inner, article.bd-article",
+    "[itemprop=articleBody], .theme-doc-markdown, main .vp-doc, .md-content__inner, .bd-article",
     "main [role=main]",
     "main:not([hidden])",
     "[role=main]",
@@ -21,27 +21,29 @@ _MAIN = (
     "#content",
     "#main",
 )
-_NEVER_CONTENT = (
-    "script:not([type^='math/tex']), style, noscript, template, svg, iframe, object, canvas, dialog, select, nav,"
-    "textarea, input, button:not([role=tab], [aria-expanded]), [role=navigation], [role=search], [role=banner],"
-    "[role=contentinfo], [role=dialog], [hidden]:not([role=tabpanel], [hidden=until-found]),"
-    "[aria-hidden=true]:not([role=tabpanel]), .sr-only, .visually-hidden, .skip-link, .breadcrumb, .breadcrumbs,"
-    ".wy-breadcrumbs, .sphinxsidebar, .prev-next-area, .prev-next-bottom, .pagination-nav, .related-pages,"
-    ".contents.local, div.toc, .table-of-contents, .theme-edit-this-page, .edit-link, .md-content__button,"
-    ".md-source-file, .md-feedback, .viewcode-link, .copybutton, #carbonads, .carbon-ads, .adsbygoogle,"
-    "[data-ea-publisher], #cookie-banner, .cookie-banner, .cookie-consent, .linenos, .lineno, .linenodiv,"
-    "td.gutter, .rouge-gutter, .line-numbers-wrapper, .line-numbers-rows, .hljs-ln-numbers, .lnt, pre .ln,"
-    ".react-syntax-highlighter-line-number, div[class*=language-] > span.lang, footer:not(blockquote > footer),"
-    "aside[class*=toc], aside[class*=Sidebar], mjx-container > mjx-math, .katex-mathml mrow"
-)
-_AROUND_CONTENT = (
-    "aside:not(.footnote, .footnote-list), #sidebar, .sidebar, #footer, .footer, .navbar, #nav, .menu"
-)
+_UNSEEN = """script:not([type^='math/tex']), style, noscript, template, svg, iframe, object, canvas, dialog,
+    [role=dialog], [hidden]:not([role=tabpanel], [hidden=until-found]), .sr-only, .visually-hidden,
+    [aria-hidden=true]:not([role=tabpanel]), .katex-mathml mrow"""
+_CONTROLS = """select, textarea, input, button:not([role=tab], [aria-expanded]), .copybutton, .viewcode-link,
+    .theme-edit-this-page, .edit-link, .md-content__button, .md-source-file, .md-feedback"""
+_NAVIGATION = """nav, footer:not(blockquote > footer), [role=navigation], [role=search], [role=banner],
+    [role=contentinfo], .skip-link, .breadcrumb, .breadcrumbs, .wy-breadcrumbs, .sphinxsidebar, div.toc,
+    .prev-next-area, .prev-next-bottom, .related-pages, .contents.local, .table-of-contents,
+    aside[class*=toc], aside[class*=Sidebar]"""
+_ADVERTS = """#carbonads, .carbon-ads, .adsbygoogle, [data-ea-publisher], #cookie-banner, .cookie-banner,
+    .cookie-consent"""
+_BESIDE_CODE = """.linenos, .lineno, .linenodiv, td.gutter, .rouge-gutter, .line-numbers-wrapper, .lnt,
+    .line-numbers-rows, .hljs-ln-numbers, pre .ln, .react-syntax-highlighter-line-number,
+    div[class*=language-] > span.lang"""
+_NEVER_CONTENT = ", ".join((_UNSEEN, _CONTROLS, _NAVIGATION, _ADVERTS, _BESIDE_CODE))
+_AROUND_CONTENT = """aside:not(.footnote, .footnote-list), #sidebar, .sidebar, #footer, .footer, .navbar,
+    #nav, div.menu, ul.menu"""
 _REFRESH = re.compile(r"""url\s*=\s*['"]?([^'"]+)""", re.I)
-_TAG = re.compile(r"<(/?)([a-zA-Z][\w:-]*+)(?:[^<>]*+(?<=(/))>)?")
+_TAG = re.compile(r"<(/?)([a-z][\w:-]*)")
 # Void elements, and those that the next of their kind ends.
-_NOT_NESTING = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track"}
-_NOT_NESTING |= {"wbr", "p", "li", "dt", "dd", "tr", "td", "th", "option", "a", "path", "param"}
+_NOT_NESTING = {"area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source"}
+_NOT_NESTING |= {"track", "wbr", "p", "li", "dt", "dd", "tr", "td", "th", "option", "a", "param"}
+_NOT_NESTING |= {"path", "rect", "circle", "line", "use", "polygon"}  # SVG shapes close themselves
 _MAX_OPEN_ELEMENTS = 10_000
 
 
@@ -55,7 +57,7 @@ def _check_depth(text: str) -> None:
     """The HTML parsing algorithm takes time in proportion to the depth for each tag."""
     open_elements: Counter[str] = Counter()
     depth = 0
-    for closing, name, _ in _TAG.findall(text.lower()):
+    for closing, name in _TAG.findall(text.lower()):
         if name not in _NOT_NESTING and (not closing or open_elements[name]):
             step = -1 if closing else 1
             open_elements[name] += step

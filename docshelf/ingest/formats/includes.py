@@ -66,7 +66,7 @@ def _part(target: str, part: str | None, is_code: bool = False) -> Include:
 
 
 def expand_in_code(lines: list[str], conversion: Conversion) -> list[str]:
-    """Code with its includes filled in. One that cannot be resolved stays: it may be an example of the syntax."""
+    """Code with its includes filled in. An unresolved one stays: it may be an example of the syntax."""
     expanded = []
     for line in lines:
         include = parse_include(line.strip())

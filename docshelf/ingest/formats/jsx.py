@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from docshelf.ingest.formats import writing
 
 _ADMONITIONS = {"Note", "Tip", "Info", "Warning", "Danger", "Caution", "Important", "Check"}
-# In a .md file only these are components: any other name in angle brackets may be prose, such as List<String>.
+# In a .md file only these are components: another name in angle brackets may be prose, as in List<String>.
 _WELL_KNOWN = _ADMONITIONS | {"Tabs", "Tab", "TabItem", "Callout", "Admonition", "Aside", "Badge", "Frame"}
 _WELL_KNOWN |= {"Card", "Cards", "CardGroup", "CardGrid", "Steps", "Step", "Accordion", "AccordionGroup"}
 _WELL_KNOWN |= {
@@ -21,6 +21,7 @@ _WELL_KNOWN |= {
 _LAYOUT = {"div", "section", "details", "summary", "span", "center"}
 _TITLES = ("title", "label", "name", "text", "summary", "header", "path", "query", "body", "caption", "alt")
 _MAX_TAG = 20_000
+_MAX_UNFINISHED = 100
 _NAME = re.compile(r"<(/?)([A-Za-z][\w.]*+)(?=[\s/>])")
 _TAG_PART = re.compile(r"""(?<==)(?:"[^"]*+"|'[^']*+')|[{}<>]""")
 _ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)=\{?(?:"([^"]*+)"|'([^']*+)'|`([^`]*+)`)""")
@@ -60,6 +61,7 @@ class Components:
     def __init__(self, is_mdx: bool) -> None:
         self.is_mdx = is_mdx
         self.imports: dict[str, str] = {}
+        self._unfinished = 0  # each tag that never ends costs a long search
 
     def statement(self, line: str) -> bool:
         """Whether a line starts an import or export. A default import's file is noted."""
@@ -78,7 +80,7 @@ class Components:
 
     def tag(self, text: str, start: int = 0) -> Tag | None:
         match = _NAME.match(text, start)
-        if not match or not self.is_component(match[2]):
+        if not match or not self.is_component(match[2]) or self._unfinished > _MAX_UNFINISHED:
             return None
         braces = 0
         for part in _TAG_PART.finditer(text, match.end(), start + _MAX_TAG):
@@ -89,4 +91,5 @@ class Components:
                 source = text[start : part.end()]
                 attributes = {name: "".join(values) for name, *values in reversed(_ATTRIBUTE.findall(source))}
                 return Tag(match[2], attributes, part.end(), not source.endswith("/>"), bool(match[1]))
+        self._unfinished += braces > 0
         return None

@@ -10,14 +10,14 @@ _LITERAL = {"code", "literal", "file", "samp", "kbd", "command", "program", "mat
 _PROSE = {"ref", "numref", "term", "abbr", "dfn", "guilabel", "menuselection", "sub", "sup", "subscript"}
 _PROSE |= {"superscript", "emphasis", "strong", "title-reference", "t", "cite"}
 _NUMBERED = {"pep": "PEP ", "rfc": "RFC ", "issue": "#", "pr": "#", "ticket": "#", "cve": "CVE-"}
-_ICONS = ("octicon", "fa", "material-", "icon")
+_ICONS = {"octicon", "fa", "fas", "fab", "far", "material-regular", "material-outlined"}
+_ROLE = re.compile(r":([\w:-]{1,40}):`([^`]{1,500})`")
 _TITLE = re.compile(r"^(?:# +(.+)|(\S.*)\n([=\-~*#^+])\3\3+ *)$", re.M)
 _TITLE_WITHIN = 4000
-_ROLE_MARK = re.compile(r"(?::[\w:-]{1,40}:|\{[\w:-]{1,40}\})(?=`)")
 
 
 def split_title(text: str) -> tuple[str, str]:
-    """ "Title <target>" as its two parts. The title is empty if there is only a target."""
+    """The two parts of `Title <target>`. The title is empty if there is only a target."""
     title, bracket, target = text.rpartition("<")
     if bracket and text.endswith(">") and title.strip():
         return title.strip(), target[:-1]
@@ -28,7 +28,7 @@ def role(name: str, text: str, conversion: Conversion) -> str:
     name, text = name.rpartition(":")[2].lower(), writing.one_line(text)
     if name in _LITERAL:
         return writing.code_span(text)
-    if (name.startswith(_ICONS) and ";" in text) or name in ("octicon", "fa", "fas", "fab", "far"):
+    if name in _ICONS:
         return ""
     title, target = split_title(text)
     if name == "doc":
@@ -45,6 +45,11 @@ def role(name: str, text: str, conversion: Conversion) -> str:
     return writing.code_span(title)
 
 
+def as_plain_text(text: str) -> str:
+    """Text with each role replaced by its words, for a code block that may hold roles."""
+    return _ROLE.sub(lambda match: next(filter(None, split_title(match[2])), ""), text)
+
+
 def page_link(title: str, target: str, conversion: Conversion) -> str:
     """A link to another page of the site, under that page's own title unless one is given."""
     if "://" in target:
@@ -55,6 +60,6 @@ def page_link(title: str, target: str, conversion: Conversion) -> str:
     for suffix in suffixes:
         if (suffix or "." in posixpath.basename(target)) and (page := conversion.find(target + suffix)):
             if found := _TITLE.search(page.text[:_TITLE_WITHIN]):
-                return _ROLE_MARK.sub("", found[1] or found[2]).replace("``", "`").strip()
+                return as_plain_text(found[1] or found[2]).replace("``", "`").strip()
             break
     return writing.escape(target)

@@ -62,9 +62,8 @@ class _Writer:
         self.anonymous = outer
         return markdown
 
-    def collect_names(self, document: nodes.document) -> None:
+    def collect_names(self, document: Any) -> None:
         labels: list[str] = []  # of the targets just before this node
-        node: Any
         for node in document.findall(nodes.Element):
             if node.tagname == "target":
                 if node.get("anonymous"):
@@ -92,7 +91,10 @@ class _Writer:
         if isinstance(node, nodes.Text):
             return writing.escape(node.astext())
         if isinstance(node, RoleNode):
-            return self.role(node["name"], node.astext())
+            is_raw = node["name"] in ("math", "regexp")  # where a backslash is no escape
+            return self.role(
+                node["name"], nodes.unescape(str(node.children[0]), is_raw) if node.children else ""
+            )
         match node.tagname:
             case "literal":
                 return writing.code_span(node.astext())
@@ -211,7 +213,11 @@ class _Writer:
                         " ".join([_FIELD_NAMES.get(kind, kind[:1].upper() + kind[1:]), *words]), body
                     )
                 )
-        return writing.join([writing.bullets(parameters), *others])
+        kinds = {words[0] for words, _ in fields}
+        title = (
+            "**Variables**" if kinds & {"var", "ivar", "cvar"} and "param" not in kinds else "**Parameters**"
+        )
+        return writing.join([title if parameters else "", writing.bullets(parameters), *others])
 
     def table(self, node: Any) -> str:
         parts = [part for part in node[-1].children if part.tagname in ("thead", "tbody")]
@@ -226,7 +232,7 @@ class _Writer:
         return f"[{' '.join(node['names']) or '*'}] {self.blocks(node)}"
 
     def error(self, node: Any) -> str:
-        """Markup that docutils rejects is kept as it was written. Its warnings quote text that it has kept."""
+        """Markup that docutils rejects is kept as written. Mere warnings quote text that it has kept."""
         if node["level"] < 3:
             return ""
         return writing.join(

@@ -5,7 +5,9 @@ global registries are not touched.
 """
 
 import re
+from collections.abc import Iterator
 from functools import cache
+from itertools import pairwise
 from typing import Any
 
 from docutils import frontend, nodes, statemachine, utils
@@ -17,6 +19,10 @@ _DIRECTIVE = re.compile(r"\.\. +(?:\|([^|]+)\| +)?(\w[\w.+-]*+(?::\w[\w.+-]*+)*+
 _INLINE_MARKUP = re.compile(r"[*`|]|_(?![^\W_])")
 # docutils takes quadratic time over one run of inline markup, so a long paragraph is parsed in pieces.
 _PIECE = re.compile(r".{1,2000}(?:\n|\Z)|.{1,2000}", re.S)
+_MAX_MISTAKES = 1000  # each unclosed mark costs a search; after so many, the rest is not markup
+# It also copies the remaining lines at each list or directive, so a long document is parsed in parts.
+_PART_LINES = 1000
+_TABLE_BORDER = re.compile(r"=+ +=[= ]*$")
 
 
 class DirectiveNode(nodes.General, nodes.Element):
@@ -52,8 +58,10 @@ class _Overrides:
     def inline_text(self: Any, text: str, lineno: int) -> tuple[list[nodes.Node], list[nodes.Node]]:
         parsed: list[nodes.Node] = []
         for piece in _PIECE.findall(text):
-            if _INLINE_MARKUP.search(piece):
-                parsed += self.inliner.parse(piece, lineno, self.memo, self.parent)[0]
+            if self.inliner.mistakes < _MAX_MISTAKES and _INLINE_MARKUP.search(piece):
+                spans, mistakes = self.inliner.parse(piece, lineno, self.memo, self.parent)
+                parsed += spans
+                self.inliner.mistakes += len(mistakes)
             else:
                 parsed.append(nodes.Text(utils.escape2null(piece)))
         return parsed, []
@@ -66,7 +74,7 @@ class _Overrides:
             return [DirectiveNode(name=found[2], lines=list(block), defines=found[1])], blank_finish
         if match.string[match.end() :].startswith("|"):  # a malformed substitution
             return self.comment(match)
-        return states.Body.explicit_construct(self, match)
+        return states.Body.explicit_construct(self, match)  # type: ignore[no-untyped-call]
 
 
 _STATES: dict[str, type] = {
@@ -88,15 +96,29 @@ def _role(rawsource: str, text: str, role: str, lineno: int) -> tuple[list[RoleN
     return [RoleNode(rawsource, text, name=role)], []
 
 
+def _parts(lines: list[str]) -> Iterator[list[str]]:
+    """Cuts only before a paragraph or directive at the left margin, and outside tables."""
+    start, in_table = 0, False
+    for number, (line, following) in enumerate(pairwise(lines), 1):
+        if _TABLE_BORDER.match(line):
+            in_table = bool(following)
+        is_gap = not line and not in_table and (following[:1].isalpha() or following.startswith(".. "))
+        if is_gap and number - start >= _PART_LINES:
+            yield lines[start:number]
+            start = number
+    yield lines[start:]
+
+
 def parse(text: str) -> nodes.document:
     document = utils.new_document("", _settings())
     inliner: Any = states.Inliner()
-    inliner.interpreted = _role
+    inliner.interpreted, inliner.mistakes = _role, 0
     inliner.implicit_inline = lambda text, lineno: [nodes.Text(text)] if text else []  # bare URLs stay text
     machine: Any = states.RSTStateMachine(list(_STATES.values()), "Body")
     lines = statemachine.string2lines(text, convert_whitespace=True)
     try:
-        machine.run(lines, document, inliner=inliner)
+        for part in _parts(lines):
+            machine.run(part, document, inliner=inliner)
     except (AssertionError, AttributeError, IndexError, KeyError, TypeError, ValueError) as error:
         raise FormatError(
             "docutils cannot parse this reStructuredText. Check its tables and lists."

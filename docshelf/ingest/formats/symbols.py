@@ -199,7 +199,7 @@ class Symbols:
         return {name: member for name, member in found.items() if member is not None and not member.is_module}
 
     def _offered(self, module: "Module") -> list[str]:
-        """With no `__all__`: what a module defines, and what it takes from its package in order to offer it."""
+        """With no `__all__`: what a module defines, and what it re-exports from its own package."""
         package = module.path.partition(".")[0]
         return [
             name

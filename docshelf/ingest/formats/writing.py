@@ -9,6 +9,7 @@ _BACKTICKS = re.compile(r"`+")
 _TAG_START = re.compile(r"<(?=[A-Za-z/!?])")
 _BLOCK_START = re.compile(r"^(?=#{1,6}(?:\s|$)|>|`{3,}+[^`\n]*$|~~~|[-=]+ *$)", re.M)
 _EMPHASIS = re.compile(r"(`++[^`]*+`+)|(?<![\w\\])_+(?=\w)")
+_EMPHASIS_END = re.compile(r"_(?!\w)")
 _FENCE_OR_HEADING = re.compile(r"^ *(?:```|#{1,6} )", re.M)
 _NOT_PROSE = re.compile(r"```|[-*] |\d+\. |[#|]|\*\*")
 _USABLE_ANCHOR = re.compile(r"[^\s{}]+")
@@ -106,7 +107,8 @@ def heading(level: int, text: str, anchor: str = "") -> str:
         suffix = f" {{#{anchor}}}"
     else:
         suffix = " #" if text.endswith(" #") else ""  # a last "#" would be read as a closing mark
-    text = _EMPHASIS.sub(lambda match: match[1] or match[0].replace("_", r"\_"), text)  # __init__
+    if _EMPHASIS_END.search(text):  # as in __init__
+        text = _EMPHASIS.sub(lambda match: match[1] or match[0].replace("_", r"\_"), text)
     return f"{'#' * min(level, 6)} {text}{suffix}"
 
 

@@ -1,0 +1,113 @@
+"""Fuzz one of docshelf's parsers with atheris (pip install atheris).
+
+Usage: python scripts/fuzz.py TARGET SECONDS [CORPUS_FOLDER]
+
+The corpus and any failing inputs go to CORPUS_FOLDER, by default under the system's temporary folder.
+"""
+
+import argparse
+import logging
+import sys
+import tempfile
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import atheris
+
+sys.path.insert(0, str(Path(__file__).parent.parent))
+
+with atheris.instrument_imports(include=["docshelf"]):
+    from docshelf.errors import FormatError
+    from docshelf.ingest import tree
+    from docshelf.ingest.decoding import decode
+
+    # Formats load on first use, which would be after instrumentation has ended.
+    from docshelf.ingest.formats import convert, html, markdown_links, mdx, notebook, rst, text  # noqa: F401
+    from docshelf.ingest.formats.docstrings import render as render_docstring
+    from docshelf.ingest.reference import Api
+
+from docshelf.ingest.formats.conversion import Conversion
+from tests.formats.test_reference import SOURCES
+from tests.formats.trees import Tree, case_files
+
+FILES = case_files()
+API = Api(Tree(SOURCES))
+SECONDS_FOR_ONE_INPUT = 10
+
+
+def check(markdown: str) -> None:
+    """What the store needs of any page: valid UTF-8, one kind of line end, and no NUL."""
+    markdown.encode()
+    assert "\0" not in markdown
+    assert "\r" not in markdown
+
+
+def document(path: str, data: bytes) -> None:
+    converted = convert(data, path, files=FILES, api=API)
+    check(converted.text)
+    check(converted.title)
+    markdown_links(converted.text)
+
+
+def python(data: bytes) -> None:
+    for _, _, markdown in Api(Tree(SOURCES | {"src/kiln/_core.py": data})).pages():
+        check(markdown)
+
+
+def docstring(data: bytes) -> None:
+    check(render_docstring(decode(data), Conversion("api/page.md")))
+
+
+def headings(data: bytes) -> None:
+    anchors = [node.anchor for node in tree.parse(decode(data)).nodes]
+    assert len(anchors) == len(set(anchors))
+
+
+def seeds(suffix: str) -> list[bytes]:
+    return [data for path, data in FILES.files.items() if path.endswith(suffix)]
+
+
+SOURCE_SEEDS = [source.encode() for source in SOURCES.values()]
+DOCSTRING_SEEDS = [
+    part.replace(b"\n    ", b"\n") for seed in SOURCE_SEEDS for part in seed.split(b'"""')[1::2]
+]
+TARGETS: dict[str, tuple[Callable[[bytes], None], list[bytes]]] = {
+    "markdown": (partial(document, "page.md"), seeds(".md")),
+    "mdx": (partial(document, "page.mdx"), seeds(".mdx") + seeds("vitepress.md")),
+    "rst": (partial(document, "page.rst"), seeds(".rst")),
+    "html": (partial(document, "page.html"), seeds(".html")),
+    "notebook": (partial(document, "page.ipynb"), seeds(".ipynb")),
+    "text": (partial(document, "page.txt"), seeds(".txt")),
+    "python": (python, SOURCE_SEEDS),
+    "docstring": (docstring, DOCSTRING_SEEDS),
+    "tree": (headings, seeds(".expected")),
+}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description="Fuzz one of docshelf's parsers.")
+    parser.add_argument("target", choices=TARGETS)
+    parser.add_argument("seconds", type=int)
+    parser.add_argument("corpus", nargs="?", type=Path, default=Path(tempfile.gettempdir(), "docshelf-fuzz"))
+    arguments = parser.parse_args()
+    run, inputs = TARGETS[arguments.target]
+    corpus = arguments.corpus / arguments.target
+    corpus.mkdir(parents=True, exist_ok=True)
+    for number, data in enumerate(inputs):
+        (corpus / f"seed-{number}").write_bytes(data)
+
+    def one_input(data: bytes) -> None:
+        try:
+            run(data)
+        except FormatError as refusal:
+            assert "\n" not in str(refusal)
+
+    logging.disable()
+    limits = [f"-max_total_time={arguments.seconds}", f"-timeout={SECONDS_FOR_ONE_INPUT}", "-max_len=4096"]
+    atheris.Setup([sys.argv[0], str(corpus), f"-artifact_prefix={corpus}-", *limits], one_input)
+    atheris.Fuzz()
+
+
+if __name__ == "__main__":
+    main()
