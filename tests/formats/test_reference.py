@@ -196,6 +196,7 @@ def test_cycles_and_broken_modules_cost_only_themselves(caplog):
     ("path", "page"),
     [
         ("solo.py", "solo"),
+        ("src/build/__init__.py", "build"),
         ("python/pkg/__init__.py", "pkg"),
         ("space/pkg/__init__.py", "space.pkg"),
         ("pkg-stubs/__init__.pyi", "pkg"),

@@ -126,3 +126,11 @@ def test_long_notebook_output_says_what_is_left_out():
     assert (
         "line\n[50 more characters of output]" in convert(f'{{"cells": [{cell}]}}'.encode(), "a.ipynb").text
     )
+
+
+@pytest.mark.parametrize(
+    ("path", "data"),
+    [("a.html", b"<pre>a&#13;b</pre>"), ("a.ipynb", rb'{"cells": [{"cell_type": "raw", "source": "a\rb"}]}')],
+)
+def test_an_escaped_carriage_return_is_a_line_end(path, data):
+    assert convert(data, path).text == "```\na\nb\n```\n"

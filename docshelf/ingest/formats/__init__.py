@@ -1,6 +1,7 @@
 """From the bytes of a document to Markdown."""
 
 import re
+from dataclasses import replace
 from importlib import import_module
 from typing import TYPE_CHECKING
 
@@ -57,4 +58,6 @@ def convert(
         converted: Converted = module.convert(decode(data), Conversion(path, files, api))
     except RecursionError:
         raise FormatError(TOO_DEEP) from None
+    if "\r" in converted.text:  # spelled as an escape in HTML or JSON
+        return replace(converted, text=converted.text.replace("\r\n", "\n").replace("\r", "\n"))
     return converted

@@ -18,31 +18,30 @@ _HIDING_COMMENT = re.compile(r"#\s*\|\s*(?:hide|include: *false)\s*$", re.M)
 
 def convert(text: str, conversion: Conversion) -> Converted:
     try:
-        notebook = json.loads(text)
-        metadata = notebook.get("metadata") or {}
-        language = (metadata.get("kernelspec") or {}).get("language")
-        language = language or (metadata.get("language_info") or {}).get("name") or "python"
-        cells = [(cell["cell_type"], _text(cell.get("source")), cell) for cell in notebook["cells"]]
-        title = _text(metadata.get("title"))
-        parts = [
-            (kind, source, _code_cell(source, cell, _text(language)))
-            for kind, source, cell in cells
-            if _is_shown(cell)
-        ]
+        title, cells = _read(json.loads(text))
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise FormatError("The file is not a notebook in format 4. Open and save it with Jupyter.") from error
     blocks: list[str] = []
-    for kind, source, code in parts:
-        if kind == "code":
-            blocks.append(code)
-            continue
-        own_title, source = markdown.split_front_matter(source) if not blocks else ("", source)
-        title = title or own_title
-        is_prose = kind == "markdown"
-        blocks.append(
-            fences.close_last(markdown.render(source, conversion)) if is_prose else writing.fence(source)
-        )
+    for kind, source in cells:
+        if not blocks:
+            own_title, source = markdown.split_front_matter(source)
+            title = title or own_title
+        if kind == "markdown":
+            source = fences.close_last(markdown.render(source, conversion))
+        blocks.append(source if kind in ("markdown", "code") else writing.fence(source))
     return conversion.result(writing.join(blocks) + "\n", writing.one_line(title))
+
+
+def _read(notebook: Any) -> tuple[str, list[tuple[str, str]]]:
+    """The title, and each cell's kind and text. A code cell's text is already Markdown."""
+    metadata = notebook.get("metadata") or {}
+    language = (metadata.get("kernelspec") or {}).get("language")
+    language = _text(language or (metadata.get("language_info") or {}).get("name") or "python")
+    cells = []
+    for cell in filter(_is_shown, notebook["cells"]):
+        kind, source = cell["cell_type"], _text(cell.get("source"))
+        cells.append((kind, _code_cell(source, cell, language) if kind == "code" else source))
+    return _text(metadata.get("title")), cells
 
 
 def _text(value: str | list[str] | None) -> str:

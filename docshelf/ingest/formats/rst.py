@@ -81,7 +81,8 @@ class _Writer:
 
     def blocks(self, parent: Iterable[Any]) -> str:
         return writing.join(
-            _BLOCKS.get(node.tagname, _Writer.blocks)(self, node) for node in _elements(parent)
+            _BLOCKS[node.tagname](self, node) if node.tagname in _BLOCKS else self.blocks(node)
+            for node in _elements(parent)
         )
 
     def inline(self, parent: Any) -> str:

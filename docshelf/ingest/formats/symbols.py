@@ -66,13 +66,16 @@ class Symbols:
 
     def top_level(self) -> list[str]:
         """The packages that the trees are there to provide, or failing that their single modules."""
-        names = {name.partition(".")[0] for name in self._sources}
-        own = [name for name in sorted(names) if is_public(name) and not _BESIDE_THE_LIBRARY.fullmatch(name)]
-        own = [name for name in own if not NOT_THE_LIBRARY.fullmatch(name)]
-        with_init = {
-            name.partition(".")[0] for name, sources in self._sources.items() if "__init__" in sources[0][1]
-        }
-        return [name for name in own if name in with_init] or own
+        paths: dict[str, list[str]] = {}
+        for module, sources in self._sources.items():
+            paths.setdefault(module.partition(".")[0], []).append(sources[0][1])
+        own = [
+            name
+            for name in sorted(paths)
+            if is_public(name) and not NOT_THE_LIBRARY.fullmatch(name)
+            if paths[name][0].startswith("src/") or not _BESIDE_THE_LIBRARY.fullmatch(name)
+        ]
+        return [name for name in own if any("__init__.py" in path for path in paths[name])] or own
 
     def modules_under(self, package: str) -> list[str]:
         return [name for name in self._sources if f"{name}.".startswith(f"{package}.")]
