@@ -9,7 +9,13 @@ from typing import Any
 
 from docshelf.errors import FormatError
 from docshelf.ingest.decoding import decode
-from docshelf.ingest.environment import node_package, parse_json, project_folders, python_package
+from docshelf.ingest.environment import (
+    find_environment,
+    node_package,
+    parse_json,
+    project_folders,
+    python_package,
+)
 from docshelf.ingest.sources.specs import python_name
 
 _PYTHON_LOCKS = ("uv.lock", "poetry.lock", "pdm.lock", "pylock.toml")
@@ -56,7 +62,7 @@ def node_dependencies(root: Path) -> list[str]:
 
 
 def python_version(name: str, start: Path | None = None) -> str | None:
-    if installed := python_package(name, start):
+    if installed := python_package(name, find_environment(start)):
         return installed[1]
     name = python_name(name)
     spelling = re.escape(name).replace(r"\-", "[-_.]+")
@@ -79,7 +85,7 @@ def python_version(name: str, start: Path | None = None) -> str | None:
 
 def node_version(name: str, start: Path | None = None) -> str | None:
     if installed := node_package(name, start):
-        return installed[1]
+        return installed.version
     quoted = re.escape(name)
     locks = {
         "package-lock.json": rf'"node_modules/{quoted}":\s*\{{\s*"version":\s*"(\d[^"]*)"',

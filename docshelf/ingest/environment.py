@@ -6,7 +6,7 @@ import re
 import sys
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from docshelf.errors import FormatError
 from docshelf.ingest.decoding import decode
@@ -15,6 +15,12 @@ from docshelf.ingest.sources.specs import python_name
 _SITE_PACKAGES = ("lib/*/site-packages", "lib64/*/site-packages", "Lib/site-packages")
 _INFO = re.compile(r"(.+?)-(\d[^-]*)(?:-py[\d.]+)?\.(?:dist|egg)-info")
 _VERSION = re.compile(r"\d[\w.!+-]*", re.A)
+
+
+class NodePackage(NamedTuple):
+    project: Path
+    location: Path
+    version: str
 
 
 def project_folders(start: Path | None = None) -> Iterator[Path]:
@@ -48,9 +54,9 @@ def _site_packages(environment: Path) -> list[Path]:
     return [folder for pattern in _SITE_PACKAGES for folder in sorted(environment.glob(pattern))]
 
 
-def python_package(name: str, start: Path | None = None) -> tuple[Path, str] | None:
-    """The metadata folder and version of a distribution in the project's environment."""
-    environment, wanted = find_environment(start), python_name(name)
+def python_package(name: str, environment: Path | None) -> tuple[Path, str] | None:
+    """The metadata folder and version of a distribution in an environment."""
+    wanted = python_name(name)
     for folder in _site_packages(environment) if environment else []:
         for info in folder.glob("*-info"):
             if (found := _INFO.fullmatch(info.name)) and python_name(found[1]) == wanted:
@@ -58,8 +64,8 @@ def python_package(name: str, start: Path | None = None) -> tuple[Path, str] | N
     return None
 
 
-def node_package(name: str, start: Path | None = None) -> tuple[Path, str] | None:
-    """The folder and version of a package in the nearest node_modules that has it."""
+def node_package(name: str, start: Path | None = None) -> NodePackage | None:
+    """A package in the nearest node_modules that has it."""
     for folder in project_folders(start):
         location = folder / "node_modules" / name
         try:
@@ -67,7 +73,7 @@ def node_package(name: str, start: Path | None = None) -> tuple[Path, str] | Non
         except OSError:
             continue
         if _VERSION.fullmatch(version):
-            return location.resolve(), version
+            return NodePackage(folder, location.resolve(), version)
     return None
 
 

@@ -97,6 +97,8 @@ def write_manifest(path: Path, entries: Iterable[Entry]) -> None:
         source, options = entry.source, entry.options
         if is_path(source):
             source = "./" + _confine(path, source).relative_to(path.parent.resolve()).as_posix()
+        elif (spec := parse_spec(source)).place:
+            source = spec.family
         table = tomlkit.inline_table()
         table["source"] = source
         table.update(
@@ -164,6 +166,8 @@ def _entry(path: Path, name: str, value: object) -> Entry:
             f"For example: {_EXAMPLE}"
         )
     spec = parse_spec(str(_confine(path, source)) if is_path(source) else source)
+    if spec.place:
+        raise SourceError(f"In {path}, {name} names an environment. Write it as {spec.family}.")
     if spec.login:
         raise SourceError(
             f"In {path}, the URL of {name} holds a login. Remove it, and add that source by hand."

@@ -12,6 +12,7 @@ from docshelf.ingest.project import (
     read_manifest,
     write_manifest,
 )
+from docshelf.ingest.sources import canonical_spec
 from docshelf.ingest.stamps import edited
 from docshelf.types import SourceOptions
 from tests.sources.reading import documents, read, write
@@ -43,6 +44,15 @@ def test_installed_reads_the_projects_environment_and_runs_nothing(project, monk
     assert read("installed:clay-kiln", result).kept.keys() == result.pages.keys()
     with pytest.raises(SourceError, match="pytest is not installed in"):
         read("installed:pytest")
+
+
+def test_an_installed_package_is_refreshed_from_its_own_environment(project, tmp_path, monkeypatch):
+    install(project / ".venv", {})
+    spec = read("installed:clay-kiln").source.spec
+    assert spec == canonical_spec("installed:clay-kiln")
+    install(tmp_path / "second/.venv", {}, "2.0")
+    monkeypatch.chdir(tmp_path / "second")
+    assert [read(each).source.version for each in (spec, "installed:clay-kiln")] == ["1.4", "2.0"]
 
 
 def test_docshelfs_own_environment_is_not_the_projects():
@@ -100,8 +110,8 @@ def test_the_version_that_the_project_uses(project, files):
 def test_direct_dependencies(project):
     install(project / ".venv", {})
     files = {
-        "pyproject.toml": '[project]\ndependencies = ["Clay_Kiln>=1","glaze", "wheel==2.*", "a@file:a"]',
-        "uv.lock": '[[package]]\nname = "glaze"\nversion = "0.3"\n[[package]]\nname = "indirect"\nversion = "1"\n',
+        "pyproject.toml": '[project]\ndependencies = ["Clay_Kiln>=1", "glaze", "wheel==2.*", "a@file:a"]',
+        "uv.lock": '[[package]]\nname = "glaze"\nversion = "0.3"\n[[package]]\nname = "b"\nversion = "1"\n',
         "package.json": json.dumps(
             {"dependencies": {"glaze": "4.0.0", "@acme/ui": "^1", "mine": "workspace:*"}}
         ),
@@ -140,6 +150,7 @@ def test_the_manifest_keeps_what_else_is_in_it(project, monkeypatch, encoding):
         ('a = "up"', "outside the project"),
         ('a = "odd:name"', "outside the project"),
         ('a = { source = "pypi:a", inclde = [] }', "unknown key inclde"),
+        ('a = "installed:a in /usr"', "names an environment"),
         ("a = 1", "needs a source"),
         ("a = ", "not valid TOML"),
     ],

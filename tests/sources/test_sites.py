@@ -96,6 +96,23 @@ def test_robots_txt(server, site):
     server.routes["/robots.txt"] = "User-agent: docshelf\nDisallow: /\n"
     with pytest.raises(SourceError, match=r"robots\.txt forbids"):
         read(site)
+    assert server.paths().count("/docs/") == 1
+
+
+def test_a_sign_in_page_does_not_replace_the_docs(server, site):
+    first = read(site)
+    server.routes |= {"/docs/": redirect("/login/"), "/login/": html("Sign in")}
+    with pytest.raises(SourceError, match="now redirects"):
+        read(site, first)
+
+
+def test_a_mirror_stores_the_copy_that_the_published_site_calls_canonical(server):
+    def page(title, canonical, *links):
+        return html(title, *links, head=f'<link rel="canonical" href="https://kiln.example/en/{canonical}">')
+
+    server.routes["/"] = page("Home", "index.html", "a.html", "guide/a.html")
+    server.routes["/a.html"] = server.routes["/guide/a.html"] = page("A", "guide/a.html")
+    assert sorted(read(server.url).pages) == ["guide/a.html", "index.html"]
 
 
 def test_retry_after_is_waited_out(server, site):

@@ -1,10 +1,12 @@
 """Where bytes come from. Each kind of source is a module with an `open_source`, loaded on first use."""
 
+import os
+from dataclasses import replace
 from importlib import import_module
 
 from docshelf.errors import SourceError
 from docshelf.ingest.source import Source
-from docshelf.ingest.sources.specs import Spec, looks_like_source, parse_spec
+from docshelf.ingest.sources.specs import Spec, local_path, looks_like_source, parse_spec
 from docshelf.types import Progress, SourceOptions
 
 
@@ -12,7 +14,7 @@ def open_source(spec: str, options: SourceOptions, progress: Progress) -> Source
     """Find a source's name and version. Its documents are read as `pages` is consumed."""
     from docshelf.ingest.sources.job import Job
 
-    parsed = _registry_spec(spec) if options.public_only else parse_spec(spec)
+    parsed = _in_project(_registry_spec(spec) if options.public_only else parse_spec(spec))
     source: Source = import_module(f"{__name__}.{parsed.kind}").open_source(parsed, Job(options, progress))
     return source
 
@@ -20,9 +22,29 @@ def open_source(spec: str, options: SourceOptions, progress: Progress) -> Source
 def canonical_spec(text: str) -> str | None:
     """The `Source.spec` that the text would get, or None if it does not look like a source."""
     try:
-        return str(parse_spec(text)) if looks_like_source(text) else None
+        return str(_in_project(parse_spec(text))) if looks_like_source(text) else None
     except SourceError:
         return None
+
+
+def _in_project(spec: Spec) -> Spec:
+    """Write in what the working folder decides, so that a refresh from elsewhere reads the same package."""
+    if spec.kind not in ("installed", "npm") or spec.version:
+        return spec
+    from docshelf.ingest.environment import find_environment, node_package, python_package
+
+    if spec.place:
+        return replace(spec, place=os.path.realpath(local_path(spec.place)))
+    environment = find_environment() if spec.kind == "installed" else None
+    if environment and python_package(spec.target, environment):
+        return replace(spec, place=str(environment.resolve()))
+    if not (found := node_package(spec.target)):
+        return spec
+    return (
+        replace(spec, version=found.version)
+        if spec.kind == "npm"
+        else replace(spec, place=str(found.project))
+    )
 
 
 def _registry_spec(text: str) -> Spec:

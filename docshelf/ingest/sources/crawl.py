@@ -26,10 +26,11 @@ _TWIN_SAMPLES = 3
 
 class Crawl:
     def __init__(
-        self, site: Site, options: SourceOptions, known: Mapping[str, str], progress: Progress
+        self, site: Site, start: Reply, options: SourceOptions, known: Mapping[str, str], progress: Progress
     ) -> None:
         self._site, self._known, self._progress = site, known, progress
-        self._visitor = Visitor(site)
+        self._visitor = Visitor(site, start)
+        self._start = start
         self._included = matcher(options.include) if options.include else lambda path: True
         self._excluded = matcher(options.exclude)
         self._limit = CRAWL_PAGES.value
@@ -46,13 +47,19 @@ class Crawl:
         self._counts: Counter[str] = Counter()
         self._ways: list[str] = []
 
-    def pages(self, start: Reply) -> Iterator[Item]:
-        for item in self._walk(start):
+    def pages(self) -> Iterator[Item]:
+        for item in self._walk(self._start):
             self._counts[item.kind if isinstance(item, Problem) else type(item).__name__] += 1
             yield item
 
     def notes(self) -> list[str]:
-        kinds = {"Page": "fetched", "Kept": "kept", "skipped": "skipped", "failed": "failed"}
+        kinds = {
+            "Page": "fetched",
+            "Kept": "kept",
+            "copy": "duplicate",
+            "skipped": "skipped",
+            "failed": "failed",
+        }
         counts = ", ".join(
             f"{self._counts[kind]:,} {word}" for kind, word in kinds.items() if self._counts[kind]
         )
@@ -63,10 +70,6 @@ class Crawl:
 
     def _walk(self, start: Reply) -> Iterator[Item]:
         url = self._site.resolve(start.url, "") or start.url
-        if not self._site.allows(url):
-            raise SourceError(
-                f"The site's robots.txt forbids fetching {url}. Add its repository or package instead."
-            )
         self._seen.add(url)
         old = self._old(url)
         first = self._visitor.visit(url, old, start)
@@ -194,8 +197,11 @@ class Crawl:
         path = self._site.path(url)
         # The title is part of the claim because some sites name one canonical URL on all their pages.
         claims = {visit.stamp["text"], tuple(visit.stamp["canonical"])}
-        if path in self._stored or not self._claimed.isdisjoint({*claims, _twin_key(path, other=True)}):
+        if path in self._stored:
+            return
+        if not self._claimed.isdisjoint({*claims, _twin_key(path, other=True)}):
             self._settled.add(path)
+            self._counts["copy"] += 1
         elif len(self._stored) >= self._limit:
             self._stop_at_limit()
         else:

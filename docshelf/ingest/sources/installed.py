@@ -60,14 +60,15 @@ class _Distribution:
 
 
 def open_source(spec: Spec, job: Job) -> Source:
-    if found := python_package(spec.target):
+    place = Path(spec.place) if spec.place else None
+    if found := python_package(spec.target, place):
         return _open_python(spec, *found, job)
-    if found := node_package(spec.target):
+    if place and (module := node_package(spec.target, place)):
         from docshelf.ingest.sources import npm
 
         job.options = replace(job.options, follow=False)
-        return npm.open_installed(spec, *found, job)
-    if environment := find_environment():
+        return npm.open_installed(spec, module, job)
+    if environment := place or find_environment():
         raise SourceError(
             f"{spec.target} is not installed in {environment}. Install it, or add pypi:{spec.target}."
         )
@@ -84,9 +85,7 @@ def _open_python(spec: Spec, info: Path, version: str, job: Job) -> Source:
             folder = Folder(checkout, job.selection)
             yield from folder_pages(folder, job.choose(folder, Scope.RELEASE), job, known, reference=True)
             return
-        job.notes.append(
-            f"Used {info.parent}. For guides that are not installed, add pypi:{spec.target}=={version}."
-        )
+        job.notes.append(f"For guides that are not installed, add pypi:{spec.target}=={version}.")
         files = _Distribution(info, spec.target)
         reader = job.reader(files, files.link)
         yield from reader.pages(job.choose(files, Scope.RELEASE), known)

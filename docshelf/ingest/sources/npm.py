@@ -11,7 +11,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from docshelf.errors import SourceError
-from docshelf.ingest.environment import node_package, parse_json
+from docshelf.ingest.environment import NodePackage, node_package, parse_json
 from docshelf.ingest.source import Source
 from docshelf.ingest.sources.archive import Archive
 from docshelf.ingest.sources.documents import Item, Tree, keep_all, same_release
@@ -27,8 +27,8 @@ _EXACT = re.compile(r"\d+\.\d+\.\d+([-+][\w.+-]+)?", re.A)
 
 def open_source(spec: Spec, job: Job) -> Source:
     installed = node_package(spec.target)
-    if installed and spec.version in ("", installed[1]):
-        return open_installed(spec, *installed, job)
+    if installed and spec.version == installed.version:
+        return open_installed(spec, installed, job)
     found = _npm(spec, "view", f"{spec.target}@{spec.version or 'latest'}", "name", "version", "dist")
     matches = [match for match in (found if isinstance(found, list) else [found]) if isinstance(match, dict)]
     exact = [match for match in matches if _EXACT.fullmatch(str(match.get("version")))]
@@ -54,13 +54,13 @@ def open_source(spec: Spec, job: Job) -> Source:
     return job.source(spec, package_name(spec.target), version, pages)
 
 
-def open_installed(spec: Spec, location: Path, version: str, job: Job) -> Source:
+def open_installed(spec: Spec, installed: NodePackage, job: Job) -> Source:
     def pages(known: Mapping[str, str]) -> Iterator[Item]:
-        folder = Folder(location, job.selection)
-        package = _package(spec, version, folder, "", "")
+        folder = Folder(installed.location, job.selection)
+        package = _package(spec, installed.version, folder, "", "")
         return package_pages(replace(package, origin="installed package", link=folder.link), job, known)
 
-    return job.source(spec, package_name(spec.target), version, pages)
+    return job.source(spec, package_name(spec.target), installed.version, pages)
 
 
 def _package(spec: Spec, version: str, tree: Tree, mark: str, tarball: str) -> Package:

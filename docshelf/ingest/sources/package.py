@@ -158,7 +158,8 @@ class _Follower:
         try:
             url = split_login(link)[0]
             with Fetcher(self._package.registry, from_link=True) as fetcher:
-                for item in web.site_pages(fetcher, url, self._job, self._known):
+                known = {path: old for path, old in self._known.items() if "files" not in stamps.decode(old)}
+                for item in web.site_pages(fetcher, url, self._job, known):
                     found |= not isinstance(item, Problem)
                     yield item
         except (SourceError, LimitError) as error:

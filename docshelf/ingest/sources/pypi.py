@@ -5,6 +5,7 @@ from contextlib import ExitStack
 
 from pypi_simple import DistributionPackage
 
+from docshelf.ingest.dependencies import python_version
 from docshelf.ingest.reference import Api
 from docshelf.ingest.source import Source
 from docshelf.ingest.sources.archive import Archive
@@ -22,6 +23,9 @@ def open_source(spec: Spec, job: Job) -> Source:
     first = release.sdist or release.wheel
     assert first  # a release is made of its files
     mark = job.release(first.digests.get("sha256", ""))
+
+    if not spec.version and (used := python_version(spec.target)) not in (None, release.version):
+        job.notes.append(f"This project uses {spec.target} {used}. For its docs, add {spec}=={used}.")
 
     def pages(known: Mapping[str, str]) -> Iterator[Item]:
         if same_release(known, mark):

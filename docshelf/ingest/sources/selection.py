@@ -20,7 +20,7 @@ class Scope(Enum):
 
 
 _PROJECT_FILES = frozenset({".git", "pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod"})
-_BUILD_FILES = _PROJECT_FILES | {"mkdocs.yml", "mkdocs.yaml", "Makefile", "book.toml", "conf.py"}
+_BUILD_FILES = _PROJECT_FILES | {"mkdocs.yml", "mkdocs.yaml", "book.toml"}
 _DOCS = re.compile(r"docs?([-_].+)?|.+[-_]docs?|documentation|guides?|manual|tutorials?|wiki|book", re.I)
 _INSTALLED = re.compile(r"node_modules|bower_components|(site|dist)-packages")
 _VENDORED = re.compile(r"_?vendor(ed)?|(third|3rd)[-_]?party", re.I)
@@ -34,6 +34,7 @@ _PAPERWORK = re.compile(
 )
 _DATA = re.compile(r"((.*[-_])?(requirements|constraints)([-_].*)?|cmakelists|robots)\.txt", re.I)
 _README = re.compile(r"readme(\.\w+)?", re.I)
+_PAPERS = "project paperwork"
 _OUTSIDE = "outside the docs"
 
 
@@ -87,7 +88,7 @@ class Selection:
         name = path.rstrip("/").rpartition("/")[2]
         if not reason or any(fnmatchcase(name, part) for part in self._named):
             return False
-        if reason != "hidden":
+        if reason not in ("hidden", _PAPERS):  # nobody misses these
             self._left_out[reason].append(path)
         return True
 
@@ -132,8 +133,8 @@ class Selection:
         found = []
         for reason, paths in self._left_out.items():
             names = list(dict.fromkeys(paths))
-            more = f" and {len(names) - 3:,} more" if len(names) > 3 else ""
-            found.append(f"{reason} ({', '.join(names[:3])}{more})")
+            more = f" and {len(names) - 2:,} more" if len(names) > 2 else ""
+            found.append(f"{reason} ({', '.join(names[:2])}{more})")
         return [f"Left out: {'; '.join(found)}. Name them with --include to add them."] if found else []
 
 
@@ -154,6 +155,8 @@ def folder_reason(folder: str, exists: Callable[[str], bool], scope: Scope = Sco
 
 def _is_output(parent: str, name: str, exists: Callable[[str], bool]) -> bool:
     # docs/build/ may as well be a guide to building, and site/ the source of a website.
+    if exists(f"{parent}{name}/html/index.html"):
+        return True
     written = any(exists(f"{parent}{name}/{file}") for file in ("index.md", "index.rst", "package.json"))
     return not written and any(exists(parent + file) for file in _BUILD_FILES)
 
@@ -167,7 +170,7 @@ def _file_reason(path: str, scope: Scope) -> str | None:
     if scope is Scope.FOLDER or in_docs(path) or is_readme(path):
         return None
     if "/" not in path and _PAPERWORK.fullmatch(name):
-        return "project paperwork"
+        return _PAPERS
     return "data files" if "/" in path and format_of(path) in ("html", "text") else None
 
 

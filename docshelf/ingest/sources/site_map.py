@@ -60,15 +60,34 @@ def root_after_redirect(asked: str, reached: str) -> str:
     return root.removesuffix(path[edition.end() :])
 
 
+def read_robots(fetcher: Fetcher, url: str) -> Protego:
+    """The rules of the URL's host, which must allow the URL itself."""
+    text = ""
+    try:
+        text = decode(fetcher.get("/robots.txt", base=url).body)
+    except FetchError as error:
+        # RFC 9309: a missing file allows everything, and one that cannot be reached allows nothing.
+        if error.status not in range(400, 429):
+            raise
+    except (FormatError, LimitError):
+        pass
+    robots = Protego.parse(text)
+    if not robots.can_fetch(url, AGENT):
+        raise SourceError(
+            f"The site's robots.txt forbids fetching {url}. Add its repository or package instead."
+        )
+    return robots
+
+
 class Site:
-    def __init__(self, fetcher: Fetcher, root: str, *, keep_queries: bool) -> None:
+    def __init__(self, fetcher: Fetcher, root: str, robots: Protego, *, keep_queries: bool) -> None:
         self.fetcher = fetcher
         self._keep_queries = keep_queries
         self._origin = urlsplit(root)
         self.root = self._normalise(root) or root
         self._resolve = lru_cache(100_000)(self._join)
         self.problems: list[Problem] = []  # A list of pages that failed leaves the crawl incomplete.
-        self._robots = Protego.parse(self._robots_text())
+        self._robots = robots
         fetcher.delay = self._robots.crawl_delay(AGENT) or 0
 
     def allows(self, url: str) -> bool:
@@ -115,17 +134,6 @@ class Site:
         scheme = self._origin.scheme if host == self._origin.netloc else parts.scheme
         query = f"?{parts.query}" if parts.query and self._keep_queries else ""
         return f"{scheme}://{host}{quote(path, safe='/:@!$&()*+,;=', errors='surrogateescape')}{query}"
-
-    def _robots_text(self) -> str:
-        try:
-            return decode(self.fetcher.get(urljoin(self.root, "/robots.txt")).body)
-        except FetchError as error:
-            # RFC 9309: a missing file allows everything, and one that cannot be reached allows nothing.
-            if error.status not in range(400, 500) or error.status == 429:
-                raise
-        except (FormatError, LimitError):
-            pass
-        return ""
 
     def _list(self, url: str) -> Reply | None:
         """A file that lists pages, if the site has it."""

@@ -45,6 +45,7 @@ class Spec:
     kind: Kind
     target: str  # an absolute path, a URL, a package's name, or OWNER/REPO
     version: str = ""
+    place: str = ""  # where an installed package is: an environment, or the folder that has node_modules
     login: str = ""  # USER:PASSWORD from a URL, which is never part of the spec's text
 
     @property
@@ -57,7 +58,8 @@ class Spec:
         return re.sub(r"^v(?=\d)", "", re.sub(r"[/@#]", "-", self.version))
 
     def __str__(self) -> str:
-        return self.family + (_FORMS[self.kind][1] + self.version if self.version else "")
+        place = f" in {self.place}" if self.place else ""
+        return self.family + (_FORMS[self.kind][1] + self.version if self.version else "") + place
 
 
 def looks_like_source(text: str) -> bool:
@@ -69,12 +71,13 @@ def parse_spec(text: str) -> Spec:
         raise SourceError("The source is empty or not text. Give a path, a URL or pypi:NAME.")
     prefixed = _PREFIX.match(text.strip())
     scheme, rest = (prefixed[1].lower(), prefixed[2].strip()) if prefixed else ("", "")
+    rest, _, place = rest.partition(" in ") if scheme == "installed" else (rest, "", "")
     for kind, (grammar, _, form) in _FORMS.items():
         if scheme == kind:
             if not (found := re.fullmatch(grammar, rest, re.I | re.A)):
                 raise SourceError(f"{text!r} is not a valid source. Write it as {form}.")
             name = found[1] if kind != "pypi" else python_name(found[1])
-            return Spec(kind, name.lower() if kind == "installed" else name, found[2] or "")
+            return Spec(kind, name.lower() if kind == "installed" else name, found[2] or "", place)
     if scheme in ("http", "https"):
         url, login = split_login(text.strip())
         if repository := re.fullmatch(rf"https://github\.com/({_SEGMENT}/{_SEGMENT}?)(?:\.git)?/?", url):

@@ -71,8 +71,13 @@ def stored_links(stamp: Stamp) -> list[str]:
 
 
 class Visitor:
-    def __init__(self, site: Site) -> None:
+    def __init__(self, site: Site, start: Reply) -> None:
         self._site = site
+        # A mirror's pages name the published site as canonical. The first page shows where its root is.
+        path = site.path(start.url)
+        canonical = convert_reply(start, path).canonical if is_html(start) else ""
+        published = canonical.removesuffix("index.html").removesuffix(path.removesuffix("index.html"))
+        self._published = published if "://" in published and published.endswith("/") else site.root
         self._guesses_twins = False
 
     def look_for_twins(self, samples: Iterable[str]) -> bool:
@@ -122,7 +127,8 @@ class Visitor:
         stamp = Stamp(
             fetched=record(reply), links=b64encode(zlib.compress("\n".join(links).encode())).decode()
         )
-        original = self._site.documents(base, [converted.canonical] if converted.canonical else [])
+        named = [converted.canonical, converted.canonical.replace(self._published, self._site.root, 1)]
+        original = self._site.documents(base, filter(None, named))
         stamp["canonical"] = (self._site.path(original[0]) if original else path, converted.title)
         twins = [self._site.resolve(base, converted.alternate)] if converted.alternate else []
         if format == "html" and (

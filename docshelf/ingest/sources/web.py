@@ -12,9 +12,9 @@ from docshelf.ingest.sources import github
 from docshelf.ingest.sources.archive import Archive
 from docshelf.ingest.sources.crawl import Crawl
 from docshelf.ingest.sources.documents import Item
-from docshelf.ingest.sources.fetching import MAX_REDIRECTS, Fetcher, Reply, basic
+from docshelf.ingest.sources.fetching import AGENT, MAX_REDIRECTS, Fetcher, Reply, basic
 from docshelf.ingest.sources.job import Job
-from docshelf.ingest.sources.site_map import Site, is_html, root_after_redirect
+from docshelf.ingest.sources.site_map import Site, folder_of, is_html, read_robots, root_after_redirect
 from docshelf.ingest.sources.specs import Spec, is_archive, library_name, stem
 from docshelf.ingest.sources.visit import confirm, convert_reply, record, refresh_target, reply_format
 from docshelf.types import Page
@@ -45,14 +45,33 @@ def open_source(spec: Spec, job: Job) -> Source:
 
 
 def site_pages(fetcher: Fetcher, url: str, job: Job, known: Mapping[str, str]) -> Iterator[Item]:
+    robots = read_robots(fetcher, url)
     start = _landing(fetcher, url)
     if reply_format(start) is None or (url.endswith("/llms.txt") and is_html(start)):
         kind = start.media_type or "of no stated type"
         raise SourceError(f"{url} is {kind}, not the document expected. Give the address of the docs site.")
-    site = Site(fetcher, root_after_redirect(url, start.url), keep_queries=bool(urlsplit(url).query))
-    crawl = Crawl(site, job.options, known, job.progress)
-    yield from crawl.pages(start)
+    root = root_after_redirect(url, start.url)
+    if not _is_under(root, folder_of(url)):
+        _refuse_detour(url, root, known)
+        job.notes.append(f"{url} redirects to {root}, which was read in its place.")
+    if urlsplit(root).netloc != urlsplit(url).netloc or not robots.can_fetch(start.url, AGENT):
+        robots = read_robots(fetcher, start.url)
+    site = Site(fetcher, root, robots, keep_queries=bool(urlsplit(url).query))
+    crawl = Crawl(site, start, job.options, known, job.progress)
+    yield from crawl.pages()
     job.notes += crawl.notes()
+
+
+def _is_under(url: str, folder: str) -> bool:
+    return unquote(url.partition("://")[2]).startswith(unquote(folder.partition("://")[2]))
+
+
+def _refuse_detour(url: str, root: str, known: Mapping[str, str]) -> None:
+    """A sign-in or maintenance page must not take the place of the stored docs."""
+    fetched = (stamps.decode(stamp).get("fetched") for stamp in known.values())
+    stored = [record["url"] for record in fetched if record]
+    if stored and not any(_is_under(page, root) for page in stored):
+        raise SourceError(f"{url} now redirects to {root}. If the docs have moved, add that address.")
 
 
 def _landing(fetcher: Fetcher, url: str) -> Reply:
@@ -71,8 +90,8 @@ def _document(fetcher: Fetcher, url: str, path: str, known: Mapping[str, str]) -
     stamp = stamps.encode({"fetched": {**((same := confirm(before, reply)) or record(reply)), "url": url}})
     if same:
         return Kept(path, stamp)
-    if is_html(reply) and path in known:
-        raise SourceError(f"{url} now sends a web page in place of the document. Check the address.")
+    if is_html(reply):
+        raise SourceError(f"{url} sends a web page in place of the document. Give the raw file's address.")
     try:
         converted = convert_reply(reply, path)
     except FormatError as error:
