@@ -29,6 +29,14 @@ class StoreError(DocshelfError):
     """The shelf cannot be opened or written."""
 
 
+class DamagedIndexError(StoreError):
+    """An index is missing, cut short or altered. It can be rebuilt from the stored pages."""
+
+    def __init__(self, message: str, generation: str) -> None:
+        super().__init__(message)
+        self.generation = generation
+
+
 class EmbedderError(DocshelfError):
     """The embedding model cannot be loaded."""
 

@@ -7,6 +7,7 @@ from pathlib import Path
 from docshelf.errors import DocshelfError, LimitError
 
 DEFAULT_BUDGET = 4000
+DEFAULT_EMBEDDER = "all-MiniLM-L6-v2-int8"
 MB = 1024 * 1024
 
 

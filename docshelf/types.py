@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 Mode = Literal["hybrid", "keyword", "semantic"]
+ContextFormat = Literal["markdown", "xml"]
 Libraries = str | Sequence[str] | None  # names or sources; None is the whole shelf
 
 
@@ -23,6 +24,17 @@ class Page:
     text: str  # Markdown with "\n" line ends and no front matter
     title: str = ""  # from front matter or <title>; not a heading
     stamp: str = ""  # lets the source tell later whether the page changed; opaque to all but ingest
+
+
+@dataclass(frozen=True, slots=True)
+class Node:
+    """A section's place in its page."""
+
+    anchor: str  # empty for the page itself
+    headings: tuple[str, ...]
+    start: int  # lines, from 0, with an exclusive end; subsections included
+    end: int
+    tokens: int
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,6 +70,15 @@ class Update:
     embedded: int = 0  # passages that had no vector yet
     problems: tuple[Problem, ...] = ()
     notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Updates:
+    """What a refresh or sync of several libraries did. One that fails does not stop the others."""
+
+    updates: tuple[Update, ...] = ()
+    failures: tuple[Problem, ...] = ()  # the path is the library's name
+    removed: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
