@@ -1,0 +1,1 @@
+"""Everything that a shelf keeps on disk, and every SQL statement."""

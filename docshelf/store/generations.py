@@ -1,0 +1,63 @@
+"""Where each library's index files lie, who may write them, and when they are swept away."""
+
+import logging
+import os
+import zlib
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from docshelf.store.database import disk_errors
+
+
+class Generations:
+    """A generation is named OWNER-RANDOM. The owner stands for a library's name, and is what a writer locks."""
+
+    def __init__(self, home: Path) -> None:
+        self.folder = home / "indexes"
+        self._locks = home / "locks"
+
+    @staticmethod
+    def owner(name: str) -> str:
+        return f"{zlib.crc32(name.casefold().encode()):08x}"
+
+    def new(self, name: str) -> str:
+        return f"{self.owner(name)}-{os.urandom(8).hex()}"
+
+    def keywords(self, generation: str) -> Path:
+        return self.folder / f"{generation}.keywords"
+
+    def vectors(self, generation: str) -> Path:
+        return self.folder / f"{generation}.vectors"
+
+    def leftovers(self, live: Collection[str]) -> dict[str, list[Path]]:
+        """The files that no library uses, by owner. One that is being written counts too."""
+        found: dict[str, list[Path]] = {}
+        for path in self.folder.glob("????????-*"):
+            if path.stem not in live:
+                found.setdefault(path.name[:8], []).append(path)
+        return found
+
+    def sweep(self, owner: str, live: Collection[str]) -> None:
+        for path in self.leftovers(live).get(owner, ()):
+            with suppress(OSError):  # Windows keeps a file that a reader has mapped; a later sweep gets it
+                path.unlink()
+
+    @contextmanager
+    def locked(self, owner: str, *, wait: bool = True) -> Iterator[bool]:
+        """Yields whether the lock was had. The system frees it if the process dies."""
+        from filelock import FileLock, Timeout
+
+        lock = FileLock(self._locks / owner)
+        with disk_errors(self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            self._locks.mkdir(exist_ok=True)
+            with suppress(Timeout):
+                lock.acquire(timeout=2 if wait else 0)
+            if wait and not lock.is_locked:
+                logging.getLogger("docshelf").warning("Waiting for another update of this library to finish.")
+                lock.acquire()
+        try:
+            yield lock.is_locked
+        finally:
+            lock.release()

@@ -1,0 +1,125 @@
+"""Libraries, their pages and their sections, within one transaction."""
+
+import json
+import sqlite3
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import NamedTuple
+
+from docshelf.text import BYTES_PER_TOKEN, heading_key
+from docshelf.types import Node, Page, SourceOptions
+
+
+class LibraryRow(NamedTuple):
+    id: int | None  # None until it is saved
+    name: str
+    version: str
+    source: str
+    family: str
+    options: str
+    embedder: str
+    embed: bool  # whether a refresh embeds too
+    generation: str  # names the index that matches the stored pages
+    pages: int = 0
+    tokens: int = 0
+    refreshed: float = 0.0
+
+    @property
+    def source_options(self) -> SourceOptions:
+        include, exclude, follow, public_only = json.loads(self.options)
+        return SourceOptions(tuple(include), tuple(exclude), follow, public_only)
+
+
+def encode_options(options: SourceOptions) -> str:
+    return json.dumps([options.include, options.exclude, options.follow, options.public_only])
+
+
+class SectionRow(NamedTuple):
+    library: int
+    path: str
+    url: str
+    node: Node
+
+
+_SECTIONS = """SELECT library, path, url, anchor, headings, start, end, tokens
+    FROM pages JOIN sections ON sections.page = pages.id"""
+
+
+class Libraries:
+    def __init__(self, connection: sqlite3.Connection) -> None:
+        self._run = connection.execute
+        self._run_many = connection.executemany
+
+    def all(self) -> list[LibraryRow]:
+        return [LibraryRow(*row) for row in self._run("SELECT * FROM libraries ORDER BY name, version")]
+
+    def paths(self, library: LibraryRow) -> list[str]:
+        return [path for (path,) in self._run("SELECT path FROM pages WHERE library = ?", (library.id,))]
+
+    def stamps(self, library: LibraryRow) -> dict[str, str]:
+        return dict(self._run("SELECT path, stamp FROM pages WHERE library = ?", (library.id,)))
+
+    def stamp(self, library: LibraryRow, path: str) -> str:
+        query = "SELECT stamp FROM pages WHERE library = ? AND path = ?"
+        return str(self._run(query, (library.id, path)).fetchone()[0])
+
+    def page(self, library: LibraryRow, path: str) -> Page | None:
+        query = "SELECT path, url, text, title, stamp FROM pages WHERE library = ? AND path = ?"
+        row = self._run(query, (library.id, path)).fetchone()
+        return Page(*row) if row else None
+
+    def sections(self, library: LibraryRow, path: str | None = None) -> Iterator[SectionRow]:
+        if path is None:
+            return self._sections("library = ?", [library.id])
+        return self._sections("library = ? AND path = ?", [library.id, path])
+
+    def sections_titled(self, keys: Sequence[str]) -> Iterator[SectionRow]:
+        return self._sections("title_key IN (SELECT value FROM json_each(?))", [json.dumps(keys)])
+
+    def _sections(self, condition: str, values: Sequence[object]) -> Iterator[SectionRow]:
+        rows = self._run(f"{_SECTIONS} WHERE {condition} ORDER BY library, path, start", values)
+        for library, path, url, anchor, headings, start, end, tokens in rows:
+            path_of_headings = tuple(headings.split("\n")) if headings else ()
+            yield SectionRow(library, path, url, Node(anchor, path_of_headings, start, end, tokens))
+
+    def save(self, library: LibraryRow) -> LibraryRow:
+        fields = LibraryRow._fields
+        cursor = self._run(
+            f"INSERT INTO libraries VALUES ({', '.join('?' * len(fields))}) ON CONFLICT (id) DO UPDATE SET "
+            + ", ".join(f"{field} = excluded.{field}" for field in fields[1:]),
+            library,
+        )
+        return library._replace(id=library.id or cursor.lastrowid)
+
+    def remove(self, library: LibraryRow) -> None:
+        self._run("DELETE FROM libraries WHERE id = ?", (library.id,))
+
+    def remove_pages(self, library: LibraryRow, paths: Iterable[str]) -> None:
+        self._run_many("DELETE FROM pages WHERE library = ? AND path = ?", ((library.id, p) for p in paths))
+
+    def restamp(self, library: LibraryRow, stamps: Mapping[str, str]) -> None:
+        self._run_many(
+            "UPDATE pages SET stamp = ? WHERE library = ? AND path = ?",
+            ((stamp, library.id, path) for path, stamp in stamps.items()),
+        )
+
+    def add_page(self, library: LibraryRow, page: Page, nodes: Iterable[Node]) -> None:
+        page_id = self._run(
+            "INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?, ?)",
+            (library.id, page.path, page.url, page.title, page.stamp, page.text),
+        ).lastrowid
+        self._run_many(
+            "INSERT INTO sections VALUES (?, ?, ?, ?, ?, ?, ?)",
+            (
+                (page_id, n.start, n.end, n.anchor, "\n".join(n.headings), _title_key(n), n.tokens)
+                for n in nodes
+            ),
+        )
+
+    def recount(self, library: LibraryRow) -> LibraryRow:
+        query = "SELECT count(*), total(length(CAST(text AS BLOB))) FROM pages WHERE library = ?"
+        pages, size = self._run(query, (library.id,)).fetchone()
+        return self.save(library._replace(pages=pages, tokens=-(-int(size) // BYTES_PER_TOKEN)))
+
+
+def _title_key(node: Node) -> str:
+    return heading_key(node.headings[-1]) if node.headings else ""

@@ -1,0 +1,31 @@
+"""The parts of a shelf's folder. Nothing is created before the first write."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from docshelf.store.generations import Generations
+from docshelf.store.libraries import Libraries
+from docshelf.store.schema import shelf_database
+from docshelf.store.vectors import VectorCache
+
+
+class Storage:
+    def __init__(self, home: Path) -> None:
+        self.database = shelf_database(home)
+        self.vectors = VectorCache(home)
+        self.generations = Generations(home)
+
+    @contextmanager
+    def reading(self) -> Iterator[Libraries]:
+        with self.database.reading() as connection:
+            yield Libraries(connection)
+
+    @contextmanager
+    def writing(self) -> Iterator[Libraries]:
+        with self.database.writing() as connection:
+            yield Libraries(connection)
+
+    def close(self) -> None:
+        self.database.close()
+        self.vectors.database.close()
