@@ -1,0 +1,1 @@
+"""From stored pages to passages, hits and contexts."""

@@ -1,0 +1,202 @@
+"""One consistent view of the shelf, in which names mean libraries and refs mean sections."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from docshelf.errors import NotFoundError
+from docshelf.store.generations import Generations
+from docshelf.store.libraries import Libraries, LibraryRow, SectionRow
+from docshelf.text import count_tokens, encodable, heading_key
+from docshelf.types import Library, Node, Page, Passage, Section
+
+_LISTED = 8
+
+
+def make_ref(label: str, path: str, anchor: str) -> str:
+    page = f"{label}/{path.replace('%23', '%2523').replace('#', '%23')}"
+    return f"{page}#{anchor}" if anchor else page
+
+
+def make_url(page_url: str, anchor: str) -> str:
+    return f"{page_url.partition('#')[0]}#{anchor}" if anchor and page_url else page_url
+
+
+def listing(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
+    return ", ".join(names[:_LISTED]) + more
+
+
+class Catalog:
+    def __init__(self, store: Libraries, files: Generations) -> None:
+        self.store = store
+        self._files = files
+        self.libraries = store.all()
+        self._by_id = {library.id: library for library in self.libraries}
+        self._current = {
+            name: _current_version(list(versions))
+            for name, versions in groupby(self.libraries, lambda library: library.name.casefold())
+        }
+
+    def label(self, library: LibraryRow) -> str:
+        current = self._current[library.name.casefold()]
+        return library.name if current.id == library.id else f"{library.name}@{library.version}"
+
+    def describe(self, row: LibraryRow) -> Library:
+        embedded = self._files.vectors(row.generation).exists()
+        return Library(
+            row.name, row.version, self.label(row), row.source, row.pages, row.tokens, row.refreshed, embedded
+        )
+
+    def find(self, label: str) -> LibraryRow | None:
+        name, at, version = label.casefold().partition("@")
+        if not at:
+            return self._current.get(name)
+        matches = (
+            row for row in self.libraries if (row.name.casefold(), row.version.casefold()) == (name, version)
+        )
+        return next(matches, None)
+
+    def label_of_source(self, spec: str) -> str | None:
+        """The library that came from this source, or that holds the very version which it pins."""
+        exact = [row for row in self.libraries if row.source == spec]
+        pinned = [
+            row
+            for row in self.libraries
+            if spec in (f"{row.family}=={row.version}", f"{row.family}@{row.version}")
+        ]
+        return next(map(self.label, exact or pinned), None)
+
+    def library(self, label: str) -> LibraryRow:
+        if library := self.find(label):
+            return library
+        known = f"It holds {listing([self.label(row) for row in self.libraries])}. " if self.libraries else ""
+        raise NotFoundError(
+            f"No library, file or folder is called {label!r} on this shelf. {known}"
+            "Add one with `docshelf add SOURCE`."
+        )
+
+    def scope(self, labels: Sequence[str]) -> list[LibraryRow]:
+        """The named libraries, or else the current version of each."""
+        if not labels and not self.libraries:
+            raise NotFoundError(
+                "The shelf is empty. Add a library with `docshelf add pypi:NAME`, or a folder."
+            )
+        return list(dict.fromkeys(map(self.library, labels))) or list(self._current.values())
+
+    def toc(self, label: str, page: str | None = None) -> list[Section]:
+        return [self._section(row) for row in self.store.sections(self.library(label), page)]
+
+    def section(self, ref: str, labels: Sequence[str] = ()) -> Section:
+        return self._section(self._resolve(ref, labels))
+
+    def passage(self, ref: str, labels: Sequence[str] = ()) -> Passage:
+        """A section with its subsections, verbatim."""
+        row = self._resolve(ref, labels)
+        section, node = self._section(row), row.node
+        page = self.store.page(self._by_id[row.library], row.path)
+        assert page is not None
+        lines = page.text.split("\n")
+        text = "\n".join(lines[node.start : node.end]) + ("\n" if node.end < len(lines) else "")
+        last_line = node.start + text.rstrip("\n").count("\n") + 1
+        return Passage(
+            section.ref, row.path, node.headings, text, section.url, (node.start + 1, last_line), True
+        )
+
+    def _section(self, row: SectionRow) -> Section:
+        node = row.node
+        ref = make_ref(self.label(self._by_id[row.library]), row.path, node.anchor)
+        return Section(ref, row.path, node.headings, node.tokens, make_url(row.url, node.anchor))
+
+    def _resolve(self, ref: str, labels: Sequence[str]) -> SectionRow:
+        ref = encodable(ref)
+        scope = self.scope(labels)
+        label, _, rest = ref.partition("/")
+        named = self.find(label)
+        found = (
+            (named and list(self._at(named, rest)))
+            or self._under_heading(ref, scope)
+            or [row for library in scope for row in self._at(library, ref)]
+            or (named and self._in_any_case(named, rest))
+            or []
+        )
+        if len(found) == 1:
+            return found[0]
+        if found:
+            refs = listing([self._section(row).ref for row in found])
+            raise NotFoundError(f"{ref!r} matches {len(found)} sections. Give one of: {refs}.")
+        near = self._nearest(ref, [named] if named else scope)
+        hint = f"Candidates: {listing(near)}. " if near else ""
+        raise NotFoundError(f"No section matches {ref[:200]!r}. {hint}`docshelf toc LIBRARY` lists them all.")
+
+    def _at(self, library: LibraryRow, place: str) -> Iterator[SectionRow]:
+        """The section at `page#anchor`. A "#" in a file's name may be escaped or not."""
+        path, _, anchor = place.partition("#")
+        if anchor and (rows := list(self.store.sections(library, _unescape(path)))):
+            exact = [row for row in rows if row.node.anchor == anchor]
+            yield from exact or (row for row in rows if row.node.anchor.casefold() == anchor.casefold())
+        elif page := self.store.page(library, _unescape(place)):
+            assert library.id is not None
+            yield SectionRow(library.id, page.path, page.url, _whole(page))
+
+    def _in_any_case(self, library: LibraryRow, place: str) -> list[SectionRow]:
+        path, hash_sign, anchor = place.partition("#")
+        paths = (known for known in self.store.paths(library) if known.casefold() == path.casefold())
+        return [row for known in paths for row in self._at(library, known + hash_sign + anchor)]
+
+    def _under_heading(self, text: str, scope: Sequence[LibraryRow]) -> list[SectionRow]:
+        key = heading_key(text)
+        # A title may hold ">" itself, so any tail of the path can be the last heading.
+        parts = key.split(" > ")[-20:]
+        titles = [" > ".join(parts[start:]) for start in range(len(parts))]
+        ids = {library.id for library in scope}
+        return [
+            row
+            for row in self.store.sections_titled(titles)
+            if row.library in ids
+            and any(
+                key == heading_key(" > ".join(row.node.headings[n:])) for n in range(len(row.node.headings))
+            )
+        ]
+
+    def _nearest(self, text: str, scope: Sequence[LibraryRow]) -> list[str]:
+        from difflib import get_close_matches
+
+        page_rows = [
+            row for lib in scope for row in self.store.sections(lib, text.partition("/")[2].partition("#")[0])
+        ]
+        rows = page_rows or [row for library in scope for row in self.store.sections(library)]
+        if "/" in text and not page_rows:
+            names = {row.path.rpartition("/")[2].casefold(): row for row in reversed(rows)}
+        else:
+            names = {row.node.headings[-1].casefold(): row for row in rows if row.node.headings}
+        wanted = re.split(r"[>#]" if page_rows else r"[>/]", text)[-1].strip().casefold()[:200]
+        close = get_close_matches(wanted, names, n=3) + [name for name in names if wanted and wanted in name]
+        return [self._section(names[name]).ref for name in list(dict.fromkeys(close or names))[:5]]
+
+
+def _unescape(path: str) -> str:
+    return path.replace("%23", "#").replace("%2523", "%23")
+
+
+def _whole(page: Page) -> Node:
+    return Node("", (), 0, page.text.count("\n") + 1, count_tokens(page.text))
+
+
+def _current_version(versions: list[LibraryRow]) -> LibraryRow:
+    """The version that the current project uses, else the newest. One with no version has only the bare name."""
+    if len(versions) == 1 or not versions[0].version:
+        return versions[0]
+    from packaging.version import InvalidVersion, Version
+
+    from docshelf.ingest.project import project_version
+
+    def age(library: LibraryRow) -> tuple[bool, Version, int]:
+        try:
+            version = Version(library.version)
+        except InvalidVersion:
+            version = Version("0")
+        return library.version == in_use, version, library.id or 0
+
+    in_use = project_version(versions[0].name)
+    return max(versions, key=age)

@@ -1,0 +1,88 @@
+"""The default embedder: all-MiniLM-L6-v2, in int8, on ONNX Runtime."""
+
+import os
+from collections.abc import Generator, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from tokenizers import Tokenizer, Truncation
+
+from docshelf.retrieval.embedder import PassageVectors, QuestionVectors
+from docshelf.retrieval.terms import STOP_WORDS
+from docshelf.store.arrays import Array
+
+_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+_MAX_TOKENS = 256
+_MAX_CHARS = 12 * _MAX_TOKENS  # spares the tokenizer what the model would not read
+
+
+class MiniLM:
+    def __init__(self) -> None:
+        model_file, tokenizer_file = _model_files()
+        tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        tokenizer.padding = None
+        tokenizer.truncation = Truncation(max_length=_MAX_TOKENS)
+        self._tokenizer = tokenizer.compile()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # a passage for each core is faster than all cores on one passage
+        self._session = onnxruntime.InferenceSession(model_file, options, providers=["CPUExecutionProvider"])
+
+    def embed_question(self, question: str) -> QuestionVectors:
+        ids, states = self._run(question)
+        pieces = [self._tokenizer.id_to_token(piece) or "" for piece in ids[1:-1].tolist()]
+        words: list[list[str]] = []
+        for piece in pieces:
+            if piece.startswith("##"):
+                words[-1].append(piece[2:])
+            else:
+                words.append([piece])
+        of_piece = [("".join(word), len(word)) for word in words for _ in word]
+        return QuestionVectors(_unit(states.sum(axis=0)), _unit(states[1:-1]), of_piece)
+
+    def embed_passages(self, texts: Sequence[str]) -> Generator[PassageVectors]:
+        from concurrent.futures import ThreadPoolExecutor
+
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        pool = ThreadPoolExecutor(cores)
+        try:
+            yield from pool.map(self._embed_passage, texts)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _embed_passage(self, text: str) -> PassageVectors:
+        ids, states = self._run(text)
+        telling = np.flatnonzero(self._tells[ids])
+        telling = telling[np.argsort(ids[telling], kind="stable")]
+        distinct = np.add.reduceat(states[telling], np.flatnonzero(np.diff(ids[telling], prepend=-1)))
+        return PassageVectors(_unit(states.sum(axis=0)), np.packbits(distinct > 0, axis=1))
+
+    def _run(self, text: str) -> tuple[Array, Array]:
+        """One text a run, unpadded, so that a vector does not depend on its batch."""
+        ids = np.array([self._tokenizer.encode(text[:_MAX_CHARS]).ids], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        return ids[0], self._session.run(None, inputs)[0][0]
+
+    @cached_property
+    def _tells(self) -> Array:
+        """The word pieces worth keeping. [CLS] is one, so that every passage has at least one."""
+        vocabulary = self._tokenizer.get_vocab()
+        tells = np.zeros(len(vocabulary), bool)
+        tells[
+            [n for piece, n in vocabulary.items() if piece.lstrip("#").isalnum() and piece not in STOP_WORDS]
+        ] = 1
+        tells[vocabulary["[CLS]"]] = True
+        return tells
+
+
+def _unit(vectors: Array) -> Array:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
+
+
+def _model_files() -> list[Path]:
+    from huggingface_hub import hf_hub_download
+
+    return [Path(hf_hub_download(_REPOSITORY, name, revision=_REVISION)) for name in _FILES]
