@@ -1,6 +1,20 @@
 """Answer questions about a library from its own documentation."""
 
-from docshelf.errors import DocshelfError
-
 __version__ = "0.1.0"
-__all__ = ["DocshelfError"]
+
+from docshelf.errors import DocshelfError
+from docshelf.shelf import Shelf
+from docshelf.types import Context, Hit, Library, Passage, Section, Step, Update, Updates
+
+__all__ = [
+    "Context",
+    "DocshelfError",
+    "Hit",
+    "Library",
+    "Passage",
+    "Section",
+    "Shelf",
+    "Step",
+    "Update",
+    "Updates",
+]

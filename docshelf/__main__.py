@@ -1,0 +1,3 @@
+from docshelf.cli import main
+
+raise SystemExit(main())

@@ -1,0 +1,49 @@
+"""The docshelf command: parse, call the Shelf, print."""
+
+import io
+import logging
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from docshelf.cli.output import Notices, warn
+from docshelf.cli.parser import build_parser
+from docshelf.cli.progress import display
+from docshelf.errors import DocshelfError
+from docshelf.shelf import Shelf
+
+_INTERRUPTED = 130
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # a terminal has its own encoding; a pipe gets UTF-8
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    args = build_parser().parse_args(argv)
+    logger, notices = logging.getLogger("docshelf"), Notices()
+    logger.addHandler(notices)
+    logger.propagate = False
+    try:
+        module, _, function = args.handler.partition(":")
+        with Shelf(progress=display.step) as shelf:
+            status: int = getattr(import_module(f"docshelf.cli.{module}"), function)(shelf, args)
+        sys.stdout.flush()
+        return status
+    except DocshelfError as error:
+        warn(f"docshelf: {' '.join(str(error).splitlines())}")
+    except BrokenPipeError:  # the reader has what it wanted, and Python must not flush to it again at exit
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 0
+    except KeyboardInterrupt:
+        warn("docshelf: Interrupted. The shelf is whole; the same command goes on from here.")
+        return _INTERRUPTED
+    except Exception as error:
+        if os.environ.get("DOCSHELF_DEBUG"):
+            raise
+        warn(f"docshelf: Failed with {error!r}. DOCSHELF_DEBUG=1 shows where.")
+    finally:
+        display.stop()
+        logger.removeHandler(notices)
+        logger.propagate = True
+    return 1

@@ -1,0 +1,175 @@
+"""The commands that change the shelf or describe it."""
+
+import sys
+import time
+from argparse import Namespace
+from pathlib import Path
+
+from docshelf.cli.output import counted, emit, emit_json, table, warn
+from docshelf.errors import SourceError
+from docshelf.shelf import Shelf
+from docshelf.types import Update, Updates
+
+_NAMED = 10  # pages or problems of one kind; --json has them all
+
+
+def add(shelf: Shelf, args: Namespace) -> int:
+    update = shelf.add(
+        args.source,
+        args.name,
+        not args.no_embed,
+        follow=not args.no_follow,
+        include=args.include,
+        exclude=args.exclude,
+        embedder=args.embedder,
+    )
+    return _report(update, args)
+
+
+def refresh(shelf: Shelf, args: Namespace) -> int:
+    return _report(shelf.refresh(args.library), args)
+
+
+def remove(shelf: Shelf, args: Namespace) -> int:
+    library = shelf.remove(args.library)
+    emit_json(library) if args.json else emit(f"Removed {library.name} {library.version}".strip() + ".")
+    return 0
+
+
+def list_libraries(shelf: Shelf, args: Namespace) -> int:
+    libraries = shelf.libraries()
+    if args.json:
+        emit_json(libraries)
+    elif not libraries:
+        warn("The shelf is empty. Add a library with `docshelf add SOURCE`.")
+    else:
+        rows = [
+            (
+                each.label,
+                each.version or "-",
+                f"{each.pages:,}",
+                f"{each.tokens:,}",
+                _age(each.refreshed),
+                "yes" if each.embedded else "no",
+                each.source,
+            )
+            for each in libraries
+        ]
+        emit(
+            table(
+                [("LIBRARY", "VERSION", "PAGES", "TOKENS", "AGE", "EMBEDDED", "SOURCE"), *rows], right=(2, 3)
+            )
+        )
+    return 0
+
+
+def sync(shelf: Shelf, args: Namespace) -> int:
+    from docshelf.ingest.project import MANIFEST, direct_dependencies, find_manifest, write_manifest
+
+    if find_manifest() is None:
+        entries = direct_dependencies(Path.cwd())
+        if not entries:
+            raise SourceError(
+                f"There is no {MANIFEST} here, and no dependencies in pyproject.toml, requirements or "
+                f'package.json. Write {MANIFEST} with [libraries], then lines like click = "pypi:click".'
+            )
+        if args.json and not args.yes:
+            emit_json({"offered": entries})
+        elif not args.json:
+            emit(
+                "\n".join(
+                    [f"There is no {MANIFEST}. This project depends on:", *(f"  {e.source}" for e in entries)]
+                )
+            )
+        if not args.yes and (args.json or not _confirm(f"Write them to {MANIFEST} and add them? [y/N] ")):
+            warn(f"Nothing was added. `docshelf sync --yes` writes {MANIFEST} and adds these.")
+            return 0
+        write_manifest(Path.cwd() / MANIFEST, entries)
+    return _report(shelf.sync(embed=not args.no_embed, prune=args.prune), args)
+
+
+def check(shelf: Shelf, args: Namespace) -> int:
+    mended = shelf.check()
+    emit_json(mended) if args.json else emit("\n".join([*mended, "The shelf is sound."]))
+    return 0
+
+
+def completion(shelf: Shelf, args: Namespace) -> int:
+    import shtab
+
+    from docshelf.cli.parser import build_parser
+
+    print(shtab.complete(build_parser(), args.shell))
+    return 0
+
+
+def _confirm(prompt: str) -> bool:
+    try:
+        return sys.stdin.isatty() and input(prompt).strip().lower() in ("y", "yes")
+    except EOFError:
+        return False
+
+
+def _report(result: Update | Updates, args: Namespace) -> int:
+    results = result if isinstance(result, Updates) else Updates((result,))
+    for update in results.updates:
+        _warn_about(update)
+        if not args.json:
+            emit(_summary(update))
+    for failure in results.failures:
+        warn(f"docshelf: {failure.path}: {failure.reason}")
+    if args.json:
+        emit_json(result)
+    elif results.removed:
+        emit(f"Removed {', '.join(results.removed)}.")
+    elif results == Updates():
+        warn("There is no library to update. Add one with `docshelf add SOURCE`.")
+    return int(bool(results.failures))
+
+
+def _warn_about(update: Update) -> None:
+    for note in update.notes:
+        warn(note)
+    for kind in ("skipped", "failed"):
+        problems = [each for each in update.problems if each.kind == kind]
+        for line in _some([f"{kind.capitalize()} {each.path}: {each.reason}" for each in problems], kind):
+            warn(line)
+
+
+def _summary(update: Update) -> str:
+    library = update.library
+    name = f"{library.name} {library.version}".strip()
+    size = f"{counted(library.pages, 'page')}, {counted(library.tokens, 'token')}"
+    left_out = "".join(
+        f", {count:,} {kind}"
+        for kind in ("skipped", "failed")
+        if (count := sum(p.kind == kind for p in update.problems))
+    )
+    if not (update.changed or update.removed or update.unchanged):
+        return f"Added {name}: {size}{left_out}."
+    changes = {"added": update.added, "changed": update.changed, "removed": update.removed}
+    counts = ", ".join(f"{len(paths):,} {kind}" for kind, paths in changes.items())
+    head = f"Refreshed {name}: {counts}, {update.unchanged:,} unchanged{left_out}; {counted(update.embedded, 'passage')} embedded."
+    return "\n".join(
+        [
+            head,
+            *(
+                f"  {line}"
+                for kind, paths in changes.items()
+                for line in _some([f"{kind} {path}" for path in paths], kind)
+            ),
+        ]
+    )
+
+
+def _some(lines: list[str], kind: str) -> list[str]:
+    rest = [f"... and {len(lines) - _NAMED:,} more {kind}; --json lists them all."] * (len(lines) > _NAMED)
+    return lines[:_NAMED] + rest
+
+
+def _age(then: float) -> str:
+    seconds = time.time() - then
+    for unit, size in (("day", 86_400), ("hour", 3600), ("minute", 60)):
+        if seconds >= size:
+            return counted(int(seconds // size), unit)
+    return "just now"

@@ -1,0 +1,158 @@
+"""The commands and their options. Each names its handler, which is imported only if it runs."""
+
+import argparse
+from typing import Any, get_args
+
+from docshelf import __version__
+from docshelf.settings import DEFAULT_BUDGET
+from docshelf.types import ContextFormat, Mode
+
+_SOURCES = (
+    "a file, folder or archive; a URL; pypi:NAME[==VERSION]; npm:NAME[@VERSION]; "
+    "github:OWNER/REPO[@REF]; installed:NAME"
+)
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="docshelf",
+        description="Answer questions about a library from its own documentation.",
+        epilog='Try: docshelf ask -l pypi:click "How do I prompt for a password?"',
+    )
+    parser.add_argument("--version", action="version", version=f"docshelf {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    _shelf_commands(commands)
+    _reading_commands(commands)
+    _asking_commands(commands)
+    completion = _command(
+        commands, "completion", "libraries:completion", "print a shell completion script", json=False
+    )
+    completion.add_argument("shell", choices=("bash", "zsh", "fish", "tcsh"))
+    return parser
+
+
+def _shelf_commands(commands: Any) -> None:
+    add = _command(commands, "add", "libraries:add", "fetch a library's docs and index them")
+    add.add_argument("source", metavar="SOURCE", help=_SOURCES)
+    add.add_argument("--name", help="what to call the library (default: taken from the source)")
+    add.add_argument("--no-embed", action="store_true", help="stop once it is searchable by keyword")
+    add.add_argument(
+        "--no-follow", action="store_true", help="stay with the registry if a package has no docs"
+    )
+    add.add_argument(
+        "--include", metavar="GLOB", action="append", default=[], help="take these files (repeatable)"
+    )
+    add.add_argument(
+        "--exclude", metavar="GLOB", action="append", default=[], help="leave these out (repeatable)"
+    )
+    add.add_argument("--embedder", metavar="MODEL", help="embed with this sentence-transformers model")
+
+    _command(commands, "list", "libraries:list_libraries", "list the libraries on the shelf")
+
+    refresh = _command(commands, "refresh", "libraries:refresh", "fetch what has changed")
+    refresh.add_argument("library", metavar="LIBRARY", nargs="?", help="default: all")
+
+    remove = _command(commands, "remove", "libraries:remove", "take a library off the shelf")
+    remove.add_argument("library", metavar="LIBRARY")
+
+    sync = _command(commands, "sync", "libraries:sync", "put the libraries of docshelf.toml on the shelf")
+    sync.add_argument(
+        "-y",
+        "--yes",
+        action="store_true",
+        help="with no docshelf.toml, write one from the project's dependencies",
+    )
+    sync.add_argument("--prune", action="store_true", help="also remove every library that it does not list")
+    sync.add_argument("--no-embed", action="store_true", help="stop once they are searchable by keyword")
+
+    _command(commands, "check", "libraries:check", "verify the shelf and rebuild damaged indexes")
+
+
+def _reading_commands(commands: Any) -> None:
+    toc = _command(commands, "toc", "reading:toc", "show a library's sections, with refs and token counts")
+    toc.add_argument("library", metavar="LIBRARY", help="a name or a source")
+
+    show = _command(commands, "show", "reading:show", "print sections")
+    show.add_argument("refs", metavar="REF", nargs="+", help="a ref, a heading, or the end of a heading path")
+    _library_option(show)
+
+    search = _command(commands, "search", "reading:search", "find the passages that answer a question")
+    search.add_argument("question", metavar="QUESTION")
+    _library_option(search)
+    search.add_argument(
+        "--limit", metavar="N", type=_positive, default=10, help="hits (default: %(default)s)"
+    )
+    search.add_argument("--mode", choices=get_args(Mode), default="hybrid", help="default: %(default)s")
+
+    context = _command(commands, "context", "reading:context", "print the picks, then what search finds")
+    context.add_argument("question", metavar="QUESTION", nargs="?")
+    _context_options(context)
+    context.add_argument(
+        "--format", choices=get_args(ContextFormat), default="markdown", help="default: %(default)s"
+    )
+
+
+def _asking_commands(commands: Any) -> None:
+    ask = _command(commands, "ask", "ask:run", "answer a question, with citations")
+    ask.add_argument("question", metavar="QUESTION")
+    _context_options(ask)
+    ask.add_argument(
+        "--explore", action="store_true", help="let the model search and read until it can answer"
+    )
+    ask.add_argument("--show-prompt", action="store_true", help="print the prompt, and send nothing")
+
+    chat = _command(commands, "chat", "chat:run", "talk about the docs")
+    _context_options(chat)
+    chat.add_argument(
+        "--resume", metavar="ID", nargs="?", const="", help="go on with a saved chat (default: the latest)"
+    )
+    chat.add_argument("--list", action="store_true", help="list the saved chats")
+
+
+def _command(
+    commands: Any, name: str, handler: str, summary: str, *, json: bool = True
+) -> argparse.ArgumentParser:
+    command: argparse.ArgumentParser = commands.add_parser(
+        name, help=summary, description=f"{summary[0].upper()}{summary[1:]}."
+    )
+    command.set_defaults(handler=handler, usage_error=command.error)
+    if json:
+        command.add_argument("--json", action="store_true", help="print the result as JSON")
+    return command
+
+
+def _library_option(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "-l",
+        "--library",
+        action="append",
+        help="a name, or a source to add on first use (repeatable; default: all)",
+    )
+
+
+def _context_options(command: argparse.ArgumentParser) -> None:
+    _library_option(command)
+    command.add_argument(
+        "--pick",
+        metavar="REF",
+        action="append",
+        default=[],
+        help="put this section first, whole; @NAME is a saved set (repeatable)",
+    )
+    command.add_argument(
+        "--suggest", action="store_true", help="let the model pick from the table of contents"
+    )
+    command.add_argument(
+        "--budget", metavar="TOKENS", type=_positive, default=DEFAULT_BUDGET, help="default: %(default)s"
+    )
+    command.add_argument(
+        "--model",
+        metavar="SPEC",
+        help="anthropic:ID, bedrock:ID, vertex:ID, openai:ID or ollama:ID (default: DOCSHELF_MODEL)",
+    )
+
+
+def _positive(text: str) -> int:
+    if not text.isdecimal() or not int(text):
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number above 0")
+    return int(text)

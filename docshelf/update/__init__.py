@@ -1,0 +1,1 @@
+"""Changing a shelf, and keeping it true to its sources."""

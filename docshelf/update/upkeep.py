@@ -1,0 +1,109 @@
+"""What a question does for itself: add its source, mend a damaged index, refresh an edited file."""
+
+import logging
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from typing import TYPE_CHECKING, TypeVar
+
+from docshelf.errors import DamagedIndexError, DocshelfError
+from docshelf.ingest.stamps import edited
+from docshelf.retrieval.catalog import Catalog
+from docshelf.store.libraries import LibraryRow
+from docshelf.store.storage import Storage
+from docshelf.text import encodable
+from docshelf.types import Libraries, Passage, Progress, SourceOptions
+
+if TYPE_CHECKING:
+    from docshelf.update.updater import Updater
+
+T = TypeVar("T")
+P = TypeVar("P", bound=Passage)
+_log = logging.getLogger("docshelf")
+
+
+class Upkeep:
+    def __init__(self, storage: Storage, progress: Progress, add_sources: bool) -> None:
+        self._storage = storage
+        self._progress = progress
+        self._add_sources = add_sources
+
+    def labels(self, library: Libraries) -> list[str]:
+        """The libraries that names or sources stand for. A source that is not on the shelf is added."""
+        names = [library] if isinstance(library, str | os.PathLike) else library or ()
+        return [self._label(os.fspath(name)) for name in names]
+
+    def view(self, job: Callable[[Catalog], T]) -> T:
+        """Run the job on one consistent view, and again on a new one if an index has gone."""
+        repaired = set()
+        while True:
+            with self._storage.reading() as store:
+                catalog = Catalog(store, self._storage.generations)
+                try:
+                    return job(catalog)
+                except DamagedIndexError as error:
+                    damage = error
+            with self._storage.reading() as store:
+                library = next((row for row in store.all() if row.generation == damage.generation), None)
+            if library is None:  # a writer replaced it while we looked
+                continue
+            if library.id in repaired or not self._storage.database.writable:
+                raise damage
+            _log.warning("The index of %s is damaged or outdated. Rebuilding it.", library.name)
+            repaired.add(library.id)
+            self._updater().repair(library)
+
+    def fresh(self, job: Callable[[Catalog, Callable[[P], P]], T]) -> T:
+        """Like `view`. The job passes each passage that it uses through the function it is given."""
+        stale: dict[str, LibraryRow | None] = {}
+
+        def watched(catalog: Catalog) -> T:
+            def watch(passage: P) -> P:
+                if not passage.url.startswith("file:"):
+                    return passage
+                page = passage.ref.partition("#")[0]
+                if page not in stale:
+                    library = catalog.library(page.partition("/")[0])
+                    stale[page] = library if edited(catalog.store.stamp(library, passage.page)) else None
+                return replace(passage, stale=True) if stale[page] else passage
+
+            stale.clear()
+            return job(catalog, watch)
+
+        result = self.view(watched)
+        refreshed = [self._refresh(library) for library in set(stale.values()) if library]
+        return self.view(watched) if any(refreshed) else result
+
+    def _refresh(self, library: LibraryRow) -> bool:
+        try:
+            return self._storage.database.writable and bool(self._updater().refresh(library))
+        except DocshelfError as error:
+            _log.warning("%s has been edited, but could not be refreshed. %s", library.name, error)
+            return False
+
+    def _label(self, name: str) -> str:
+        if self.view(lambda catalog: catalog.find(name)):
+            return name
+        from docshelf.ingest.sources import canonical_spec
+
+        spec = canonical_spec(name) if self._add_sources else None
+        if spec is None:
+            return encodable(name)  # the catalog will say that it is unknown
+        if label := self.view(lambda catalog: catalog.label_of_source(spec)):
+            return label
+        update = self._updater().add(name, None, True, None, SourceOptions())
+        failed = [
+            f"Could not read {each.path}: {each.reason}" for each in update.problems if each.kind == "failed"
+        ]
+        for line in (
+            f"Added {update.library.label}: {update.library.pages:,} pages.",
+            *update.notes,
+            *failed,
+        ):
+            _log.warning(line)
+        return update.library.label
+
+    def _updater(self) -> "Updater":
+        from docshelf.update.updater import Updater
+
+        return Updater(self._storage, self._progress, quick=True)

@@ -1,0 +1,62 @@
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from docshelf import Shelf
+
+ROOT = Path(__file__).parent.parent
+TIDEWATER = ROOT / "data" / "tidewater" / "docs"
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True)
+def own_environment(monkeypatch, tmp_path):
+    """No test sees the user's shelf, keys or settings."""
+    for name in list(os.environ):
+        if name.startswith(("ANTHROPIC_", "OPENAI_", "GITHUB_TOKEN", "DOCSHELF_")) and "_TEST_" not in name:
+            monkeypatch.delenv(name)
+    monkeypatch.setenv("DOCSHELF_HOME", str(tmp_path / "home"))
+
+
+@pytest.fixture
+def shelf(tmp_path):
+    """An empty shelf: the one that the `cli` fixture uses too."""
+    with Shelf(tmp_path / "home") as empty:
+        yield empty
+
+
+@pytest.fixture
+def tidewater(shelf):
+    shelf.add(TIDEWATER, name="tidewater")
+    return shelf
+
+
+@pytest.fixture
+def cli():
+    """Runs the command in a new process."""
+
+    def run(*args, status=0, **options):
+        command = [sys.executable, "-m", "docshelf", *map(str, args)]
+        options.setdefault("input", "")
+        result = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, **options)
+        assert result.returncode == status, result.stderr
+        assert "Traceback" not in result.stderr
+        return result
+
+    return run
+
+
+def write(folder, files):
+    for name, content in files.items():
+        path = folder / name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        path.write_bytes(content.encode() if isinstance(content, str) else content)
+    return folder
