@@ -110,7 +110,7 @@ def test_a_mirror_stores_the_copy_that_the_published_site_calls_canonical(server
     def page(title, canonical, *links):
         return html(title, *links, head=f'<link rel="canonical" href="https://kiln.example/en/{canonical}">')
 
-    server.routes["/"] = page("Home", "index.html", "a.html", "guide/a.html")
+    server.routes["/"] = page("Home", "index.html", "a.html")
     server.routes["/a.html"] = server.routes["/guide/a.html"] = page("A", "guide/a.html")
     assert sorted(read(server.url).pages) == ["guide/a.html", "index.html"]
 

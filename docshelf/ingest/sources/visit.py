@@ -123,12 +123,11 @@ class Visitor:
                 if url.endswith("llms.txt")
                 else markdown_links(converted.text)
             )
-        links = self._site.documents(base, hrefs)
-        stamp = Stamp(
-            fetched=record(reply), links=b64encode(zlib.compress("\n".join(links).encode())).decode()
-        )
         named = [converted.canonical, converted.canonical.replace(self._published, self._site.root, 1)]
         original = self._site.documents(base, filter(None, named))
+        links = self._site.documents(base, hrefs) + original
+        packed = b64encode(zlib.compress("\n".join(links).encode())).decode()
+        stamp = Stamp(fetched=record(reply), links=packed)
         stamp["canonical"] = (self._site.path(original[0]) if original else path, converted.title)
         twins = [self._site.resolve(base, converted.alternate)] if converted.alternate else []
         if format == "html" and (
