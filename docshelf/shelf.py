@@ -35,6 +35,9 @@ if TYPE_CHECKING:
     from docshelf.assistant.conversation import Conversation
     from docshelf.assistant.messages import OnText
     from docshelf.assistant.providers import Model
+    from docshelf.evaluation.compare import Comparison
+    from docshelf.evaluation.scoring import Evaluation
+    from docshelf.retrieval.picks import Picks
     from docshelf.retrieval.search import Searcher
     from docshelf.update.updater import Updater
 
@@ -257,8 +260,46 @@ class Shelf:
             self, self.saved_chats, library, _several(picks), budget, model, resume, suggest=suggest
         )
 
+    @cached_property
+    def picks(self) -> Picks:
+        """The saved sets of picks: `save`, `get`, `list` and `remove`."""
+        from docshelf.retrieval.picks import Picks
+
+        return Picks(self._storage.database, self._upkeep)
+
+    def compare(
+        self,
+        question: str,
+        library: Libraries = None,
+        picks: Sequence[str] = (),
+        budget: int = DEFAULT_BUDGET,
+        model: Model = None,
+        suggest: bool = False,
+        answers: bool = True,
+    ) -> Comparison:
+        """The picked, searched and combined contexts side by side, with answers if a model is set up."""
+        from docshelf.evaluation.compare import compare
+
+        return compare(self, question, library, _several(picks), budget, model, suggest, answers)
+
+    def eval(
+        self,
+        questions: PathLike | None = None,
+        library: Libraries = None,
+        budget: int = DEFAULT_BUDGET,
+        *,
+        min_recall: float = 0.0,
+    ) -> Evaluation:
+        """Score each search mode on a file of questions, or on the saved picks that have a question."""
+        from docshelf.evaluation.scoring import evaluate
+
+        names, file = self._upkeep.labels(library), Path(questions).expanduser() if questions else None
+        labels = self._upkeep.view(lambda catalog: [catalog.label(catalog.library(name)) for name in names])
+        return evaluate(self, file, labels, budget, min_recall, self._progress)
+
     def _expand(self, refs: str | Sequence[str]) -> Sequence[str]:
-        return _several(refs)
+        wanted = _several(refs)
+        return self.picks.expand(wanted) if any(ref.startswith("@") for ref in wanted) else wanted
 
     @cached_property
     def _searcher(self) -> Searcher:

@@ -1,6 +1,7 @@
 """The commands and their options. Each names its handler, which is imported only if it runs."""
 
 import argparse
+from pathlib import Path
 from typing import Any, get_args
 
 from docshelf import __version__
@@ -24,6 +25,8 @@ def build_parser() -> argparse.ArgumentParser:
     _shelf_commands(commands)
     _reading_commands(commands)
     _asking_commands(commands)
+    _picking_commands(commands)
+    _mcp_command(commands)
     completion = _command(
         commands, "completion", "libraries:completion", "print a shell completion script", json=False
     )
@@ -107,6 +110,57 @@ def _asking_commands(commands: Any) -> None:
         "--resume", metavar="ID", nargs="?", const="", help="go on with a saved chat (default: the latest)"
     )
     chat.add_argument("--list", action="store_true", help="list the saved chats")
+
+
+def _picking_commands(commands: Any) -> None:
+    picks = _command(commands, "picks", "picks:list_picks", "keep named sets of sections", json=False)
+    actions = picks.add_subparsers(title="actions", metavar="ACTION", required=True)
+    save = _command(actions, "save", "picks:save", "save sections as @NAME")
+    save.add_argument("name", metavar="NAME")
+    save.add_argument("refs", metavar="REF", nargs="+", help="a ref, a heading, or @NAME")
+    save.add_argument("--question", metavar="Q", help="the question that they answer, for `docshelf eval`")
+    save.add_argument("--project", action="store_true", help="keep them in docshelf.toml, for the team")
+    _library_option(save)
+    _command(actions, "list", "picks:list_picks", "list the saved sets, and what has moved or gone")
+    _command(actions, "remove", "picks:remove", "forget a saved set").add_argument("name", metavar="NAME")
+
+    compare = _command(commands, "compare", "evaluation:compare", "set picks and search side by side")
+    compare.add_argument("question", metavar="QUESTION")
+    _context_options(compare)
+    compare.add_argument("--no-answers", action="store_true", help="compare the contexts only")
+
+    evaluate = _command(
+        commands, "eval", "evaluation:evaluate", "score search on questions with known answers"
+    )
+    evaluate.add_argument(
+        "questions",
+        metavar="QUESTIONS.jsonl",
+        nargs="?",
+        help="default: the saved picks that have a question",
+    )
+    _library_option(evaluate)
+    evaluate.add_argument(
+        "--budget",
+        metavar="TOKENS",
+        type=_positive,
+        default=DEFAULT_BUDGET,
+        help="where misses and --min-recall are judged (default: %(default)s)",
+    )
+    evaluate.add_argument(
+        "--min-recall", metavar="SHARE", type=float, default=0.0, help="fail below this recall, from 0 to 1"
+    )
+    for command in (compare, evaluate):
+        command.add_argument("--html", metavar="FILE", type=Path, help="also write a report")
+
+
+def _mcp_command(commands: Any) -> None:
+    mcp = _command(commands, "mcp", "mcp:run", "serve the shelf to coding agents", json=False)
+    mcp.add_argument(
+        "--port",
+        metavar="N",
+        type=int,
+        help="serve streamable HTTP on loopback, not stdio (0: any free port)",
+    )
 
 
 def _command(

@@ -1,0 +1,101 @@
+"""`docshelf compare` and `docshelf eval`."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+from pathlib import Path
+
+from docshelf.cli.output import counted, emit, emit_json, table, warn
+from docshelf.errors import DocshelfError
+from docshelf.evaluation.compare import Comparison, Side
+from docshelf.evaluation.docs import rank_text
+from docshelf.evaluation.scoring import Evaluation
+from docshelf.shelf import Shelf
+
+
+def compare(shelf: Shelf, args: Namespace) -> int:
+    if not args.pick and not args.suggest:
+        args.usage_error("give a --pick to compare with search, or --suggest")
+    given = (args.question, args.library, args.pick, args.budget, args.model, args.suggest)
+    comparison = shelf.compare(*given, answers=not args.no_answers)
+    emit_json(comparison) if args.json else emit("\n\n".join(_comparison_blocks(comparison)))
+    _finish(comparison, args.html)
+    return 0
+
+
+def evaluate(shelf: Shelf, args: Namespace) -> int:
+    evaluation = shelf.eval(args.questions, args.library, args.budget, min_recall=args.min_recall)
+    emit_json(evaluation) if args.json else emit("\n\n".join(_evaluation_blocks(evaluation)))
+    _finish(evaluation, args.html)
+    if not evaluation.passed:
+        raise DocshelfError(
+            f"Recall at {evaluation.budget:,} tokens is {evaluation.recall:.3f}, below {args.min_recall}. "
+            "The worst misses show where the docs need the questions' words."
+        )
+    return 0
+
+
+def _finish(result: Comparison | Evaluation, report: Path | None) -> None:
+    """The report is written after the result is printed, so that a wrong path loses no answer."""
+    for note in result.notes:
+        warn(note)
+    if report:
+        try:
+            report.write_text(result.html(), encoding="utf-8")
+        except OSError as error:
+            raise DocshelfError(f"Cannot write {report}: {error.strerror}. Check the path.") from error
+        warn(f"Wrote {report}.")
+
+
+def _comparison_blocks(comparison: Comparison) -> Iterator[str]:
+    sides = comparison.sides
+    rows = [
+        [f"Budget {comparison.budget:,}", *(side.name for side in sides)],
+        ["Sections", *(str(len(side.sections)) for side in sides)],
+        ["Tokens", *(f"{side.tokens:,}" for side in sides)],
+        *(
+            [f"Also in {other.name}", *("-" if s is other else f"{s.overlap[other.name]:.0%}" for s in sides)]
+            for other in sides
+        ),
+    ]
+    yield table(rows, range(1, len(sides) + 1))
+    if comparison.picks:
+        found = [[f"{p.tokens:,}", f"{p.found:.0%}", rank_text(p.rank), p.ref] for p in comparison.picks]
+        yield f"Search alone found {comparison.found:.0%} of the picked text."
+        yield table([["Tokens", "Found", "Rank", "Pick"], *found], range(3))
+    if comparison.extras:
+        extras = [[f"{extra.tokens:,}", rank_text(extra.rank), extra.ref] for extra in comparison.extras]
+        yield table([["Tokens", "Rank", "Found by search, and not picked"], *extras], range(2))
+    for side in sides:
+        if side.name == "suggested":
+            yield "\n  ".join(["Suggested:", *side.sections])
+    for side in sides:
+        yield from _answer_blocks(side)
+
+
+def _answer_blocks(side: Side) -> Iterator[str]:
+    if answer := side.answer:
+        yield f"--- From the {side.name} context ({answer.usage}; {answer.seconds:.1f} s)"
+        yield answer.text
+        sources = [f"[{number}] {citation.ref}" for number, citation in enumerate(answer.citations, 1)]
+        yield "\n".join([*sources, *answer.notes])
+
+
+def _evaluation_blocks(evaluation: Evaluation) -> Iterator[str]:
+    skipped = f" ({evaluation.skipped:,} more have no right place)" if evaluation.skipped else ""
+    yield f"Recall at each budget, on {counted(evaluation.questions, 'question')}{skipped}:"
+    head = ["Search", *(f"{budget:,}" for budget in evaluation.scores[0].recall), "MRR"]
+    rows = [
+        [score.mode, *(f"{figure:.2f}" for figure in (*score.recall.values(), score.mrr))]
+        for score in evaluation.scores
+    ]
+    yield table([head, *rows], range(1, len(head)))
+    if evaluation.misses:
+        yield f"The worst misses of {evaluation.mode} search at {evaluation.budget:,} tokens:"
+    for miss in evaluation.misses:
+        yield "\n  ".join(
+            [
+                f"{miss.origin}, rank {rank_text(miss.rank)}: {' '.join(miss.question.split())[:200]}",
+                *(f"missing     {place}" for place in miss.missing),
+                *(f"came first  {ref}" for ref in miss.instead[:1]),
+            ]
+        )

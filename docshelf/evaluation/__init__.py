@@ -1,0 +1,1 @@
+"""Setting contexts side by side, scoring retrieval, and reporting both."""

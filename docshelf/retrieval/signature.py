@@ -1,0 +1,95 @@
+"""A few hundred characters by which a section is known again after it has been edited, renamed or moved."""
+
+import re
+import struct
+from base64 import b64decode, b64encode
+from heapq import nsmallest
+from itertools import pairwise
+from typing import NamedTuple, Self
+from zlib import crc32
+
+from docshelf.text import heading_key
+
+_SAMPLE = 24
+_CLUES = 5
+_HASH_BYTES = 3
+_HEAD = struct.Struct(">7I")
+_WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
+_PHRASE = re.compile(r"\w{1,14}(?:[ .:=(/-]{1,2}\w{1,14}){0,2}")
+
+
+class Wording(NamedTuple):
+    """A text's words, blind to markup, wrapping and letter case."""
+
+    digest: int
+    pairs: set[int]  # a hash of each two neighbouring words
+
+    @classmethod
+    def of(cls, text: str) -> Self:
+        words = [word.encode() for word in _WORD.findall(text.casefold())]
+        pairs = {crc32(b" ".join(pair)) % 256**_HASH_BYTES for pair in pairwise([b"", *words])}
+        return cls(crc32(b" ".join(words)), pairs)
+
+
+class Signature(NamedTuple):
+    digest: int
+    size: int  # distinct word pairs
+    title: int  # hashes of the last heading, and of the whole heading path
+    trail: int
+    same_title: int  # how many sections of its page had that title, and that path
+    same_trail: int
+    rival: int  # the likeness of the most similar other section when it was saved
+    sample: tuple[int, ...]  # the smallest hashes of its word pairs: a fair sample of them
+    clues: tuple[str, ...]  # phrases to look for, since hashing a whole library would be slow
+
+    def likeness(self, other: Wording) -> int:
+        """The percentage of word pairs that the two share (Dice), estimated. Only the same words give 100."""
+        if not self.sample:
+            return 0
+        if other.digest == self.digest:
+            return 100
+        shared = self.size * len(other.pairs.intersection(self.sample)) / len(self.sample)
+        return min(99, round(200 * min(shared, len(other.pairs)) / (self.size + len(other.pairs))))
+
+    def __str__(self) -> str:
+        packed = _HEAD.pack(*self[:-2]) + b"".join(each.to_bytes(_HASH_BYTES) for each in self.sample)
+        return "|".join([b64encode(packed).decode(), *self.clues])
+
+    @classmethod
+    def parse(cls, text: str) -> Self | None:
+        encoded, *clues = text.split("|")
+        try:
+            packed = b64decode(encoded, validate=True)
+            head = _HEAD.unpack_from(packed)
+        except (ValueError, struct.error):
+            return None
+        starts = range(_HEAD.size, len(packed), _HASH_BYTES)
+        sample = tuple(int.from_bytes(packed[start : start + _HASH_BYTES]) for start in starts)
+        return cls._make([*head, sample, tuple(clues[: _CLUES + 1])]) if len(sample) <= head[1] else None
+
+
+def name_hashes(headings: tuple[str, ...]) -> tuple[int, int]:
+    """Of a section's title, and of its whole heading path."""
+    title, trail = (crc32(heading_key(" > ".join(part)).encode()) for part in (headings[-1:], headings))
+    return title, trail
+
+
+def make_signature(text: str, headings: tuple[str, ...], on_page: list[tuple[str, ...]]) -> Signature:
+    """`on_page` holds the headings of every section of its page. The rival is left for the caller to find."""
+    wording, (title, trail) = Wording.of(text), name_hashes(headings)
+    titles, trails = zip(*map(name_hashes, on_page or [headings]), strict=True)
+    phrases = _PHRASE.findall(text)
+    step = -(-len(phrases) // _CLUES) or 1
+    # The longest phrase of each part: long ones are rare, and one edit cannot reach them all.
+    clues = [max(phrases[start : start + step], key=len) for start in range(0, len(phrases), step)]
+    return Signature(
+        wording.digest,
+        len(wording.pairs),
+        title,
+        trail,
+        titles.count(title),
+        trails.count(trail),
+        0,
+        tuple(nsmallest(_SAMPLE, wording.pairs)),
+        tuple(dict.fromkeys([*_PHRASE.findall("".join(headings[-1:]))[:1], *clues])),
+    )
