@@ -20,6 +20,7 @@ class Candidate(NamedTuple):
     passage: Passage
     row: int  # consecutive rows of one section are consecutive text
     parts: Sequence[str]
+    score: float
 
 
 class Layout(NamedTuple):
@@ -133,7 +134,7 @@ def _choose(
     seen: set[str] = set()
     chosen: dict[tuple[str, int], Passage] = {}
     misfits = 0
-    for passage, row, parts in candidates:
+    for passage, row, parts, _ in candidates:
         if any(contains(pick, passage) for pick in picks):
             continue
         whole = _gist(passage.text)

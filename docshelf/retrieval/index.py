@@ -8,8 +8,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from docshelf.ingest.tree import Tree
-from docshelf.retrieval.keywords import build_postings
+from docshelf.retrieval.keywords import build_postings, spans
 from docshelf.retrieval.passages import Chunk, split_page
+from docshelf.retrieval.priors import defined_names, page_kind, prose_share
 from docshelf.retrieval.terms import hash64
 from docshelf.store.arrays import Array, read_arrays, write_arrays
 from docshelf.store.generations import Generations
@@ -40,22 +41,30 @@ def write_index(files: Generations, generation: str, embedder: str, pages: Seque
         return (searched_text(page.topic, chunk) for page in pages for chunk in page.chunks)
 
     page_of = np.repeat(np.arange(len(pages), dtype=np.int32), [len(page.chunks) for page in pages])
-    arrays = {
+    chunks = [chunk for page in pages for chunk in page.chunks]
+    opens = [not n or page.chunks[n - 1].anchor != c.anchor for page in pages for n, c in enumerate(page.chunks)]
+    arrays: dict[str, Array] = {
         "page_of": page_of,
-        "section_of": np.cumsum(
-            [
-                not n or page.chunks[n - 1].anchor != chunk.anchor
-                for page in pages
-                for n, chunk in enumerate(page.chunks)
-            ],
-            dtype=np.int32,
-        ),
+        "section_of": np.cumsum(opens, dtype=np.int32),
+        "page_kinds": np.array([page_kind(page.path, page.chunks) for page in pages], np.uint8),
+        "prose": np.fromiter(map(prose_share, chunks), np.float32),
         "keys": np.fromiter((hash64(f"{embedder}\n{text}") for text in texts()), np.int64),
+        **_definitions(chunks, opens),
         **build_postings(texts(), page_of),
         **_records("pages", (page[:3] for page in pages)),
-        **_records("chunks", (chunk for page in pages for chunk in page.chunks)),
+        **_records("chunks", chunks),
     }
     write_arrays(files.keywords(generation), arrays)
+
+
+def _definitions(chunks: Sequence[Chunk], opens: Sequence[bool]) -> dict[str, Array]:
+    found = (
+        (hash64(name), row, certainty)
+        for row, chunk in enumerate(chunks)
+        for name, certainty in defined_names(chunk, opens[row])
+    )
+    table = np.array(sorted(found), [("names", np.int64), ("name_rows", np.int32), ("certainties", np.float32)])
+    return {column: table[column] for column in ("names", "name_rows", "certainties")}
 
 
 def _records(name: str, records: Iterable[object]) -> dict[str, Array]:
@@ -72,6 +81,8 @@ class Index:
         self.keys = arrays["keys"]
         self.page_of = arrays["page_of"]
         self.section_of = arrays["section_of"]
+        self.page_kinds = arrays["page_kinds"]
+        self.prose = arrays["prose"]
         self.page_count = len(arrays["pages_offsets"]) - 1
 
     def __len__(self) -> int:
@@ -93,6 +104,12 @@ class Index:
             yield IndexedPage(
                 path, url, topic, [self.chunk(row) for row in range(*bounds[number : number + 2])]
             )
+
+    def defining(self, names: Array) -> tuple[Array, Array]:
+        """The rows that define any of the hashed names, and how surely."""
+        starts, ends = (np.searchsorted(self.arrays["names"], names, side) for side in ("left", "right"))
+        found = spans(starts, ends - starts)
+        return self.arrays["name_rows"][found], self.arrays["certainties"][found]
 
     def searched_text(self, row: int) -> str:
         return searched_text(self.page(row).topic, self.chunk(row))

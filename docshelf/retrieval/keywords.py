@@ -33,7 +33,7 @@ def build_postings(texts: Iterable[str], page_of: Array) -> dict[str, Array]:
             word_ids, sizes = array("i"), []
     term_ids, rows, counts = map(np.concatenate, zip(*batches or [(np.zeros(0, np.int32),) * 3], strict=True))
     del batches
-    hashes = np.fromiter(map(hash64, vocabulary.terms), np.int64)
+    hashes = hashed(vocabulary.terms)
     by_hash = np.argsort(hashes)
     term_ids = np.argsort(by_hash).astype(np.int32)[term_ids]
     order = np.argsort(term_ids, kind="stable")
@@ -69,9 +69,13 @@ class _Vocabulary:
         return (pairs >> 32).astype(np.int32), pairs.astype(np.int32), counts.astype(np.int32)
 
 
+def hashed(names: Iterable[str]) -> Array:
+    return np.fromiter(map(hash64, names), np.int64)
+
+
 def spans(starts: Array, sizes: Array) -> Array:
     """The ranges start, start + 1, ... of the given sizes, end to end."""
-    return np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum())
+    return np.asarray(np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum()))
 
 
 def _weigh(level: str, term_ids: Array, rows: Array, counts: Array, vocabulary_size: int) -> dict[str, Array]:
@@ -88,12 +92,12 @@ def _weigh(level: str, term_ids: Array, rows: Array, counts: Array, vocabulary_s
 class Postings:
     """The passages, or the pages, of one library that hold each of a question's terms."""
 
-    def __init__(self, arrays: Mapping[str, Array], level: str, hashes: Array, size: int) -> None:
+    def __init__(self, arrays: Mapping[str, Array], level: str, hashes: Array) -> None:
         known, starts = arrays["terms"], arrays[f"{level}_starts"]
         self._starts = starts[np.searchsorted(known, hashes)]
         self._ends = starts[np.searchsorted(known, hashes, side="right")]
         self._rows, self._weights = arrays[f"{level}_rows"], arrays[f"{level}_weights"]
-        self.size = size
+        self.size = len(arrays["page_of" if level == "passage" else "page_kinds"])
         self.frequencies: Array = self._ends - self._starts
 
     def scores(self, term_weights: Array) -> Array:

@@ -3,13 +3,14 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from math import log
 from typing import get_args
 
 from docshelf.errors import DocshelfError
 from docshelf.retrieval.catalog import Catalog, make_ref, make_url
 from docshelf.retrieval.context import Candidate, build_context
 from docshelf.retrieval.index import Index
-from docshelf.retrieval.ranking import Ranked, Searchable, rank
+from docshelf.retrieval.ranking import SHORTLIST, Ranked, Searchable, rank
 from docshelf.retrieval.vectors import Vectors
 from docshelf.settings import QUESTION_LENGTH
 from docshelf.store.arrays import read_arrays
@@ -19,6 +20,8 @@ from docshelf.store.vectors import VectorCache
 from docshelf.text import encodable
 from docshelf.types import Context, ContextFormat, Hit, Mode, Passage
 
+LENGTH = 0.05  # what a doubling in length costs a passage's score, over ln 2, when a budget is being filled
+_LABEL_CHARS = 60
 _SMALL_PASSAGE_TOKENS = 60
 
 
@@ -36,7 +39,7 @@ class Searcher:
         candidates, _, notes = self._find(catalog, labels, question, mode, limit)
         for note in notes:
             logging.getLogger("docshelf").warning(note)
-        return [hit for hit, _, _ in candidates]
+        return [hit for hit, *_ in candidates]
 
     def context(
         self,
@@ -51,9 +54,10 @@ class Searcher:
         watch: Callable[[Passage], Passage],
     ) -> Context:
         covered = sum(len(each.text) for each in (*picks, *exclude)) // 4
-        depth = 10 + (budget + covered) // _SMALL_PASSAGE_TOKENS
+        depth = SHORTLIST + (budget + covered) // _SMALL_PASSAGE_TOKENS
         candidates, weak, notes = self._find(catalog, labels, question, mode, depth)
-        watched = (each._replace(passage=watch(each.passage)) for each in candidates)
+        by_worth = sorted(candidates, key=lambda each: LENGTH * log(len(each.passage.text) + _LABEL_CHARS) - each.score)
+        watched = (each._replace(passage=watch(each.passage)) for each in by_worth)
         context = build_context(picks, watched, budget, format, exclude)
         return replace(context, weak=weak and not picks, notes=tuple(notes))
 
@@ -70,7 +74,7 @@ class Searcher:
         ranking = rank(libraries, encodable(question), mode, depth, self._cache)
 
         def candidate(ranked: Ranked) -> Candidate:
-            index = libraries[ranked.library].index
+            index = libraries[ranked.library].passages
             page, chunk = index.page(ranked.row), index.chunk(ranked.row)
             hit = Hit(
                 make_ref(catalog.label(scope[ranked.library]), page.path, chunk.anchor),
@@ -81,7 +85,7 @@ class Searcher:
                 (chunk.first_line, chunk.last_line),
                 score=round(ranked.score, 4),
             )
-            return Candidate(hit, ranked.row, chunk.parts)
+            return Candidate(hit, ranked.row, chunk.parts, ranked.score)
 
         return map(candidate, ranking.best), ranking.weak, []
 

@@ -39,17 +39,21 @@ def _pairs(run: re.Match[str]) -> str:
     return " ".join(["", *characters, *map(str.__add__, characters, characters[1:]), ""])
 
 
+def stems(lower_case_words: list[str]) -> list[str]:
+    if not hasattr(_local, "stemmer"):
+        _local.stemmer = Stemmer.Stemmer("english", 0)
+    return list(_local.stemmer.stemWords(lower_case_words))
+
+
 @lru_cache(maxsize=4096)
 def terms(word: str) -> tuple[str, ...]:
     """The stems of a word's parts, and an identifier's whole self: Client.max_retries has five terms."""
     if len(word) > _LONGEST:
         return (word.lower(),)
-    if not hasattr(_local, "stemmer"):
-        _local.stemmer = Stemmer.Stemmer("english", 0)
     parts = [part.lower() for part in _PART.findall(word)]
     names = [re.sub(r"[_\-]", "", name).lower() for name in word.split(".")]
     whole = [".".join(names)] if len(names) > 1 else []
-    return tuple(dict.fromkeys(_local.stemmer.stemWords([*parts, *filter(None, names)]) + whole))
+    return tuple(dict.fromkeys(stems([*parts, *filter(None, names)]) + whole))
 
 
 def question_terms(question: str) -> list[str]:

@@ -1,11 +1,12 @@
 """Embedding an index's passages, and finding those near a question."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import closing
+from contextlib import closing, suppress
 from pathlib import Path
 
 import numpy as np
 
+from docshelf.errors import StoreError
 from docshelf.retrieval.embedder import PassageVectors, QuestionVectors, load_embedder
 from docshelf.retrieval.index import Index
 from docshelf.store.arrays import Array, write_arrays
@@ -45,9 +46,20 @@ def embed_and_save(
         progress(Step("Embedding", done, len(rows)))
 
 
+def packed_vectors(index: Index, rows: Sequence[int], embedder: str, cache: VectorCache) -> list[bytes]:
+    """The rows' vectors from the cache. Any that it lacks are embedded on the spot."""
+    keys = index.keys[rows].tolist()
+    found = cache.get(keys)
+    missing = [row for row, key in zip(rows, keys, strict=True) if key not in found]
+    if fresh := dict(embed_rows(index, missing, embedder)):
+        with suppress(StoreError):  # a read-only or full disk costs only the next question's time
+            cache.put(fresh)
+    return [found.get(key) or fresh[key] for key in keys]
+
+
 def _pack(vectors: PassageVectors) -> bytes:
     scaled = np.rint(vectors.vector * (127 / np.abs(vectors.vector).max())).astype(np.int8)
-    return len(scaled).to_bytes(_WIDTH_BYTES) + scaled.tobytes() + vectors.signs.tobytes()
+    return b"".join([len(scaled).to_bytes(_WIDTH_BYTES), scaled.tobytes(), vectors.signs.tobytes()])
 
 
 def _width(packed: bytes) -> int:
@@ -80,13 +92,7 @@ def late_matches(packed: Sequence[bytes], question: QuestionVectors) -> Array:
 
 def write_vectors(path: Path, index: Index, cache: VectorCache, embedder: str) -> None:
     def batch(start: int) -> Array:
-        keys = index.keys[start : start + _BATCH].tolist()
-        found = cache.get(keys)
-        # Another writer may have dropped a text that both libraries held.
-        found.update(
-            embed_rows(index, [start + n for n, key in enumerate(keys) if key not in found], embedder)
-        )
-        return pooled([found[key] for key in keys])
+        return pooled(packed_vectors(index, range(len(index))[start : start + _BATCH], embedder, cache))
 
     batches = [batch(start) for start in range(0, len(index), _BATCH)] or [np.zeros((0, 64), np.int8)]
     centre = sum(unit_rows(each).sum(axis=0) for each in batches) / max(1, len(index))
@@ -119,9 +125,6 @@ class Vectors:
         for column, word in zip(self._sketches, ~_sketch((question - self._centre)[None])[0], strict=True):
             shared += np.bitwise_count(column ^ word)
         return shared
-
-    def rows(self, rows: Array) -> Array:
-        return np.asarray(self._matrix[rows] / self._lengths[rows, None])
 
     def cosines(self, rows: Array, question: Array) -> Array:
         return np.asarray(self._matrix[rows].astype(np.float32) @ question / self._lengths[rows])

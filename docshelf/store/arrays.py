@@ -22,7 +22,7 @@ from docshelf.store.database import disk_errors
 Array = NDArray[Any]
 
 # Raise the number whenever passages, terms or vectors are made differently: old indexes are then rebuilt.
-_MAGIC = b"docshelf index 1"
+_MAGIC = b"docshelf index 2"
 _HEAD = struct.Struct("<16sQII")  # magic, file size, checksum of the rest, size of the layout
 _ALIGNMENT = 64
 _READ_WHOLE = 4 * 1024 * 1024  # smaller files are read and checksummed; larger ones are mapped
@@ -35,11 +35,9 @@ def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
         with draft.open("wb") as file:
             file.seek(_HEAD.size)
             checksum = 0
-            for part in (
-                layout,
-                *(np.ascontiguousarray(a).ravel().view(np.uint8).data for a in arrays.values()),
-            ):
-                for piece in (part, bytes(-(file.tell() + len(part)) % _ALIGNMENT)):
+            for part in (np.frombuffer(layout, np.uint8), *arrays.values()):
+                data = np.ascontiguousarray(part).ravel().view(np.uint8).data
+                for piece in (data, memoryview(bytes(-(file.tell() + len(data)) % _ALIGNMENT))):
                     file.write(piece)
                     checksum = zlib.crc32(piece, checksum)
             size = file.tell()
