@@ -28,7 +28,7 @@ from docshelf.types import (
     Updates,
     no_progress,
 )
-from docshelf.update.upkeep import Upkeep
+from docshelf.update.upkeep import SourcePolicy, Upkeep
 
 if TYPE_CHECKING:
     from docshelf.assistant.answer import Answer
@@ -49,9 +49,13 @@ class Shelf:
     """A folder of libraries. One instance is safe across threads, and processes can share the folder."""
 
     def __init__(
-        self, path: PathLike | None = None, *, progress: Progress = no_progress, add_sources: bool = True
+        self,
+        path: PathLike | None = None,
+        *,
+        progress: Progress = no_progress,
+        add_sources: SourcePolicy = True,
     ) -> None:
-        """With `add_sources` off, `library=` takes names only: for callers who may not name paths or URLs."""
+        """With `add_sources` off, `library=` takes names only; with "registry", packages too."""
         self.path = (Path(path).expanduser() if path else settings.home()).absolute()
         self._storage = Storage(self.path)
         self._progress = progress
@@ -89,6 +93,15 @@ class Shelf:
     def libraries(self) -> list[Library]:
         return self._upkeep.view(lambda catalog: [catalog.describe(row) for row in catalog.libraries])
 
+    def library(self, library: str) -> Library:
+        """The library that a name or a source stands for. A source is added on first use."""
+        (label,) = self._upkeep.labels(library)
+        return self._upkeep.view(lambda catalog: catalog.describe(catalog.library(label)))
+
+    def embed(self, library: str) -> None:
+        """Finish an embedding that was interrupted or left for later, without fetching anything."""
+        self._updater().repair(self._upkeep.view(lambda catalog: catalog.library(library)))
+
     @overload
     def refresh(self, library: str) -> Update: ...
     @overload
@@ -119,6 +132,11 @@ class Shelf:
         from docshelf.update.batch import check
 
         return check(self._storage, self._updater())
+
+    def pages(self, library: str) -> list[Section]:
+        """Each page of a library as one section: far cheaper than its whole table of contents."""
+        (label,) = self._upkeep.labels(library)
+        return self._upkeep.view(lambda catalog: catalog.pages(label))
 
     def toc(self, library: str, page: str | None = None) -> list[Section]:
         """The sections of a library, or of one of its pages, in reading order."""

@@ -150,6 +150,7 @@ def _side(name: str, contexts: dict[str, Context]) -> Side:
 
 
 def _answer(context: Context, question: str, provider: Provider, usage: Usage, seconds: float) -> SideAnswer:
+    _ = provider.client  # the first side must not be charged for loading the SDK
     started = time.perf_counter()
     answer = answer_from(replace(context, notes=()), question, provider)
     if answer.quotations:

@@ -16,6 +16,7 @@ from docshelf.retrieval.project_picks import ProjectPicks
 from docshelf.retrieval.signature import Signature
 from docshelf.settings import QUESTION_LENGTH
 from docshelf.store.database import Database
+from docshelf.store.libraries import LibraryRow
 from docshelf.store.picks import PicksRow, PicksTable
 from docshelf.text import encodable
 from docshelf.types import Libraries, Passage
@@ -32,6 +33,7 @@ class SavedPicks:
     question: str | None
     project: bool  # kept in docshelf.toml
     gone: tuple[str, ...] = ()  # the saved refs whose sections cannot be found
+    needs: tuple[str, ...] = ()  # the libraries of those, where they are not on the shelf
     notes: tuple[str, ...] = ()  # a sentence for each section that has moved or gone
 
 
@@ -109,21 +111,14 @@ class Picks:
                 expanded.append(ref)
                 continue
             saved = self.get(ref)
-            if saved.name.casefold() == mending.casefold() and saved.refs:
-                self._require_libraries(saved.gone)
-                for note in saved.notes:
-                    _log.warning(note)
-            elif saved.gone:
+            mended = saved.name.casefold() == mending.casefold()
+            # A section is not given up only because its library has yet to be added.
+            if saved.gone and (saved.needs or not saved.refs or not mended):
                 raise NotFoundError(" ".join([*saved.notes, _remedy(saved)]))
-            elif saved.notes:
-                _log.warning(" ".join([*saved.notes, _remedy(saved)]))
+            if saved.notes:
+                _log.warning(" ".join(saved.notes if mended else [*saved.notes, _remedy(saved)]))
             expanded += saved.refs
         return expanded
-
-    def _require_libraries(self, refs: Sequence[str]) -> None:
-        """A section is not given up only because its library has yet to be added."""
-        names = [ref.partition("/")[0].partition("@")[0] for ref in refs if "/" in ref]
-        self._views.view(lambda catalog: [catalog.library(name) for name in names])
 
     def _is_heading(self, text: str) -> bool:
         """Such as a decorator's, "@property"."""
@@ -150,43 +145,48 @@ class Picks:
         return ref, str(Follower(catalog, self._table, catalog.library(ref.partition("/")[0])).sign(ref))
 
     def _follow(self, catalog: Catalog, row: PicksRow) -> SavedPicks:
-        refs, gone, notes = [], [], []
+        refs, gone, needs, notes = [], [], [], []
         for ref, signature in row.sections.items():
+            label, _, place = ref.partition("/")
+            library = catalog.find(label) or catalog.find(label.partition("@")[0])
             try:
-                refs.append(now := self._locate(catalog, ref, signature))
+                if library and signature:
+                    now = self._locate(catalog, library, ref, signature)
+                    # A label loses its version once that is the current one, which is no move.
+                    if now.partition("/")[2] != place or not catalog.find(label):
+                        notes.append(f"{ref} is now {now}.")
+                else:
+                    now = catalog.section(ref).ref
+                refs.append(now)
             except NotFoundError as error:
                 gone.append(ref)
-                notes.append(f"In @{row.name}: {error}")
-            else:
-                if signature and now != _same_place(catalog, ref):
-                    notes.append(f"In @{row.name}: {ref} is now {now}.")
+                if place and not library:
+                    needs.append(label)
+                    notes.append(f"{ref} needs the library {label}, which is not on the shelf.")
+                else:
+                    notes.append(str(error))
         return SavedPicks(
-            row.name, tuple(dict.fromkeys(refs)), row.question or None, row.project, tuple(gone), tuple(notes)
+            row.name,
+            tuple(dict.fromkeys(refs)),
+            row.question or None,
+            row.project,
+            tuple(gone),
+            tuple(dict.fromkeys(needs)),
+            tuple(f"In @{row.name}: {note}" for note in notes),
         )
 
-    def _locate(self, catalog: Catalog, ref: str, signature: str) -> str:
-        if not signature:
-            return catalog.section(ref).ref
+    def _locate(self, catalog: Catalog, library: LibraryRow, ref: str, signature: str) -> str:
         if not (saved := Signature.parse(signature)):
             raise SourceError(f"The signature of {ref} in docshelf.toml is damaged. Delete that line.")
-        label = ref.partition("/")[0]
-        if not (library := catalog.find(label) or catalog.find(label.partition("@")[0])):
-            raise NotFoundError(f"{ref} needs the library {label}, which is not on the shelf.")
         if not (now := Follower(catalog, self._table, library).follow(ref, saved)):
             raise NotFoundError(f"{ref} is gone from the docs.")
         return now
 
 
-def _same_place(catalog: Catalog, ref: str) -> str:
-    """The ref under its library's present label, which drops the version once that is the current one."""
-    label, _, place = ref.partition("/")
-    return f"{catalog.label(library)}/{place}" if (library := catalog.find(label)) else ref
-
-
 def _remedy(saved: SavedPicks) -> str:
+    if saved.needs:
+        return "Add it with `docshelf sync` or `docshelf add`."
     if not saved.refs:
-        return "Add the library if it is missing, or else pick again."
-    command = shlex.join(
-        ["docshelf", "picks", "save", saved.name, f"@{saved.name}", *["--project"] * saved.project]
-    )
-    return f"`{command}` keeps {'the rest' if saved.gone else 'the new places'}."
+        return "Pick again."
+    command = ["docshelf", "picks", "save", saved.name, f"@{saved.name}", *["--project"] * saved.project]
+    return f"`{shlex.join(command)}` keeps {'the rest' if saved.gone else 'the new places'}."

@@ -1,6 +1,8 @@
 """The picks that a team keeps in docshelf.toml, under [picks.NAME]."""
 
+import tomllib
 from pathlib import Path
+from typing import Any
 
 from docshelf.errors import SourceError
 from docshelf.ingest.environment import project_folders
@@ -20,25 +22,45 @@ class ProjectPicks:
         return [_row(path, name, fields) for name, fields in sets.items()]
 
     def save(self, row: PicksRow) -> None:
-        import tomlkit
-
-        path = find_manifest() or _project_root() / MANIFEST
-        document = load_document(path)
-        fields = document.setdefault("picks", tomlkit.table(is_super_table=True)).setdefault(row.name, {})
-        if row.question:
-            fields["question"] = row.question
-        else:
-            fields.pop("question", None)
-        if fields.get("refs") != list(row.sections):  # an unchanged list keeps its comments
-            fields["refs"] = tomlkit.item(list(row.sections)).multiline(True)
-        fields["signatures"] = row.sections
-        save_document(path, document)
+        question = {"question": row.question} if row.question else {}
+        fields = {**question, "refs": list(row.sections), "signatures": row.sections}
+        _edit(find_manifest() or _project_root() / MANIFEST, row.name, fields)
 
     def remove(self, name: str) -> None:
         if path := find_manifest():
-            document = load_document(path)
-            document.get("picks", {}).pop(name, None)
-            save_document(path, document)
+            _edit(path, name, None)
+
+
+def _edit(path: Path, name: str, fields: dict[str, Any] | None) -> None:
+    """Change one set, and leave the file's comments and all else in it as they are."""
+    import tomlkit
+
+    document = load_document(path)
+    expected = document.unwrap()
+    expected["picks"] = {key: each for key, each in expected.get("picks", {}).items() if key != name}
+    document.setdefault("picks", tomlkit.table(is_super_table=True))
+    if fields is None:
+        document["picks"].pop(name, None)
+    else:
+        expected["picks"][name] = fields
+        if not isinstance(document["picks"].get(name), dict):
+            document["picks"][name] = {"question": ""}
+        table = document["picks"][name]
+        for key in table.keys() - fields.keys():
+            del table[key]
+        for key, value in fields.items():
+            if table.get(key) != value:
+                table[key] = tomlkit.item(value).multiline(True) if key == "refs" else value
+    # tomlkit can misplace a table among dotted keys, which would change what the file means.
+    try:
+        faithful = {"picks": {}} | tomllib.loads(document.as_string()) == expected
+    except tomllib.TOMLDecodeError:
+        faithful = False
+    if not faithful:
+        raise SourceError(
+            f"Cannot edit the picks in {path} as they are written. Make each a [picks.NAME] table."
+        )
+    save_document(path, document)
 
 
 def _project_root() -> Path:
@@ -48,7 +70,7 @@ def _project_root() -> Path:
 
 
 def _row(path: Path, name: str, value: object) -> PicksRow:
-    fields = dict(value) if isinstance(value, dict) else {"refs": value}
+    fields: dict[str, Any] = dict(value) if isinstance(value, dict) else {"refs": value}
     refs, question = fields.pop("refs", None), fields.pop("question", "")
     signatures = fields.pop("signatures", {})
     if fields:

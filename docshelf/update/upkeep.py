@@ -4,7 +4,7 @@ import logging
 import os
 from collections.abc import Callable
 from dataclasses import replace
-from typing import TYPE_CHECKING, TypeVar
+from typing import TYPE_CHECKING, Literal, TypeVar
 
 from docshelf.errors import DamagedIndexError, DocshelfError
 from docshelf.ingest.stamps import edited
@@ -19,11 +19,12 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 P = TypeVar("P", bound=Passage)
+SourcePolicy = bool | Literal["registry"]  # which sources a question may add: any, none, or packages
 _log = logging.getLogger("docshelf")
 
 
 class Upkeep:
-    def __init__(self, storage: Storage, progress: Progress, add_sources: bool) -> None:
+    def __init__(self, storage: Storage, progress: Progress, add_sources: SourcePolicy) -> None:
         self._storage = storage
         self._progress = progress
         self._add_sources = add_sources
@@ -86,12 +87,14 @@ class Upkeep:
             return name
         from docshelf.ingest.sources import canonical_spec
 
-        spec = canonical_spec(name) if self._add_sources else None
+        public_only = self._add_sources == "registry"
+        allowed = name.lower().startswith(("pypi:", "npm:")) if public_only else self._add_sources
+        spec = canonical_spec(name) if allowed else None
         if spec is None:
             return encodable(name)  # the catalog will say that it is unknown
         if label := self.view(lambda catalog: catalog.label_of_source(spec)):
             return label
-        update = self._updater().add(name, None, True, None, SourceOptions())
+        update = self._updater().add(name, None, True, None, SourceOptions(public_only=public_only))
         failed = [
             f"Could not read {each.path}: {each.reason}" for each in update.problems if each.kind == "failed"
         ]

@@ -1,0 +1,85 @@
+"""The MCP server on ray-docs: a search beside the Python call, and its start beside a bare SDK server's."""
+
+import asyncio
+import json
+import os
+import re
+import subprocess
+import sys
+import time
+from pathlib import Path
+from statistics import median
+
+import mcp
+
+from docshelf import Shelf
+
+LIBRARY = "ray-docs"
+QUESTIONS = 60
+STARTS = 7
+SERVER = ["-m", "docshelf", "mcp"]
+BARE_SERVER = """\
+from mcp.server import MCPServer
+
+server = MCPServer("bare")
+
+@server.tool()
+def echo(text: str) -> str:
+    return text
+
+server.run()
+"""
+
+
+def stdio(arguments: list[str], environment: dict[str, str]) -> mcp.StdioServerParameters:
+    return mcp.StdioServerParameters(command=sys.executable, args=arguments, env=environment)
+
+
+async def start_seconds(server: mcp.StdioServerParameters) -> float:
+    started = time.perf_counter()
+    async with mcp.Client(server) as client:
+        await client.list_tools()
+        return time.perf_counter() - started
+
+
+async def search_row(
+    transport: str, server: mcp.StdioServerParameters | str, shelf: Shelf, questions: list[str]
+) -> tuple[str, str]:
+    """Each question goes both ways in turn, so that a change in the machine's load touches both."""
+    direct, served = [], []
+    async with mcp.Client(server) as client:
+        for question in questions:
+            started = time.perf_counter()
+            context = shelf.context(question, LIBRARY)
+            between = time.perf_counter()
+            result = await client.call_tool("search_docs", {"question": question, "library": LIBRARY})
+            served.append(1000 * (time.perf_counter() - between))
+            direct.append(1000 * (between - started))
+            assert context.text in result.content[0].text
+    python, tool = median(direct), median(served)
+    figure = f"{tool:.1f} ms; from Python {python:.1f} ms, so the target is {1.5 * python + 5:.1f} ms"
+    return f"MCP search over {transport}, median of {len(questions)}", figure
+
+
+def measure(shared: Path, scratch: Path) -> list[tuple[str, str]]:
+    lines = (shared / "eval/sets" / LIBRARY / "questions.jsonl").read_text(encoding="utf-8").splitlines()
+    questions = [json.loads(line)["question"] for line in lines]
+    environment = {**os.environ, "DOCSHELF_HOME": str(scratch / "shelf")}
+    ours, bare = stdio(SERVER, environment), stdio(["-c", BARE_SERVER], environment)
+
+    starts = [[asyncio.run(start_seconds(server)) for server in (ours, bare)] for _ in range(STARTS)]
+    own_start, bare_start = map(median, zip(*starts, strict=True))
+    figure = f"{own_start:.2f} s; a bare SDK server {bare_start:.2f} s ({own_start / bare_start:.2f} times)"
+    rows = [(f"MCP start to its list of tools, median of {STARTS}", figure)]
+
+    # Each transport gets questions of its own, so that nothing is answered from a cache.
+    command = [sys.executable, *SERVER, "--port", "0"]
+    with Shelf(scratch / "shelf") as shelf:
+        rows.append(asyncio.run(search_row("stdio", ours, shelf, questions[:QUESTIONS])))
+        with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as process:
+            try:
+                url = re.search(r"http://\S+", process.stderr.readline())[0]
+                rows.append(asyncio.run(search_row("HTTP", url, shelf, questions[-QUESTIONS:])))
+            finally:
+                process.terminate()
+    return rows

@@ -1,0 +1,1 @@
+"""The shelf as an MCP server, for coding agents."""
