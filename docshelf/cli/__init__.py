@@ -20,6 +20,8 @@ def main(argv: Sequence[str] | None = None) -> int:
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # a terminal has its own encoding; a pipe gets UTF-8
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="replace")
+    # The matrices of a search are small: more threads only add their start-up to every command.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     args = build_parser().parse_args(argv)
     logger, notices = logging.getLogger("docshelf"), Notices()
     logger.addHandler(notices)

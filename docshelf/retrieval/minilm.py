@@ -3,33 +3,38 @@
 import os
 from collections.abc import Generator, Sequence
 from functools import cached_property
-from pathlib import Path
 
 import numpy as np
-import onnxruntime
 from tokenizers import Tokenizer, Truncation
 
 from docshelf.retrieval.embedder import PassageVectors, QuestionVectors
+from docshelf.retrieval.model_files import model_files
 from docshelf.retrieval.terms import STOP_WORDS
 from docshelf.store.arrays import Array
 
-_REPOSITORY = "Xenova/all-MiniLM-L6-v2"
-_REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
-_FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
 _MAX_TOKENS = 256
 _MAX_CHARS = 12 * _MAX_TOKENS  # spares the tokenizer what the model would not read
 
 
 class MiniLM:
     def __init__(self) -> None:
-        model_file, tokenizer_file = _model_files()
-        tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        # ONNX Runtime reports its use to its makers unless this is set before it loads.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        import onnxruntime
+
+        network_file, tokenizer_file = model_files()
+        options = onnxruntime.SessionOptions()
+        options.intra_op_num_threads = 1  # a passage for each core is faster than all cores on one passage
+        try:
+            self._session = onnxruntime.InferenceSession(network_file, options, ["CPUExecutionProvider"])
+            tokenizer = Tokenizer.from_file(str(tokenizer_file))
+        except Exception as error:  # both libraries raise direct subclasses of it
+            raise EmbedderError(
+                f"The embedding model in {tokenizer_file.parents[2]} is damaged. Delete that folder to fetch it anew."
+            ) from error
         tokenizer.padding = None
         tokenizer.truncation = Truncation(max_length=_MAX_TOKENS)
         self._tokenizer = tokenizer.compile()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # a passage for each core is faster than all cores on one passage
-        self._session = onnxruntime.InferenceSession(model_file, options, providers=["CPUExecutionProvider"])
 
     def embed_question(self, question: str) -> QuestionVectors:
         ids, states = self._run(question)
@@ -80,9 +85,3 @@ class MiniLM:
 
 def _unit(vectors: Array) -> Array:
     return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))
-
-
-def _model_files() -> list[Path]:
-    from huggingface_hub import hf_hub_download
-
-    return [Path(hf_hub_download(_REPOSITORY, name, revision=_REVISION)) for name in _FILES]

@@ -1,0 +1,46 @@
+"""The default model's files: downloaded once, at a pinned revision, into the Hugging Face cache."""
+
+import logging
+import os
+from pathlib import Path
+
+from docshelf import settings
+from docshelf.errors import EmbedderError
+
+REPOSITORY = "Xenova/all-MiniLM-L6-v2"
+REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
+_FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+
+
+def model_files() -> list[Path]:
+    """The network and the tokenizer."""
+    cached = [_snapshot() / name for name in _FILES]
+    return cached if all(map(Path.exists, cached)) else _download()
+
+
+def _snapshot() -> Path:
+    """The hub's documented cache layout. Importing its client to ask would double the time of a search."""
+    cache = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache"))
+    hub = os.environ.get("HF_HUB_CACHE") or Path(os.environ.get("HF_HOME", cache / "huggingface"), "hub")
+    return Path(hub, f"models--{REPOSITORY.replace('/', '--')}", "snapshots", REVISION).expanduser()
+
+
+def _download() -> list[Path]:
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
+    from huggingface_hub import hf_hub_download
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # its retries are not the user's concern
+    offline = settings.offline()
+    try:
+        with disable_progress_bars():
+            return [
+                Path(hf_hub_download(REPOSITORY, name, revision=REVISION, local_files_only=offline))
+                for name in _FILES
+            ]
+    except Exception as error:  # the hub, its HTTP client and the disk each raise their own kinds
+        cause = "DOCSHELF_OFFLINE is set" if offline else type(error.__cause__ or error).__name__
+        raise EmbedderError(
+            f"Cannot download the embedding model {REPOSITORY} ({cause}). Go online once to get it, "
+            "or use keywords alone: `add --no-embed`, `search --mode keyword`."
+        ) from error
