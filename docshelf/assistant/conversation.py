@@ -125,8 +125,9 @@ class Conversation:
         self, question: str, picks: list[str], on_text: OnText | None
     ) -> tuple[Reply, Context, list[Message], list[Turn]]:
         """Makes room by forgetting earlier passages, then earlier turns, then some of the new passages."""
-        turns, room = self.turns, reading.room_in(self.provider)
+        turns = self.turns
         while True:
+            room = reading.room_in(self.provider)
             context = self._retrieve(question, picks, passages_of(turns))
             earlier = sum(turn.tokens for turn in turns)
             chat = Chat(self.provider, SYSTEM, history=history_of(turns))

@@ -107,7 +107,8 @@ def send_fitted(
             result = send(fitted)
             break
         except PromptTooLongError:
-            smaller = shortened(fitted, fitted.tokens * 2 // 3)
+            room = room_in(provider, sys.maxsize) - taken  # the refusal may have stated the window
+            smaller = shortened(fitted, min(room, fitted.tokens * 2 // 3))
             if smaller is fitted:
                 raise
             fitted = smaller

@@ -1,7 +1,6 @@
 """Other people's text inside a prompt, and JSON out of a reply."""
 
 import ast
-import html
 import json
 import re
 from collections.abc import Iterator
@@ -13,13 +12,14 @@ from docshelf.types import Passage
 _MARKUP = re.compile(
     r"<(?=[|｜]|\s{0,9}/?\s{0,9}(?:passage|search_result|contents|result|(?:start|end)_of_turn)\b|/s>)", re.I
 )
-_JSON_PIECE = re.compile(r"""[{}]|"(?:[^"\\]|\\.)*+"?|'(?:[^'\\\n]|\\.)*+'?""", re.DOTALL)
+_IN_ATTRIBUTE = str.maketrans({"<": "&lt;", '"': "&quot;", "\n": " "})
+_JSON_PIECE = re.compile(r"""[{}]|"(?:[^"\\]|\\.)*+"?|(?<!\w)'(?:[^'\\\n]|\\.)*+'?""", re.DOTALL)
 _STRING_OR_LAST_COMMA = re.compile(r"""("(?:[^"\\]|\\.)*+"?)|,(?=\s*[}\]])""", re.DOTALL)
 
 
 def tagged(tag: str, text: str, **attributes: object) -> str:
     """The text between tags that it cannot close or imitate."""
-    labels = "".join(f' {name}="{html.escape(str(value))}"' for name, value in attributes.items())
+    labels = "".join(f' {name}="{str(value).translate(_IN_ATTRIBUTE)}"' for name, value in attributes.items())
     return f"<{tag}{labels}>\n{_MARKUP.sub('&lt;', text)}\n</{tag}>"
 
 

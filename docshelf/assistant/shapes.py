@@ -29,7 +29,7 @@ class Shape:
             target = _annotation(source) if isinstance(source, type) else _arguments(source)
             self._adapter: TypeAdapter[Any] = TypeAdapter(target)
             self.schema: Json = self._adapter.json_schema(schema_generator=_DescribedSchema)
-        except (PydanticUserError, NameError, TypeError, RecursionError) as error:
+        except (PydanticUserError, NameError, TypeError, ValueError, RecursionError) as error:
             reason = str(error).split(". ")[0].splitlines()[0]
             raise DocshelfError(
                 f"{name_of(source)} has a type that JSON cannot describe ({reason}). Use simpler type hints."

@@ -188,9 +188,11 @@ class _Handler(BaseHTTPRequestHandler):
             return self._error(400, f"{model} does not support tools")
         cuts = body.get("truncate", True) if self.path == "/api/chat" else self.server.cuts_silently
         if tokens > self.server.window and not cuts:
-            return self._error(
-                400, "prompt is too long" if claude else "the input length exceeds the context length"
-            )
+            refusal = {
+                "/api/chat": "the input length exceeds the context length",
+                "/v1/chat/completions": f"exceeds the available context size ({self.server.window} tokens)",
+            }
+            return self._error(400, refusal.get(self.path, "prompt is too long"))
         return self._reply(body, model, min(tokens, self.server.window))
 
     def _reply(self, body, model, tokens):

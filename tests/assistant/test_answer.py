@@ -93,6 +93,13 @@ def test_the_context_is_fitted_to_a_small_window(server, shelf, model, caplog):
         shelf.ask(QUESTION, "web", picks=["Recipes"], model=model)
 
 
+def test_a_stated_window_leaves_room_for_the_reply(server, shelf):
+    server.window = 1200
+    answer = shelf.ask("How long do I stir?", "web", model="openai:local")
+    assert len(server.requests) == 2
+    assert answer.context.tokens < 700
+
+
 def test_a_streamed_reply_to_a_cut_prompt_is_withdrawn(server, shelf):
     server.window, server.cuts_silently = 1024, True
     with pytest.raises(ModelError, match="Disregard"):

@@ -13,7 +13,7 @@ from docshelf.assistant.prefill import starting_with
 from docshelf.assistant.providers import provider_for
 from docshelf.assistant.providers.base import Finished
 from docshelf.errors import ModelError
-from tests.assistant.server import CLOUD_MODELS, MODELS, Turn, text_of
+from tests.assistant.server import CLOUD_MODELS, KEY, MODELS, Turn, text_of
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
 
@@ -156,11 +156,19 @@ def test_cut_off_and_refused_replies_say_so(server, spec):
 @pytest.mark.parametrize(
     ("spec", "setting"), [(None, "ANTHROPIC_API_KEY"), ("openai:local", "OPENAI_API_KEY")]
 )
-def test_a_wrong_key_is_named_but_not_repeated(server, monkeypatch, spec, setting):
-    monkeypatch.setenv(setting, "my-secret")
+@pytest.mark.parametrize("key", ["my-secret", "my-secret\nand more"])
+def test_a_wrong_key_is_named_but_not_repeated(server, monkeypatch, spec, setting, key):
+    monkeypatch.setenv(setting, key)
     with pytest.raises(ModelError, match=setting) as failure:
         Chat(spec)("Hi")
     assert "my-secret" not in str(failure.value)
+
+
+@pytest.mark.parametrize("spec", [None, "openai:local"])
+def test_a_key_from_a_file_with_crlf_works(server, monkeypatch, spec):
+    for setting in ["ANTHROPIC_API_KEY", "OPENAI_API_KEY"]:
+        monkeypatch.setenv(setting, f"{KEY}\r")
+    assert Chat(spec)("Hi").complete
 
 
 def test_a_server_that_is_down_is_named(monkeypatch):

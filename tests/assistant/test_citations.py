@@ -135,4 +135,4 @@ def test_a_passage_cannot_close_its_tags(server):
     sent = text_of(server.requests[0])
     assert sent.count("<") == 3
     assert "List<int>" in sent
-    assert 'ref="x&quot;&gt;"' in sent
+    assert 'ref="x&quot;>"' in sent

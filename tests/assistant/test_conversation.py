@@ -9,12 +9,13 @@ from tests.conftest import write
 
 
 def test_a_follow_up_is_searched_with_the_question_before_it(server, shelf):
-    chat = shelf.chat("web", budget=70)
-    first = chat.ask("How do I pass a timeout to fetch?")
-    wanted = "web/timeouts.md#timeouts-in-async-code"
-    assert wanted not in [passage.ref for passage in first.context.passages]
-    assert shelf.search("and for async?", "web")[0].ref != wanted
-    assert chat.ask("and for async?").context.passages[0].ref == wanted
+    found = {}
+    for subject in ["How do I pass a timeout?", "How do I keep cookies?"]:
+        chat = shelf.chat("web", budget=120)
+        chat.ask(subject)
+        chat.drop()  # so that only the search decides what the follow-up brings
+        found[subject] = chat.ask("and for async?").context.passages[0].ref
+    assert list(found.values()) == ["web/timeouts.md#timeouts-in-async-code", "web/async.md#async-cookies"]
 
 
 def test_a_new_subject_is_searched_on_its_own(server, shelf):

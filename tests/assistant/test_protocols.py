@@ -76,7 +76,7 @@ def test_react_uses_nothing_that_was_cut_off(server, written):
     "written",
     [
         '{"action": "Shout", "arguments": {"text": "hi"}}',
-        'Sure {of course}!\n```json\n{"name": "Shout", "args": {"text": "hi",},}\n```',
+        'Sure {it\'s easy}!\n```json\n{"name": "Shout", "args": {"text": "hi",},}\n```',
         "{'action': 'Shout', 'text': 'hi'}",
     ],
 )

@@ -14,6 +14,16 @@ pytestmark = pytest.mark.skipif(
 )
 
 
+# Read before the suite hides the user's settings from the tests.
+OPENAI_SETTINGS = {name: value for name, value in os.environ.items() if name.startswith("OPENAI_")}
+
+
+@pytest.fixture(autouse=True)
+def users_server(own_environment, monkeypatch):
+    for name, value in OPENAI_SETTINGS.items():
+        monkeypatch.setenv(name, value)
+
+
 @dataclass
 class Person:
     name: str

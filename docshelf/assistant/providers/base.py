@@ -1,6 +1,7 @@
 """What every provider is given and gives back, and how its failures are worded."""
 
 import ipaddress
+import os
 import re
 import threading
 from abc import ABC, abstractmethod
@@ -19,6 +20,7 @@ from docshelf.text import printable
 _TOO_LONG = re.compile(
     r"(prompt|input) is too long|context (length|size|window|limit)|maximum context|exceed_context", re.I
 )
+_STATED_WINDOW = re.compile(r"context (?:size \(|length is )(\d+) tokens")
 _NO_TOOLS = re.compile(r"not support tools|tools? (param|choice) requires", re.I)
 
 
@@ -79,6 +81,7 @@ class Provider(ABC):
 
     name: ClassVar[str]
     credentials: ClassVar[str]  # where to look when the server turns them down
+    key_setting: ClassVar[str] = ""
     native_citations: ClassVar[bool] = False
     when_unreachable: ClassVar[str] = "Check the address and the network, then try again."
     when_unknown: ClassVar[str] = "Check the model's id and the server's address."
@@ -88,6 +91,7 @@ class Provider(ABC):
         self.model = model
         self.spec = f"{self.name}:{model}"
         self._client: Any = None
+        self._stated_window: int | None = None
         self._connecting = threading.Lock()
 
     @property
@@ -107,8 +111,8 @@ class Provider(ABC):
         return None
 
     def window(self) -> int | None:
-        """How many tokens the model can hold, if its server tells."""
-        return None
+        """How many tokens the model can hold, if its server has told."""
+        return self._stated_window
 
     def obstacle(self) -> str | None:
         """Why no request can be made, and what to do about it."""
@@ -138,6 +142,10 @@ class Provider(ABC):
     def stream(self, request: Request) -> Generator[Event, None, None]:
         if obstacle := self.obstacle():
             raise UnavailableError(obstacle)
+        if (
+            not os.environ.get(self.key_setting, "").strip().isprintable()
+        ):  # it would pass for a network fault
+            raise ModelError(f"{self.key_setting} holds a line break or a control character. Set it again.")
         event = None
         try:
             for event in self._stream(request):
@@ -179,6 +187,8 @@ class Provider(ABC):
         if status == 429:
             return ModelError(f"{self.spec} is at its rate limit (429: {said}). Wait, then try again.")
         if status == 413 or _TOO_LONG.search(message):
+            if stated := _STATED_WINDOW.search(message):
+                self._stated_window = int(stated[1])
             return self.too_long()
         if _NO_TOOLS.search(message):
             return NoToolsError(

@@ -71,7 +71,7 @@ class Claude(Provider):
 
 class Anthropic(Claude):
     name = "anthropic"
-    credentials = "ANTHROPIC_API_KEY"
+    credentials = key_setting = "ANTHROPIC_API_KEY"
     address_setting = "ANTHROPIC_BASE_URL"
 
     def _missing_setup(self) -> str | None:

@@ -18,11 +18,15 @@ _USUAL_WINDOWS = frozenset(2**power for power in range(9, 19))
 class OpenAI(Provider):
     name = "openai"
     credentials = "OPENAI_API_KEY and OPENAI_BASE_URL"
+    key_setting = "OPENAI_API_KEY"
     _ollama: Ollama | None = None
 
     @property
     def address(self) -> str:
         return os.environ.get("OPENAI_BASE_URL", "")
+
+    def window(self) -> int | None:
+        return self._ollama.window() if self._ollama else super().window()
 
     def _missing_setup(self) -> str | None:
         if self.address or os.environ.get("OPENAI_API_KEY"):
@@ -33,7 +37,7 @@ class OpenAI(Provider):
         import openai
 
         # The SDK insists on a key; a local server ignores it.
-        key = os.environ.get("OPENAI_API_KEY") or "none"
+        key = os.environ.get("OPENAI_API_KEY", "").strip() or "none"
         return openai.OpenAI(api_key=key, base_url=self.address or None).chat.completions
 
     def _stream(self, request: Request) -> Iterator[Event]:
