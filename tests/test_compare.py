@@ -38,7 +38,7 @@ def test_each_side_is_the_context_that_the_user_would_get(tidewater, no_model):
     assert (right.found, right.rank) == (1, refs.index(RIGHT) + 1)
     assert unrelated.found == 0 and 0 < result.found < 1
     assert result.sides[0].overlap == {"searched": result.found, "combined": 1}
-    assert [extra.ref for extra in result.extras] == [ref for ref in result.sides[1].sections if ref != RIGHT]
+    assert {extra.ref for extra in result.extras} == set(result.sides[1].sections) - {RIGHT}
     assert all(extra.rank == refs.index(extra.ref) + 1 for extra in result.extras)
 
 

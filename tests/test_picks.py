@@ -92,6 +92,24 @@ CHANGES = {
         {"firing.md": f"# Firing\n\n## Waiting\n\n### Slowly\n\n{COOLING}"},
         "kiln/firing.md#waiting",
     ),
+    "converted and rewritten": (
+        {"firing.rst": f"Cooling\n=======\n\n{COOLING}"},
+        "kiln/firing.rst#cooling",
+        {"firing.md": f"# Cooling\n\n{VENTING}"},
+        REF,
+    ),
+    "moved and edited while a copy stays": (
+        {"firing.md": PAGE, "faq.md": f"# FAQ\n\n{COOLING}"},
+        REF,
+        {"guide/firing.md": PAGE.replace("overnight", "for a day"), "faq.md": f"# FAQ\n\n{COOLING}"},
+        "kiln/guide/firing.md#cooling",
+    ),
+    "rewritten beside a title in another case": (
+        {"api.md": f"# Fire {{#Fire}}\n\n{COOLING}\n# fire\n\n{LOADING}"},
+        "kiln/api.md#Fire",
+        {"api.md": f"# Fire {{#Fire}}\n\n{VENTING}\n# fire\n\n{LOADING}"},
+        "kiln/api.md#Fire",
+    ),
     "deleted": ({"firing.md": PAGE}, REF, {"firing.md": f"# Firing\n\n## Venting\n\n{VENTING}"}, None),
     "deleted beside a lookalike": (
         {"api.md": f"# API\n\n## get\n\n{call('GET')}\n## put\n\n{call('PUT')}"},

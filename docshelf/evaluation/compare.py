@@ -131,13 +131,14 @@ def compare(
     for passage in searched.passages:
         if not any(overlaps(passage, pick) for pick in picked):
             extras.setdefault(passage.ref, []).append(passage)
+    ranked = [Extra(ref, _tokens(passages), rank(passages)) for ref, passages in extras.items()]
     return Comparison(
         question,
         budget,
         tuple(sides),
         share(picked, searched.passages),
         tuple(PickFound(p.ref, _tokens([p]), share([p], searched.passages), rank([p])) for p in picked),
-        tuple(Extra(ref, _tokens(passages), rank(passages)) for ref, passages in extras.items()),
+        tuple(sorted(ranked, key=lambda extra: extra.rank or RANKED + 1)),
         searched.weak,
         (*searched.notes, *notes),
     )

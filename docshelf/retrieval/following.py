@@ -17,6 +17,7 @@ _ALIKE = 55  # enough for one that has not
 _COPY = 80  # enough to leave a heading that still exists but now says something else
 _MARGIN = 10  # over the rival, which was there all along and so cannot be the pick
 
+_TELLING_PAIRS = 12  # a shorter text resembles others by chance
 _PAGES_READ = 12
 
 
@@ -40,12 +41,17 @@ class Follower:
         own = next(place for place in page if place.ref == ref)
         signature = make_signature(own.text, own.node.headings, [place.node.headings for place in page])
         others = (place for place in self._candidates(signature, path, whole) if not _nested(place, own))
-        return signature._replace(rival=max((_likeness(signature, each) for each in others), default=0))
+        alike = [(_likeness(signature, place), _trail(place) == signature.trail) for place in others]
+        return signature._replace(
+            rival=max((likeness for likeness, _ in alike), default=0),
+            twin=max((likeness for likeness, same_trail in alike if same_trail), default=0),
+        )
 
     def follow(self, ref: str, saved: Signature) -> str | None:
         """The section's ref today, or None if it is gone."""
-        ref = f"{self._label}/{ref.partition('/')[2]}"
         path, whole = _page_of(ref)
+        path = self._in_another_format(path) if not self._catalog.store.page(self._library, path) else path
+        ref = make_ref(self._label, path, ref.partition("#")[2])
         page = list(self._places(path, whole))
         named = _by_name(saved, ref, page)
         if named and _likeness(saved, named) >= _RELATED:
@@ -60,6 +66,12 @@ class Follower:
             and (not named or (likeness >= _COPY and saved.rival < _COPY))
         ]
         return max(matches, key=lambda match: match[:-1])[-1] if matches else named.ref if named else None
+
+    def _in_another_format(self, path: str) -> str:
+        """A page that was converted, say from .rst to .md, is still the same page."""
+        stem = path.rpartition(".")[0]
+        paths = self._catalog.store.paths(self._library)
+        return next((each for each in paths if stem and each.rpartition(".")[0] == stem), path)
 
     def _candidates(self, saved: Signature, path: str, whole: bool) -> Iterator[_Place]:
         held = self._table.pages_holding(self._library, saved.clues)
@@ -97,9 +109,12 @@ def _by_name(saved: Signature, ref: str, page: list[_Place]) -> _Place | None:
 
 
 def _is_match(saved: Signature, place: _Place, likeness: int) -> bool:
+    if _title(place) == saved.title:
+        rival = saved.twin if _trail(place) == saved.trail else saved.rival
+        return likeness == 100 or likeness >= max(rival + _MARGIN, _RELATED)
     if likeness == 100:
-        return saved.rival < 100 or _trail(place) == saved.trail
-    return likeness >= max(saved.rival + _MARGIN, _RELATED if _title(place) == saved.title else _ALIKE)
+        return saved.rival < 100
+    return saved.size >= _TELLING_PAIRS and likeness >= max(saved.rival + _MARGIN, _ALIKE)
 
 
 def _likeness(saved: Signature, place: _Place) -> int:

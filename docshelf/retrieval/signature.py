@@ -10,10 +10,10 @@ from zlib import crc32
 
 from docshelf.text import heading_key
 
-_SAMPLE = 24
+_SAMPLE = 32
 _CLUES = 5
 _HASH_BYTES = 3
-_HEAD = struct.Struct(">7I")
+_HEAD = struct.Struct(">6I2B")
 _WORD = re.compile(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+")  # Chinese and Japanese have no spaces
 _PHRASE = re.compile(r"\w{1,14}(?:[ .:=(/-]{1,2}\w{1,14}){0,2}")
 
@@ -38,7 +38,8 @@ class Signature(NamedTuple):
     trail: int
     same_title: int  # how many sections of its page had that title, and that path
     same_trail: int
-    rival: int  # the likeness of the most similar other section when it was saved
+    rival: int  # the likeness of the most similar other section when it was saved,
+    twin: int  # and of the most similar one with the same heading path
     sample: tuple[int, ...]  # the smallest hashes of its word pairs: a fair sample of them
     clues: tuple[str, ...]  # phrases to look for, since hashing a whole library would be slow
 
@@ -69,13 +70,12 @@ class Signature(NamedTuple):
 
 
 def name_hashes(headings: tuple[str, ...]) -> tuple[int, int]:
-    """Of a section's title, and of its whole heading path."""
-    title, trail = (crc32(heading_key(" > ".join(part)).encode()) for part in (headings[-1:], headings))
-    return title, trail
+    """Of its title, in any case as in an anchor, and of its path as written: `Group` is not `group`."""
+    return crc32(heading_key("".join(headings[-1:])).encode()), crc32("\n".join(headings).encode())
 
 
 def make_signature(text: str, headings: tuple[str, ...], on_page: list[tuple[str, ...]]) -> Signature:
-    """`on_page` holds the headings of every section of its page. The rival is left for the caller to find."""
+    """`on_page` holds the headings of every section of its page. The caller fills in the rival and twin."""
     wording, (title, trail) = Wording.of(text), name_hashes(headings)
     titles, trails = zip(*map(name_hashes, on_page or [headings]), strict=True)
     phrases = _PHRASE.findall(text)
@@ -89,6 +89,7 @@ def make_signature(text: str, headings: tuple[str, ...], on_page: list[tuple[str
         trail,
         titles.count(title),
         trails.count(trail),
+        0,
         0,
         tuple(nsmallest(_SAMPLE, wording.pairs)),
         tuple(dict.fromkeys([*_PHRASE.findall("".join(headings[-1:]))[:1], *clues])),
