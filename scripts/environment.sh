@@ -1,0 +1,59 @@
+# Sourced by run and test: `set_up [EXTRA]` makes $root/.venv current and sets $bin to its programs' folder.
+
+venv=$root/.venv
+
+say() {
+    echo "docshelf: $*" >&2
+}
+
+find_bin() {
+    bin=$venv/bin
+    if [ -d "$venv/Scripts" ]; then bin=$venv/Scripts; fi
+}
+
+is_suitable() {
+    "$1" -c 'import ensurepip, sys, venv; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+}
+
+make_venv() {
+    for python in ${PYTHON:-} python3 python python3.15 python3.14 python3.13 python3.12 python3.11; do
+        # An active .venv is on the PATH, and is about to be cleared.
+        case $(command -v "$python") in "$venv"/*) continue ;; esac
+        if is_suitable "$python"; then
+            say "Making an environment in $venv with $("$python" --version)."
+            "$python" -m venv --clear --without-pip "$venv" >&2
+            return
+        fi
+    done
+    say "Found no Python 3.11 or newer with its venv module (Debian: python3-venv). Install one, or set PYTHON."
+    exit 1
+}
+
+set_up() {
+    extra=${1:-}
+    stamp=$venv/installed${extra:+-$extra}
+    wanted="$root $(cksum <"$root/pyproject.toml")" # an environment does not survive a move
+    find_bin
+    if [ ! -e "$venv/unfinished" ] && [ -x "$bin/python" ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ]; then
+        return
+    fi
+
+    # An installer that was stopped midway may have left half a package, which it would take for a whole one.
+    trap 'exit 130' INT TERM
+    if [ -e "$venv/unfinished" ] || ! is_suitable "$bin/python" || ! grep -qsF "$root" "$bin/activate"; then
+        make_venv
+        find_bin
+    fi
+    touch "$venv/unfinished"
+    "$bin/python" -c 'import pip' 2>/dev/null || "$bin/python" -m ensurepip >/dev/null
+    say "Installing its ${extra:+$extra }dependencies. This takes a minute or two, once."
+    if ! (cd "$root" && "$bin/python" -m pip install --quiet --disable-pip-version-check --no-compile \
+        --editable ".${extra:+[$extra]}" >&2 </dev/null); then
+        rm "$venv/unfinished"
+        say "The installation failed. Mend what pip reports above, then run this again."
+        exit 1
+    fi
+    echo "$wanted" | tee "$venv/installed" >"$stamp"
+    rm "$venv/unfinished"
+    trap - INT TERM
+}
