@@ -27,6 +27,7 @@ def build_parser() -> argparse.ArgumentParser:
     _asking_commands(commands)
     _picking_commands(commands)
     _mcp_command(commands)
+    _serve_command(commands)
     completion = _command(
         commands, "completion", "libraries:completion", "print a shell completion script", json=False
     )
@@ -163,6 +164,14 @@ def _mcp_command(commands: Any) -> None:
     )
 
 
+def _serve_command(commands: Any) -> None:
+    serve = _command(commands, "serve", "serve:run", "read, pick and compare in a browser", json=False)
+    serve.add_argument(
+        "--port", metavar="N", type=_port, help="on 127.0.0.1 (default: 4417 or, if taken, a free one)"
+    )
+    _model_option(serve)
+
+
 def _command(
     commands: Any, name: str, handler: str, summary: str, *, json: bool = True
 ) -> argparse.ArgumentParser:
@@ -199,11 +208,21 @@ def _context_options(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--budget", metavar="TOKENS", type=_positive, default=DEFAULT_BUDGET, help="default: %(default)s"
     )
+    _model_option(command)
+
+
+def _model_option(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--model",
         metavar="SPEC",
         help="anthropic:ID, bedrock:ID, vertex:ID, openai:ID or ollama:ID (default: DOCSHELF_MODEL)",
     )
+
+
+def _port(text: str) -> int:
+    if not text.isdecimal() or int(text) > 65535:
+        raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
 
 
 def _positive(text: str) -> int:

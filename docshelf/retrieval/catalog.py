@@ -84,6 +84,13 @@ class Catalog:
             )
         return list(dict.fromkeys(map(self.library, labels))) or list(self._current.values())
 
+    def pages(self, label: str) -> list[Section]:
+        library = self.library(label)
+        return [
+            Section(make_ref(self.label(library), path, ""), path, (), tokens, url)
+            for path, url, tokens in self.store.page_sizes(library)
+        ]
+
     def toc(self, label: str, page: str | None = None) -> list[Section]:
         return [self._section(row) for row in self.store.sections(self.library(label), page)]
 

@@ -55,6 +55,12 @@ class Libraries:
     def paths(self, library: LibraryRow) -> list[str]:
         return [path for (path,) in self._run("SELECT path FROM pages WHERE library = ?", (library.id,))]
 
+    def page_sizes(self, library: LibraryRow) -> Iterator[tuple[str, str, int]]:
+        """Each page's path, URL and tokens."""
+        query = "SELECT path, url, length(CAST(text AS BLOB)) FROM pages WHERE library = ? ORDER BY path"
+        for path, url, size in self._run(query, (library.id,)):
+            yield path, url, -(-size // BYTES_PER_TOKEN)
+
     def stamps(self, library: LibraryRow) -> dict[str, str]:
         return dict(self._run("SELECT path, stamp FROM pages WHERE library = ?", (library.id,)))
 

@@ -1,0 +1,102 @@
+"""The routes, and a server for them on loopback."""
+
+import logging
+import mimetypes
+import os
+import secrets
+import socket
+from contextlib import suppress
+from pathlib import Path
+
+import uvicorn
+from pydantic_core import from_json
+from starlette.applications import Starlette
+from starlette.concurrency import run_in_threadpool
+from starlette.requests import ClientDisconnect, Request
+from starlette.responses import Response
+from starlette.routing import Mount, Route
+from starlette.staticfiles import StaticFiles
+from starlette.types import ASGIApp
+
+from docshelf import settings
+from docshelf.errors import DocshelfError
+from docshelf.shelf import Shelf
+from docshelf.web.api import Api
+from docshelf.web.guard import Guard
+from docshelf.web.markdown import code_styles
+from docshelf.web.replies import Notes, outcome, refusal, reply, streamed
+
+USUAL_PORT = 4417
+_LOOPBACK = "127.0.0.1"
+_BYTES_PER_CHARACTER = 12  # at most, as JSON escapes
+
+
+class Server:
+    """Listens from the moment it is made, and answers once it runs."""
+
+    def __init__(self, shelf: Shelf, port: int | None = None, model: str | None = None) -> None:
+        self.key = secrets.token_urlsafe(16)
+        config = uvicorn.Config(
+            Guard(_routes(Api(shelf, model)), self.key),
+            lifespan="off",
+            ws="none",
+            log_level="critical",
+            access_log=False,
+            proxy_headers=False,
+            timeout_graceful_shutdown=1,
+        )
+        self._uvicorn = uvicorn.Server(config)
+        self._socket = _listen(port)
+        # Without this, the body of each reply waits 40 ms for the acknowledgement of its headers.
+        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        self.origin = f"http://{_LOOPBACK}:{self._socket.getsockname()[1]}"
+        self.url = f"{self.origin}/?key={self.key}"
+
+    def run(self) -> None:
+        logger, notes = logging.getLogger("docshelf"), Notes()
+        logger.addHandler(notes)
+        try:
+            self._uvicorn.run([self._socket])
+        finally:
+            logger.removeHandler(notes)
+
+    def stop(self) -> None:
+        self._uvicorn.should_exit = True
+
+
+def _listen(port: int | None) -> socket.socket:
+    if port is None:
+        with suppress(DocshelfError):
+            return _listen(USUAL_PORT)
+    try:
+        return socket.create_server((_LOOPBACK, port or 0))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise DocshelfError(f"Cannot listen on port {port}: {cause}. Choose another with --port.") from error
+
+
+def _routes(api: Api) -> ASGIApp:
+    actions = api.actions()
+
+    async def call(request: Request) -> Response:
+        if not (action := actions.get(request.path_params["action"])):
+            return refusal(404, f"There is no such action. Use one of: {', '.join(actions)}.")
+        try:
+            arguments = from_json(await request.body())
+        except (ValueError, ClientDisconnect):
+            arguments = None
+        if not isinstance(arguments, dict):
+            return refusal(400, 'The body is not a JSON object. Send one such as {"question": "..."}.')
+        status, body = await run_in_threadpool(outcome, lambda: action(**arguments))
+        return streamed(body["result"]) if callable(body.get("result")) else reply(status, body)
+
+    # Windows takes this from its registry, where it is often wrong, and a browser then refuses the module.
+    mimetypes.add_type("text/javascript", ".js")
+    return Starlette(
+        routes=[
+            Mount("/api", routes=[Route("/{action}", call, methods=["POST"])]),
+            Route("/css/code.css", lambda request: Response(code_styles(), media_type="text/css")),
+            Mount("/", StaticFiles(directory=Path(__file__).with_name("static"), html=True)),
+        ],
+        max_body_size=settings.MB + settings.QUESTION_LENGTH.value * _BYTES_PER_CHARACTER,
+    )

@@ -1,0 +1,78 @@
+// A streamed answer, whose citations open the passages they quote.
+
+import { call, newestOnly } from "./api.js";
+import { $, el, empty, failure, fill, notes, number } from "./dom.js";
+import { link } from "./reader.js";
+import { request } from "./state.js";
+import { showView } from "./views.js";
+
+const view = $("answer-view");
+
+/** The answer's text, sources, notes and cost. */
+export function drawAnswer(answer, html, passages) {
+  const cited = answer.citations.map(({ ref, quote }) => {
+    const passage = passages.find((each) => each.ref === ref && each.text.includes(quote));
+    return { ref, quote, lines: passage?.lines };
+  });
+  const text = el("div.prose", { innerHTML: html });
+  linkMarkers(text, cited);
+  const sources = cited.map((citation, position) =>
+    el(
+      "li",
+      {},
+      link(
+        "a",
+        citation,
+        el("span.citation", {}, String(position + 1)),
+        el("span.place", { title: citation.ref }, citation.ref),
+        !answer.quotations && el("q.snippet", {}, citation.quote),
+      ),
+    ),
+  );
+  const { input, output, cache_read: read, cache_write: written } = answer.usage;
+  const time = "seconds" in answer ? ` · ${answer.seconds} s` : "";
+  const cost = `${answer.model} · ${number(input + read + written)} tokens in, ${number(output)} out${time}`;
+  return [...notes(answer.notes), text, el("ol.sources", {}, sources), answer.model && el("p.hint", {}, cost)];
+}
+
+function linkMarkers(text, cited) {
+  const walker = document.createTreeWalker(text, NodeFilter.SHOW_TEXT);
+  const found = [];
+  while (walker.nextNode()) found.push(walker.currentNode);
+  for (const node of found.filter((each) => !each.parentElement.closest("code, a"))) {
+    // Brackets straight after a name are a subscript.
+    const pieces = node.data.split(/(?<!\w)\[(\d+)\]/).map((piece, position, all) => {
+      if (position % 2 === 0) return piece.replace(/ $/, position < all.length - 1 ? "\u00a0" : " ");
+      const citation = cited[piece - 1];
+      if (!citation) return `[${piece}]`;
+      return Object.assign(link("a.citation", citation, piece), { title: citation.quote, ariaLabel: `Source ${piece}` });
+    });
+    node.replaceWith(...pieces);
+  }
+}
+
+function endEarly(reason) {
+  view.querySelector(".working")?.replaceWith(reason);
+}
+
+export const ask = newestOnly(
+  async (signal) => {
+    const asked = request();
+    const heading = el("h2", {}, asked.question);
+    const text = el("div.prose");
+    const stop = () => {
+      ask.cancel();
+      endEarly(el("p.note", {}, "Stopped. This answer is incomplete."));
+    };
+    fill(view, heading, text, el("p.working", { role: "status" }, "Answering… ", el("button", { onclick: stop }, "Stop")));
+    showView("answer");
+    const onProgress = ({ html }) => (text.innerHTML = html);
+    const { answer, html } = await call("ask", asked, { signal, onProgress });
+    fill(view, heading, drawAnswer(answer, html, answer.context.passages));
+  },
+  (error) => endEarly(failure(error)),
+);
+
+export function startAnswer() {
+  fill(view, empty("No answer yet", "Type a question and choose Ask. Each citation opens the passage that it quotes."));
+}
