@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from typing import Protocol
 
+from docshelf.assistant import docs as assistant
 from docshelf.retrieval.picks import Picks
-from docshelf.types import Context, Hit, Libraries, Library, Mode, Passage, Section
+from docshelf.types import Context, Hit, Libraries, Mode, Passage, Section
 
 RANKED = 50  # how far down the hits a right section is looked for
 
@@ -13,15 +14,11 @@ def rank_text(rank: int | None) -> str:
     return str(rank or f"over {RANKED}")
 
 
-class Docs(Protocol):
+class Docs(assistant.Docs, Protocol):
     @property
     def picks(self) -> Picks: ...
 
-    def libraries(self) -> list[Library]: ...
-
     def toc(self, library: str, page: str | None = None) -> list[Section]: ...
-
-    def section(self, ref: str, library: Libraries = None) -> Section: ...
 
     def show(self, refs: str | Sequence[str], library: Libraries = None) -> list[Passage]: ...
 
