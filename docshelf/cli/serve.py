@@ -1,6 +1,7 @@
 """`docshelf serve`: the local page."""
 
 import logging
+import re
 import sys
 from argparse import Namespace
 from contextlib import suppress
@@ -27,8 +28,9 @@ def _tell_once() -> None:
     told: set[str] = set()
 
     def is_new(record: logging.LogRecord) -> bool:
-        repeated = record.getMessage() in told
-        told.add(record.getMessage())
+        gist = re.sub(r"[\d,]+", "", record.getMessage())  # a count may go down as the work goes on
+        repeated = gist in told
+        told.add(gist)
         return not repeated
 
     for handler in logging.getLogger("docshelf").handlers:

@@ -8,7 +8,7 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 from docshelf.types import Section
 from docshelf.web.markdown import web_only
 
-_SUFFIXES = re.compile(r"(?:\.(?:html?|mdx?|markdown|rst|ipynb|txt))+$")
+_SUFFIXES = re.compile(r"(?:\.(?:html?|mdx?|markdown|rst|ipynb|txt)){1,2}$")
 _INDEX = re.compile(r"(?:^|/)(?:index|readme)$")
 
 
@@ -44,4 +44,4 @@ class Links:
 
 def _stem(path: str) -> str:
     """What a source file and its published page have in common."""
-    return _INDEX.sub("", _SUFFIXES.sub("", path.lower()[:2000].rstrip("/"))) or "."
+    return _INDEX.sub("", _SUFFIXES.sub("", path.lower().rstrip("/"))) or "."

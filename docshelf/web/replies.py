@@ -85,10 +85,10 @@ async def _lines(job: Job) -> AsyncIterator[bytes]:
     waiting = asyncio.wrap_future(finished)
     try:
         while not waiting.done():
+            await asyncio.wait([waiting], timeout=_TICK_SECONDS)
             if latest and latest is not sent:
                 sent = latest
                 yield to_json({"progress": await asyncio.to_thread(sent)}) + b"\n"
-            await asyncio.wait([waiting], timeout=_TICK_SECONDS)
         yield to_json(waiting.result()) + b"\n"
     finally:
         abandoned = True

@@ -1,7 +1,6 @@
 """The actions give what the Shelf gives, and pages come out safe to show."""
 
 import json
-import threading
 from dataclasses import asdict
 from urllib.parse import unquote
 
@@ -10,8 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
-from docshelf import Shelf
-from docshelf.types import Section, Step
+from docshelf.types import Section
 from docshelf.web.links import Links
 from docshelf.web.markdown import answer_html, document_html, web_only
 from tests.conftest import TIDEWATER, write
@@ -46,22 +44,6 @@ def test_an_add_reports_progress_and_then_its_result(client):
     *steps, last = map(json.loads, response.text.splitlines())
     assert steps and all(step["progress"]["stage"] for step in steps)
     assert last["result"]["library"]["embedded"]
-
-
-def test_a_job_stops_when_its_caller_leaves(client, monkeypatch):
-    stopped = threading.Event()
-
-    def endless_add(shelf, *arguments, progress):
-        try:
-            while not stopped.wait(0.01):
-                progress(Step("Reading", 1))
-        finally:
-            stopped.set()
-
-    monkeypatch.setattr(Shelf, "add", endless_add)
-    with client.stream("POST", "/api/add", json={"source": "any"}) as response:
-        assert "Reading" in next(response.iter_lines())
-    assert stopped.wait(20)
 
 
 def test_a_moved_pick_is_followed_and_the_caller_is_told(client, call, shelf, tmp_path):

@@ -1,10 +1,13 @@
 """Chromium drives the page."""
 
 import re
+import threading
 
 import pytest
 from playwright.sync_api import expect
 
+from docshelf import Shelf
+from docshelf.types import Step
 from tests.assistant.server import Turn, passages
 from tests.conftest import TIDEWATER, write
 
@@ -201,9 +204,30 @@ def test_a_narrow_dark_window(page, server, stocked):
     expect(row(page, "Backoff")).to_be_visible()
 
 
+def test_an_add_shows_progress_and_can_be_stopped(page, server, monkeypatch):
+    stopped = threading.Event()
+
+    def endless_add(shelf, *arguments, progress):
+        try:
+            while not stopped.wait(0.01):
+                progress(Step("Reading", 30, 120))
+        finally:
+            stopped.set()
+
+    monkeypatch.setattr(Shelf, "add", endless_add)
+    page.goto(server.url)
+    button(page, "Add your first library").click()
+    page.get_by_label("Source").fill("docs")
+    page.keyboard.press("Enter")
+    expect(page.locator("#adding")).to_contain_text("Reading 30 of 120")
+    expect(page.locator("#adding progress")).to_have_js_property("value", 0.25)
+    button(page, "Stop").click()
+    assert stopped.wait(20)
+
+
 def test_a_failed_add_keeps_what_was_typed(page, server, tmp_path):
     page.goto(server.url)
-    button(page, "Add library").click()
+    button(page, "Add your first library").click()
     page.get_by_label("Source").fill(str(tmp_path / "missing"))
     page.keyboard.press("Enter")
     expect(page.locator("#add-dialog .error")).to_contain_text("missing")

@@ -1,6 +1,6 @@
 // Calls to the server.
 
-import { toast } from "./dom.js";
+import { notify, toast } from "./dom.js";
 
 // The key leaves the address bar, so that a copied link or a screenshot does not carry it.
 const printedKey = new URLSearchParams(location.search).get("key");
@@ -9,10 +9,8 @@ if (printedKey) {
   history.replaceState(null, "", `/${location.hash}`);
 }
 
-const told = new Set(); // a notice may come with every keystroke's search
-
 /** Resolves to the action's result. A long action's states go to `onProgress` meanwhile. */
-export async function call(action, fields = {}, { signal, onProgress } = {}) {
+export async function call(action, fields = {}, { signal, onProgress, onNote = notify } = {}) {
   let last = {};
   try {
     const response = await fetch(`/api/${action}`, {
@@ -33,10 +31,7 @@ export async function call(action, fields = {}, { signal, onProgress } = {}) {
   }
   signal?.throwIfAborted();
   if (!("result" in last)) throw new Error(last.error ?? "The server does not answer. Run `docshelf serve` again.");
-  for (const note of last.notes.filter((each) => !told.has(each))) {
-    told.add(note);
-    toast(note, true);
-  }
+  for (const note of last.notes) onNote(note);
   return last.result;
 }
 

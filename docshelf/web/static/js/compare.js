@@ -64,7 +64,9 @@ const compare = newestOnly(
     const actions = view.querySelector(".actions");
     if (options.answers || options.suggest) fill(actions, el("span.working", { role: "status" }, "Asking the model…"));
     await pause(SETTLE_MS, signal);
-    const { comparison, html } = await call("compare", { ...asked, ...options }, { signal });
+    const told = [];
+    const onNote = (note) => told.push(note);
+    const { comparison, html } = await call("compare", { ...asked, ...options }, { signal, onNote });
     const buttons = [
       !options.suggest && modelButton("Suggest picks", { ...options, suggest: true }),
       !options.answers && modelButton("Answer from each", { ...options, answers: true }),
@@ -73,7 +75,7 @@ const compare = newestOnly(
     fill(
       view,
       el("div.verdict", {}, el("h2", {}, verdict(comparison)), el("div.actions", {}, buttons)),
-      notes(comparison.notes),
+      notes([...comparison.notes, ...told]),
       el("div.sides", {}, comparison.sides.map((side) => drawSide(side, comparison, html))),
     );
     view.querySelectorAll("a")[focused]?.focus();

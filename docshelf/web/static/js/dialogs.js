@@ -1,7 +1,7 @@
 // Adding a library, and saving, loading and removing picks.
 
 import { call, newestOnly } from "./api.js";
-import { $, counted, el, fill, number, toast } from "./dom.js";
+import { $, counted, el, fill, notify, number, toast } from "./dom.js";
 import { loadOverview, request, state, update, watch } from "./state.js";
 
 const NAMED_PROBLEMS = 3;
@@ -49,7 +49,7 @@ const add = newestOnly(
     toast(`Added ${library.label}: ${counted(library.pages, "page")}.`);
     const named = problems.slice(0, NAMED_PROBLEMS).map(({ path, reason }) => `${path}: ${reason}`);
     const leftOut = named.length ? [`Left out ${counted(problems.length, "document")}. ${named.join(" ")}`] : [];
-    for (const note of [...notes, ...leftOut]) toast(note, true);
+    [...notes, ...leftOut].forEach(notify);
     await loadOverview();
   },
   (error) => {
@@ -76,7 +76,7 @@ function savedRow({ name, question, refs, project }) {
     const { picks, notes } = await call("load_picks", { name });
     update({ picks, question: question || state.question });
     dialog.close();
-    for (const note of notes) toast(note, true);
+    notes.forEach(notify);
   };
   const remove = async () => {
     if (!confirm(`Remove @${name} from ${project ? "docshelf.toml" : "the shelf"}?`)) return;

@@ -27,15 +27,23 @@ export const counted = (count, noun) => `${number(count)} ${noun}${count === 1 ?
 export const tokens = (count) =>
   el("span.tokens", { title: counted(count, "token") }, count < 10000 ? number(count) : short.format(count));
 export const empty = (title, ...words) => el("div.empty", {}, el("h2", {}, title), el("p", {}, ...words));
-export const failure = (error) => el("p.error", { role: "alert" }, error.message);
-export const notes = (lines) => lines.map((line) => el("p.note", {}, line));
+
+const withCode = (message) =>
+  message.split(/`([^`]+)`/).map((piece, position) => (position % 2 ? el("code", {}, piece) : piece));
+
+export const failure = (error) => el("p.error", { role: "alert" }, withCode(error.message));
+export const notes = (lines) => [...new Set(lines)].map((line) => el("p.note", {}, withCode(line)));
 
 const TOAST_MS = 5000;
 
-export function toast(message, lasting = false) {
-  const shown = [...$("toasts").children].find((each) => each.textContent === message);
-  const element = el("button.toast", { title: "Dismiss", onclick: () => element.remove() }, message);
-  if (shown) shown.replaceWith(element);
-  else $("toasts").append(element);
-  if (!lasting) setTimeout(() => element.remove(), TOAST_MS);
+/** Shows a message until it is dismissed. */
+export function notify(message) {
+  const element = el("button.toast", { title: "Dismiss", onclick: () => element.remove() }, withCode(message));
+  [...$("toasts").children].find((shown) => shown.textContent === element.textContent)?.remove();
+  return $("toasts").appendChild(element);
+}
+
+export function toast(message) {
+  const element = notify(message);
+  setTimeout(() => element.remove(), TOAST_MS);
 }

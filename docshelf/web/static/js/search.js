@@ -1,7 +1,7 @@
 // Search as you type.
 
 import { call, newestOnly, pause } from "./api.js";
-import { $, el, empty, failure, fill } from "./dom.js";
+import { $, el, empty, failure, fill, notes } from "./dom.js";
 import { checkbox } from "./picks.js";
 import { link } from "./reader.js";
 import { pageOf, request, state, titleOf, watch } from "./state.js";
@@ -40,9 +40,10 @@ const search = newestOnly(
       return fill(view, empty("Pick, search, compare", "Tick the sections that matter, and type a question. Search fills the rest of the budget."));
     }
     await pause(TYPING_MS, signal);
-    const hits = await call("search", { question, library, limit: HITS }, { signal });
+    const told = [];
+    const hits = await call("search", { question, library, limit: HITS }, { signal, onNote: (note) => told.push(note) });
     const rows = hits.map((hit) => passageRow(hit, snippet(hit.text, question)));
-    fill(view, hits.length ? el("ol", {}, rows) : empty("Nothing matches", "Try other words."));
+    fill(view, notes(told), hits.length ? el("ol", {}, rows) : empty("Nothing matches", "Try other words."));
     view.scrollTop = 0;
   },
   (error) => fill(view, failure(error)),
