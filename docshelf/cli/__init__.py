@@ -1,5 +1,6 @@
 """The docshelf command: parse, call the Shelf, print."""
 
+import errno
 import io
 import logging
 import os
@@ -34,8 +35,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         return status
     except DocshelfError as error:
         warn(f"docshelf: {' '.join(str(error).splitlines())}")
-    except BrokenPipeError:  # the reader has what it wanted, and Python must not flush to it again at exit
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+    except BrokenPipeError:  # the reader has what it wanted
+        _drop_output()
         return 0
     except KeyboardInterrupt:
         warn("docshelf: Interrupted. The shelf is whole; the same command goes on from here.")
@@ -43,9 +44,18 @@ def main(argv: Sequence[str] | None = None) -> int:
     except Exception as error:
         if os.environ.get("DOCSHELF_DEBUG"):
             raise
-        warn(f"docshelf: Failed with {error!r}. DOCSHELF_DEBUG=1 shows where.")
+        if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+            _drop_output()
+            warn(f"docshelf: {error.strerror}. Free some, then run the command again.")
+        else:
+            warn(f"docshelf: Failed with {error!r}. DOCSHELF_DEBUG=1 shows where.")
     finally:
         display.stop()
         logger.removeHandler(notices)
         logger.propagate = True
     return 1
+
+
+def _drop_output() -> None:
+    """Or Python would try to flush it again at exit, and complain."""
+    os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -149,17 +149,11 @@ def _summary(update: Update) -> str:
         return f"Added {name}: {size}{left_out}."
     changes = {"added": update.added, "changed": update.changed, "removed": update.removed}
     counts = ", ".join(f"{len(paths):,} {kind}" for kind, paths in changes.items())
-    head = f"Refreshed {name}: {counts}, {update.unchanged:,} unchanged{left_out}; {counted(update.embedded, 'passage')} embedded."
-    return "\n".join(
-        [
-            head,
-            *(
-                f"  {line}"
-                for kind, paths in changes.items()
-                for line in _some([f"{kind} {path}" for path in paths], kind)
-            ),
-        ]
-    )
+    embedded = counted(update.embedded, "passage")
+    lines = [f"Refreshed {name}: {counts}, {update.unchanged:,} unchanged{left_out}; {embedded} embedded."]
+    for kind, paths in changes.items():
+        lines += _some([f"{kind} {path}" for path in paths], kind)
+    return "\n  ".join(lines)
 
 
 def _some(lines: list[str], kind: str) -> list[str]:

@@ -16,13 +16,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from docshelf.errors import DamagedIndexError
 from docshelf.store.database import disk_errors
+from docshelf.store.generations import damaged_index
 
 Array = NDArray[Any]
 
 # Raise the number whenever passages, terms or vectors are made differently: old indexes are then rebuilt.
-_MAGIC = b"docshelf index 2"
+_MAGIC = b"docshelf index 3"
 _HEAD = struct.Struct("<16sQII")  # magic, file size, checksum of the rest, size of the layout
 _ALIGNMENT = 64
 _READ_WHOLE = 4 * 1024 * 1024  # smaller files are read and checksummed; larger ones are mapped
@@ -49,16 +49,14 @@ def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
 
 
 def read_arrays(path: Path, *, verify: bool = False) -> dict[str, Array]:
-    try:
-        with path.open("rb") as file:
-            small = os.fstat(file.fileno()).st_size <= _READ_WHOLE
-            data = memoryview(file.read() if small else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ))
-        return _unpack(data, verify or small)
-    except (FileNotFoundError, ValueError, TypeError, struct.error) as error:
-        cause = "missing" if isinstance(error, FileNotFoundError) else "damaged or outdated"
-        raise DamagedIndexError(
-            f"The index {path} is {cause}. Rebuild it with `docshelf check`.", path.stem
-        ) from error
+    with disk_errors(path):
+        try:
+            with path.open("rb") as file:
+                small = os.fstat(file.fileno()).st_size <= _READ_WHOLE
+                data = file.read() if small else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+            return _unpack(memoryview(data), verify or small)
+        except (FileNotFoundError, ValueError, TypeError, struct.error) as error:
+            raise damaged_index(path) from error
 
 
 def _unpack(data: memoryview, verify: bool) -> dict[str, Array]:

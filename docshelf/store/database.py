@@ -3,14 +3,25 @@
 import os
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 
 from docshelf.errors import StoreError
 
 _APPLICATION_ID = 0x44534846  # "DSHF"
 _BUSY_SECONDS = 600  # the largest libraries commit in seconds, so a writer's turn always comes
-_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB)
+_LOG_BYTES = (
+    4 * 1024 * 1024
+)  # or a server's open connection would keep the log as large as the largest commit
+# A plain error means that a table or column is missing, since the statements are fixed.
+_DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
+_NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_CANTOPEN)
+
+_Identity = tuple[int, int]  # a file's device and inode
+
+
+class DamagedDatabaseError(StoreError):
+    """The file is not, or is no longer, one of docshelf's databases."""
 
 
 class Database:
@@ -19,112 +30,146 @@ class Database:
         self.path = path
         self._migrations = migrations
         self._remedy = remedy
-        self._idle: list[sqlite3.Connection] = []
+        self._idle: list[tuple[sqlite3.Connection, _Identity]] = []
 
     def __del__(self) -> None:
         self.close()
 
     def close(self) -> None:
-        while self._idle:
-            self._idle.pop().close()
+        with suppress(IndexError):  # other threads pop too
+            while True:
+                self._idle.pop()[0].close()
 
     @property
     def writable(self) -> bool:
-        return all(os.access(path, os.W_OK) for path in (self.path.parent, self.path) if path.exists())
+        with disk_errors(self.path):
+            return all(os.access(path, os.W_OK) for path in (self.path.parent, self.path) if path.exists())
 
     @contextmanager
     def reading(self) -> Iterator[sqlite3.Connection]:
         """One consistent view, whatever is committed meanwhile. A missing file reads as an empty one."""
-        with self._explained(), self._connection() as connection:
+        with self._explained(), self._connection(write=False) as connection:
             connection.execute("BEGIN")
-            try:
-                yield connection
-            finally:
-                connection.rollback()
+            yield connection
+            connection.rollback()
 
     @contextmanager
     def writing(self) -> Iterator[sqlite3.Connection]:
         """One transaction, committed unless the block raises."""
         self.require_writable()
         with self._explained():
-            if not self.path.exists():
+            if not self._identity():
                 with disk_errors(self.path):
                     self._create()
-            with self._connection() as connection, connection:
+            with self._connection(write=True) as connection:
                 connection.execute("BEGIN IMMEDIATE")
                 yield connection
+                connection.execute("COMMIT")
 
     def require_writable(self) -> None:
         if not self.writable:
             raise StoreError(
-                f"The shelf at {self.path.parent} is read-only. Set DOCSHELF_HOME to a folder you can write to."
+                f"The shelf at {self.path.parent} is read-only. Set DOCSHELF_HOME to a writable folder."
             )
 
     def verify(self) -> None:
         with self.reading() as connection:
             (verdict,) = connection.execute("PRAGMA integrity_check(1)").fetchone()
         if verdict != "ok":
-            raise self._damaged(" ".join(verdict.split()))
+            raise self._damaged(verdict)
+
+    def _identity(self) -> _Identity | None:
+        with disk_errors(self.path):
+            try:
+                status = self.path.stat()
+            except FileNotFoundError:
+                return None
+            except NotADirectoryError:
+                raise StoreError(f"{self.path.parent} is not a folder. Set DOCSHELF_HOME to one.") from None
+        return status.st_dev, status.st_ino
 
     @contextmanager
-    def _connection(self) -> Iterator[sqlite3.Connection]:
-        try:
-            connection, reusable = self._idle.pop(), True
-        except IndexError:
-            connection, reusable = self._connect()
+    def _connection(self, *, write: bool) -> Iterator[sqlite3.Connection]:
+        identity = self._identity()
+        connection, reusable = self._connect(identity, write)
         try:
             yield connection
-        finally:
-            if reusable:
-                self._idle.append(connection)
-            else:
-                connection.close()
+        except BaseException:
+            # Not reused: a cursor that the traceback holds would pin its snapshot.
+            with closing(connection), suppress(sqlite3.Error):
+                connection.rollback()
+            raise
+        if identity and reusable:
+            self._idle.append((connection, identity))
+        else:
+            connection.close()
 
-    def _connect(self) -> tuple[sqlite3.Connection, bool]:
-        if self.path.parent.is_file():
-            raise StoreError(f"{self.path.parent} is a file. Set DOCSHELF_HOME to a folder.")
-        if not self.path.exists():
+    def _connect(self, identity: _Identity | None, write: bool) -> tuple[sqlite3.Connection, bool]:
+        """A connection, and whether it will see later commits."""
+        with suppress(IndexError):
+            while True:
+                connection, opened = self._idle.pop()
+                if opened == identity:
+                    return connection, True
+                connection.close()  # its file was deleted or replaced, and what it wrote would be lost
+        if not identity and not write:
             connection = sqlite3.connect(":memory:", isolation_level=None)
             self._migrate(connection)
             return connection, False
-        # Without a log, which it could not create, SQLite reads a read-only file only as immutable.
-        frozen = not self.writable and not Path(f"{self.path}-wal").exists()
+        # SQLite cannot make its log on a read-only or full disk. If nothing is logged, none is needed.
+        if self.writable or self._log().exists():
+            try:
+                return self._open("mode=rw"), True
+            except sqlite3.OperationalError as error:
+                if write or _code(error) not in _NO_ROOM or self._has_logged():
+                    raise
+        return self._open("immutable=1"), False
+
+    def _log(self) -> Path:
+        return Path(f"{self.path}-wal")
+
+    def _has_logged(self) -> bool:
+        with suppress(FileNotFoundError):
+            return self._log().stat().st_size > 0
+        return False
+
+    def _open(self, mode: str) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            self.path.as_uri() + ("?immutable=1" if frozen else "?mode=rw"),
+            f"{self.path.as_uri()}?{mode}",
             uri=True,
             timeout=_BUSY_SECONDS,
             isolation_level=None,
             check_same_thread=False,
         )
         try:
-            self._check_format(connection)
+            if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
+                raise self._damaged("it is empty, or not docshelf's")
+            if self._format(connection) < len(self._migrations):
+                self._migrate(connection)
+            connection.execute("PRAGMA foreign_keys = ON")
+            connection.execute(f"PRAGMA journal_size_limit = {_LOG_BYTES}")
         except BaseException:
             connection.close()
             raise
-        connection.execute("PRAGMA foreign_keys = ON")
-        return connection, not frozen
+        return connection
 
-    def _check_format(self, connection: sqlite3.Connection) -> None:
-        if connection.execute("PRAGMA application_id").fetchone()[0] != _APPLICATION_ID:
-            raise self._damaged("it is empty, or not docshelf's")
-        (version,) = connection.execute("PRAGMA user_version").fetchone()
+    def _format(self, connection: sqlite3.Connection) -> int:
+        version: int = connection.execute("PRAGMA user_version").fetchone()[0]
         if version > len(self._migrations):
             raise StoreError(
                 f"{self.path} is in format {version}, from a newer docshelf; this one reads up to "
                 f"format {len(self._migrations)}. Upgrade docshelf."
             )
-        if version < len(self._migrations):
-            self._migrate(connection)
+        return version
 
     def _migrate(self, connection: sqlite3.Connection) -> None:
-        with connection:
-            connection.execute("BEGIN IMMEDIATE")
-            (version,) = connection.execute("PRAGMA user_version").fetchone()
-            for migration in self._migrations[version:]:
-                for statement in migration:
-                    connection.execute(statement)
-            connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
-            connection.execute(f"PRAGMA user_version = {len(self._migrations)}")
+        connection.execute("BEGIN IMMEDIATE")
+        for migration in self._migrations[self._format(connection) :]:  # another process may have been first
+            for statement in migration:
+                connection.execute(statement)
+        connection.execute(f"PRAGMA application_id = {_APPLICATION_ID}")
+        connection.execute(f"PRAGMA user_version = {len(self._migrations)}")
+        connection.execute("COMMIT")
 
     def _create(self) -> None:
         """Build the file under another name, so that an empty or half-made one always means damage."""
@@ -140,24 +185,31 @@ class Database:
                 leftover.unlink()
             with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
                 connection.execute("PRAGMA auto_vacuum = FULL")
-                connection.execute("PRAGMA journal_mode = WAL")
                 self._migrate(connection)
+                # Last, or the tables would be in a log that the rename leaves behind if its checkpoint fails.
+                connection.execute("PRAGMA journal_mode = WAL").fetchall()
             draft.replace(self.path)
 
     def _damaged(self, cause: str) -> StoreError:
-        return StoreError(f"{self.path} is damaged ({cause}) and was left as it is. {self._remedy}")
+        cause = " ".join(cause.split())[:100]
+        return DamagedDatabaseError(f"{self.path} is damaged ({cause}) and was left as it is. {self._remedy}")
 
     @contextmanager
     def _explained(self) -> Iterator[None]:
         try:
             yield
         except sqlite3.DatabaseError as error:
-            if getattr(error, "sqlite_errorcode", 0) & 0xFF in _DAMAGED:
+            if _code(error) in _DAMAGED:
                 raise self._damaged(str(error)) from error
-            raise unusable(self.path, error) from error
+            raise _unusable(self.path, error) from error
 
 
-def unusable(path: Path, error: Exception) -> StoreError:
+def _code(error: sqlite3.Error) -> int:
+    """The primary result code. Python's own error for text that is not UTF-8 has none."""
+    return int(getattr(error, "sqlite_errorcode", sqlite3.SQLITE_CORRUPT)) & 0xFF
+
+
+def _unusable(path: Path, error: Exception) -> StoreError:
     cause = getattr(error, "strerror", None) or error
     return StoreError(f"Cannot use {path}: {cause}. Check the disk's free space and permissions, then retry.")
 
@@ -167,4 +219,4 @@ def disk_errors(path: Path) -> Iterator[None]:
     try:
         yield
     except OSError as error:
-        raise unusable(path, error) from error
+        raise _unusable(path, error) from error

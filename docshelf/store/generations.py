@@ -7,11 +7,19 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+from docshelf.errors import DamagedIndexError
 from docshelf.store.database import disk_errors
+
+_SILENT_SECONDS = 2
+
+
+def damaged_index(path: Path) -> DamagedIndexError:
+    cause = "damaged or outdated" if path.exists() else "missing"
+    return DamagedIndexError(f"The index {path} is {cause}. Rebuild it with `docshelf check`.", path.stem)
 
 
 class Generations:
-    """A generation is named OWNER-RANDOM. The owner stands for a library's name, and is what a writer locks."""
+    """A generation is named OWNER-RANDOM. The owner, which a writer locks, stands for a library's name."""
 
     def __init__(self, home: Path) -> None:
         self.folder = home / "indexes"
@@ -33,19 +41,20 @@ class Generations:
     def leftovers(self, live: Collection[str]) -> dict[str, list[Path]]:
         """The files that no library uses, by owner. One that is being written counts too."""
         found: dict[str, list[Path]] = {}
-        for path in self.folder.glob("????????-*"):
+        for path in sorted(self.folder.glob("????????-*")):
             if path.stem not in live:
                 found.setdefault(path.name[:8], []).append(path)
         return found
 
     def sweep(self, owner: str, live: Collection[str]) -> None:
+        """Keywords go before vectors, so a reader that finds only keywords knows it is not embedded yet."""
         for path in self.leftovers(live).get(owner, ()):
             with suppress(OSError):  # Windows keeps a file that a reader has mapped; a later sweep gets it
                 path.unlink()
 
     @contextmanager
-    def locked(self, owner: str, *, wait: bool = True) -> Iterator[bool]:
-        """Yields whether the lock was had. The system frees it if the process dies."""
+    def locked(self, owner: str, patience: float | None = None) -> Iterator[bool]:
+        """Yields whether the lock was had within `patience` seconds. It is freed if the process dies."""
         from filelock import FileLock, Timeout
 
         lock = FileLock(self._locks / owner)
@@ -53,8 +62,8 @@ class Generations:
             self.folder.mkdir(parents=True, exist_ok=True)
             self._locks.mkdir(exist_ok=True)
             with suppress(Timeout):
-                lock.acquire(timeout=2 if wait else 0)
-            if wait and not lock.is_locked:
+                lock.acquire(timeout=_SILENT_SECONDS if patience is None else patience)
+            if patience is None and not lock.is_locked:
                 logging.getLogger("docshelf").warning("Waiting for another update of this library to finish.")
                 lock.acquire()
         try:

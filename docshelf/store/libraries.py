@@ -22,6 +22,7 @@ class LibraryRow(NamedTuple):
     pages: int = 0
     tokens: int = 0
     refreshed: float = 0.0
+    other_source: str = ""  # an earlier source of this same version, which keeps it if `source` moves on
 
     @property
     def source_options(self) -> SourceOptions:

@@ -53,8 +53,9 @@ _FORMAT_1 = (
         state TEXT NOT NULL
     )""",
 )
+_FORMAT_2 = ("ALTER TABLE libraries ADD COLUMN other_source TEXT NOT NULL DEFAULT ''",)
 
 
 def shelf_database(home: Path) -> Database:
     remedy = "Restore it from a backup, or move it aside and add your libraries again."
-    return Database(home / "shelf.db", [_FORMAT_1], remedy)
+    return Database(home / "shelf.db", [_FORMAT_1, _FORMAT_2], remedy)

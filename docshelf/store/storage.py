@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from docshelf.store.generations import Generations
-from docshelf.store.libraries import Libraries
+from docshelf.store.libraries import Libraries, LibraryRow
 from docshelf.store.schema import shelf_database
 from docshelf.store.vectors import VectorCache
 
@@ -25,6 +25,10 @@ class Storage:
     def writing(self) -> Iterator[Libraries]:
         with self.database.writing() as connection:
             yield Libraries(connection)
+
+    def libraries(self) -> list[LibraryRow]:
+        with self.reading() as store:
+            return store.all()
 
     def close(self) -> None:
         self.database.close()

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 
-from docshelf.store.database import Database
+from docshelf.store.database import Database, disk_errors
 
 _FORMAT_1 = ("CREATE TABLE vectors (key INTEGER PRIMARY KEY, vector BLOB NOT NULL)",)
 _AMONG = "key IN (SELECT value FROM json_each(?))"
@@ -37,4 +37,5 @@ class VectorCache:
 
     def discard(self) -> None:
         self.database.close()
-        self.database.path.unlink()
+        with disk_errors(self.database.path):
+            self.database.path.unlink(missing_ok=True)

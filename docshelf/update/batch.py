@@ -6,17 +6,19 @@ from pathlib import Path
 
 from docshelf.errors import DocshelfError, SourceError, StoreError
 from docshelf.ingest.project import find_manifest, read_manifest
-from docshelf.ingest.sources import canonical_spec
 from docshelf.retrieval.catalog import Catalog
+from docshelf.store.database import DamagedDatabaseError
+from docshelf.store.libraries import LibraryRow
 from docshelf.store.storage import Storage
 from docshelf.types import Problem, Update, Updates
+from docshelf.update.leftovers import tidy
 from docshelf.update.updater import Updater
 
 
 def refresh_all(storage: Storage, updater: Updater) -> Updates:
-    with storage.reading() as store:
-        catalog = Catalog(store, storage.generations)
-    return Updates(*_each((catalog.label(row), partial(updater.refresh, row)) for row in catalog.libraries))
+    return Updates(
+        *_each((label, partial(updater.refresh, row)) for label, row in _labelled(storage).items())
+    )
 
 
 def sync(storage: Storage, updater: Updater, manifest: Path | None, embed: bool, prune: bool) -> Updates:
@@ -29,15 +31,16 @@ def sync(storage: Storage, updater: Updater, manifest: Path | None, embed: bool,
         for each in entries
     )
     updates, failures = _each(jobs)
-    with storage.reading() as store:
-        catalog = Catalog(store, storage.generations)
-    wanted = {(each.name.casefold(), canonical_spec(each.source)) for each in entries}
     # Other projects share the shelf, so only an explicit and wholly successful prune removes anything.
-    unlisted = [row for row in catalog.libraries if (row.name.casefold(), row.source) not in wanted]
-    removed = unlisted if prune and not failures else []
-    for row in removed:
+    if not prune or failures:
+        return Updates(updates, failures)
+    listed = {(each.library.name, each.library.version) for each in updates}
+    unlisted = {
+        label: row for label, row in _labelled(storage).items() if (row.name, row.version) not in listed
+    }
+    for row in unlisted.values():
         updater.remove(row)
-    return Updates(updates, failures, tuple(map(catalog.label, removed)))
+    return Updates(updates, failures, tuple(unlisted))
 
 
 def check(storage: Storage, updater: Updater) -> list[str]:
@@ -46,18 +49,25 @@ def check(storage: Storage, updater: Updater) -> list[str]:
     mended = []
     try:
         storage.vectors.database.verify()
-    except StoreError:
+    except DamagedDatabaseError:
         storage.database.require_writable()
         storage.vectors.discard()
         mended.append("Discarded the damaged vector cache.")
+    libraries = _labelled(storage)
+    # Every index first: keyword search then works even if the embedding model cannot be had.
+    rebuilt = [label for label, row in libraries.items() if updater.rebuild(row)]
+    finished = [label for label, row in libraries.items() if updater.finish(row)]
+    mended += [f"Rebuilt the index of {label}." for label in rebuilt]
+    mended += [f"Finished embedding {label}." for label in finished if label not in rebuilt]
+    if storage.database.writable:
+        tidy(storage)
+    return mended
+
+
+def _labelled(storage: Storage) -> dict[str, LibraryRow]:
     with storage.reading() as store:
         catalog = Catalog(store, storage.generations)
-    mended += [
-        f"Rebuilt the index of {catalog.label(row)}." for row in catalog.libraries if updater.repair(row)
-    ]
-    if catalog.libraries and storage.database.writable:
-        updater.tidy()
-    return mended
+    return {catalog.label(row): row for row in catalog.libraries}
 
 
 def _each(jobs: Iterable[tuple[str, Callable[[], Update]]]) -> tuple[tuple[Update, ...], tuple[Problem, ...]]:

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Literal, TypeVar
 from docshelf.errors import DamagedIndexError, DocshelfError
 from docshelf.ingest.stamps import edited
 from docshelf.retrieval.catalog import Catalog
+from docshelf.store.generations import damaged_index
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.storage import Storage
 from docshelf.text import encodable
@@ -44,8 +45,8 @@ class Upkeep:
                     return job(catalog)
                 except DamagedIndexError as error:
                     damage = error
-            with self._storage.reading() as store:
-                library = next((row for row in store.all() if row.generation == damage.generation), None)
+            owners = (row for row in self._storage.libraries() if row.generation == damage.generation)
+            library = next(owners, None)
             if library is None:  # a writer replaced it while we looked
                 continue
             if library.id in repaired or not self._storage.database.writable:
@@ -56,24 +57,29 @@ class Upkeep:
 
     def fresh(self, job: Callable[[Catalog, Callable[[P], P]], T]) -> T:
         """Like `view`. The job passes each passage that it uses through the function it is given."""
-        stale: dict[str, LibraryRow | None] = {}
+        files = self._storage.generations
+        used: dict[str, tuple[LibraryRow, bool]] = {}  # by page: its library, and whether it is stale
 
         def watched(catalog: Catalog) -> T:
             def watch(passage: P) -> P:
-                if not passage.url.startswith("file:"):
-                    return passage
                 page = passage.ref.partition("#")[0]
-                if page not in stale:
+                if page not in used:
                     library = catalog.library(page.partition("/")[0])
-                    stale[page] = library if edited(catalog.store.stamp(library, passage.page)) else None
-                return replace(passage, stale=True) if stale[page] else passage
+                    is_local = passage.url.startswith("file:")
+                    used[page] = library, is_local and edited(catalog.store.stamp(library, passage.page))
+                return replace(passage, stale=True) if used[page][1] else passage
 
-            stale.clear()
-            return job(catalog, watch)
+            used.clear()
+            result = job(catalog, watch)
+            # A generation swept during the job may have lost its vectors before the job opened them.
+            for generation in {library.generation for library, _ in used.values()}:
+                if not files.keywords(generation).exists():
+                    raise damaged_index(files.keywords(generation))
+            return result
 
         result = self.view(watched)
-        refreshed = [self._refresh(library) for library in set(stale.values()) if library]
-        return self.view(watched) if any(refreshed) else result
+        mended = [self._refresh(each) if stale else self._restore(each) for each, stale in set(used.values())]
+        return self.view(watched) if any(mended) else result
 
     def _refresh(self, library: LibraryRow) -> bool:
         try:
@@ -81,6 +87,10 @@ class Upkeep:
         except DocshelfError as error:
             _log.warning("%s has been edited, but could not be refreshed. %s", library.name, error)
             return False
+
+    def _restore(self, library: LibraryRow) -> bool:
+        lost = library.embed and not self._storage.generations.vectors(library.generation).exists()
+        return lost and self._storage.database.writable and self._updater().restore_vectors(library)
 
     def _label(self, name: str) -> str:
         if self.view(lambda catalog: catalog.find(name)):
@@ -92,7 +102,7 @@ class Upkeep:
         spec = canonical_spec(name) if allowed else None
         if spec is None:
             return encodable(name)  # the catalog will say that it is unknown
-        if label := self.view(lambda catalog: catalog.label_of_source(spec)):
+        if label := self.view(lambda catalog: _label_of_source(catalog, spec)):
             return label
         update = self._updater().add(name, None, True, None, SourceOptions(public_only=public_only))
         failed = [
@@ -110,3 +120,8 @@ class Upkeep:
         from docshelf.update.updater import Updater
 
         return Updater(self._storage, self._progress, quick=True)
+
+
+def _label_of_source(catalog: Catalog, spec: str) -> str | None:
+    shared = (catalog.label(row) for row in catalog.libraries if row.other_source == spec)
+    return catalog.label_of_source(spec) or next(shared, None)
