@@ -47,7 +47,7 @@ set_up() {
     touch "$venv/unfinished"
     "$bin/python" -c 'import pip' 2>/dev/null || "$bin/python" -m ensurepip >/dev/null
     say "Installing its ${extra:+$extra }dependencies. This takes a minute or two, once."
-    if ! (cd "$root" && "$bin/python" -m pip install --quiet --disable-pip-version-check --no-compile \
+    if ! (cd "$root" && "$bin/python" -m pip install --quiet --quiet --disable-pip-version-check --no-compile \
         --editable ".${extra:+[$extra]}" >&2 </dev/null); then
         rm "$venv/unfinished"
         say "The installation failed. Mend what pip reports above, then run this again."
