@@ -55,8 +55,7 @@ async def search_row(
             result = await client.call_tool("search_docs", {"question": question, "library": LIBRARY})
             served.append(1000 * (time.perf_counter() - between))
             direct.append(1000 * (between - started))
-            # Not equality: the command uses one BLAS thread, whose rounding can reorder identical pages.
-            assert not result.is_error and len(result.content[0].text) > 0.9 * len(context.text)
+            assert context.text.strip() in result.content[0].text
     python, tool = median(direct), median(served)
     figure = f"{tool:.1f} ms; from Python {python:.1f} ms, so the target is {1.5 * python + 5:.1f} ms"
     return f"MCP search over {transport}, median of {len(questions)}", figure

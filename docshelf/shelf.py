@@ -122,7 +122,7 @@ class Shelf:
         return described
 
     def sync(self, manifest: PathLike | None = None, *, embed: bool = True, prune: bool = False) -> Updates:
-        """Add or refresh each library of a docshelf.toml. `prune` also removes those that it does not list."""
+        """Add or refresh each library of a docshelf.toml. `prune` also removes all others."""
         from docshelf.update.batch import sync
 
         return sync(self._storage, self._updater(), Path(manifest) if manifest else None, embed, prune)

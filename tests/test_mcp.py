@@ -6,7 +6,6 @@ import subprocess
 import sys
 import time
 from contextlib import contextmanager
-from dataclasses import replace
 
 import httpx2
 import mcp
@@ -179,14 +178,10 @@ def test_errors_say_what_to_try(call, tidewater):
     assert "nothing-here" in call("add_library", error=True, package="pypi:nothing-here")
 
 
-def test_a_weak_match_and_notes_are_passed_on(call, tidewater, monkeypatch):
-    real = type(tidewater).context
-    monkeypatch.setattr(
-        type(tidewater),
-        "context",
-        lambda *a, **k: replace(real(*a, **k), weak=True, notes=("Mind the gap.",)),
-    )
-    assert call("search_docs", question="retry").startswith("Note: Mind the gap.\nNote: The match is weak")
+def test_a_weak_match_is_passed_on(call, tidewater):
+    text = call("search_docs", question="How do I export Prometheus metrics to Grafana?")
+    assert text.startswith("Note: The match is weak")
+    assert "Note: Try other words" in text
 
 
 def test_large_results_are_bounded_and_can_be_read_to_the_end(call, shelf, tmp_path):

@@ -92,8 +92,6 @@ def compare(
 
     # Searching comes first: it refreshes edited files, and so may move the picks.
     contexts = {"searched": (searched := docs.context(question, library, (), budget))}
-    if searched.weak:
-        notes.append("Search matched nothing well: the docs may not answer this.")
     picked: Sequence[Passage] = ()
     if picks:
         alone = docs.context(None, library, picks, budget)

@@ -84,7 +84,7 @@ class ShelfServer(MCPServer[None]):
             for each in found.notes:
                 note(each)
             if found.weak:
-                note("The match is weak: the docs may not cover this. Try other words, or get_toc.")
+                note("Try other words, or get_toc.")
             return texts.found(found)
 
         return await self.calls.run(context, job, _TRY_A_PACKAGE)

@@ -139,10 +139,10 @@ class Catalog:
     def _at(self, library: LibraryRow, place: str) -> Iterator[SectionRow]:
         """The section at `page#anchor`. A "#" in a file's name may be escaped or not."""
         path, _, anchor = place.partition("#")
-        if anchor and (rows := list(self.store.sections(library, _unescape(path)))):
+        if anchor and (rows := list(self.store.sections(library, unescape_path(path)))):
             exact = [row for row in rows if row.node.anchor == anchor]
             yield from exact or (row for row in rows if row.node.anchor.casefold() == anchor.casefold())
-        elif page := self.store.page(library, _unescape(place)):
+        elif page := self.store.page(library, unescape_path(place)):
             assert library.id is not None
             yield SectionRow(library.id, page.path, page.url, _whole(page))
 
@@ -182,7 +182,7 @@ class Catalog:
         return [self._section(names[name]).ref for name in list(dict.fromkeys(close or names))[:5]]
 
 
-def _unescape(path: str) -> str:
+def unescape_path(path: str) -> str:
     return path.replace("%23", "#").replace("%2523", "%23")
 
 

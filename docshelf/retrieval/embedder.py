@@ -19,6 +19,9 @@ class QuestionVectors(NamedTuple):
     words: list[tuple[str, int]]  # the word that each piece is part of, and how many pieces it has
     floor: float = 0.0  # the model's cosine for unrelated texts
 
+    def calibrated(self, cosines: Array) -> Array:
+        return (cosines - self.floor) / (1 - self.floor)
+
 
 class Embedder(Protocol):
     def embed_question(self, question: str) -> QuestionVectors: ...

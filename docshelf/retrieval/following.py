@@ -5,7 +5,7 @@ from heapq import nlargest
 from posixpath import basename
 from typing import NamedTuple
 
-from docshelf.retrieval.catalog import Catalog, _unescape, make_ref
+from docshelf.retrieval.catalog import Catalog, make_ref, unescape_path
 from docshelf.retrieval.signature import Signature, Wording, make_signature, name_hashes
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.picks import PicksTable
@@ -95,7 +95,7 @@ class Follower:
 def _page_of(ref: str) -> tuple[str, bool]:
     """The ref's page, and whether the ref means all of it."""
     page, _, anchor = ref.partition("/")[2].partition("#")
-    return _unescape(page), not anchor
+    return unescape_path(page), not anchor
 
 
 def _by_name(saved: Signature, ref: str, page: list[_Place]) -> _Place | None:

@@ -12,6 +12,7 @@ from docshelf.retrieval.keywords import build_postings, spans
 from docshelf.retrieval.passages import Chunk, split_page
 from docshelf.retrieval.priors import defined_names, page_kind, prose_share
 from docshelf.retrieval.terms import hash64
+from docshelf.retrieval.trim import for_embedding
 from docshelf.store.arrays import Array, read_arrays, write_arrays
 from docshelf.store.generations import Generations
 from docshelf.types import Page
@@ -42,13 +43,15 @@ def write_index(files: Generations, generation: str, embedder: str, pages: Seque
 
     page_of = np.repeat(np.arange(len(pages), dtype=np.int32), [len(page.chunks) for page in pages])
     chunks = [chunk for page in pages for chunk in page.chunks]
-    opens = [not n or page.chunks[n - 1].anchor != c.anchor for page in pages for n, c in enumerate(page.chunks)]
+    opens = [
+        not n or page.chunks[n - 1].anchor != c.anchor for page in pages for n, c in enumerate(page.chunks)
+    ]
     arrays: dict[str, Array] = {
         "page_of": page_of,
         "section_of": np.cumsum(opens, dtype=np.int32),
         "page_kinds": np.array([page_kind(page.path, page.chunks) for page in pages], np.uint8),
         "prose": np.fromiter(map(prose_share, chunks), np.float32),
-        "keys": np.fromiter((hash64(f"{embedder}\n{text}") for text in texts()), np.int64),
+        "keys": np.fromiter((hash64(f"{embedder}\n{for_embedding(text)}") for text in texts()), np.int64),
         **_definitions(chunks, opens),
         **build_postings(texts(), page_of),
         **_records("pages", (page[:3] for page in pages)),
@@ -63,7 +66,9 @@ def _definitions(chunks: Sequence[Chunk], opens: Sequence[bool]) -> dict[str, Ar
         for row, chunk in enumerate(chunks)
         for name, certainty in defined_names(chunk, opens[row])
     )
-    table = np.array(sorted(found), [("names", np.int64), ("name_rows", np.int32), ("certainties", np.float32)])
+    table = np.array(
+        sorted(found), [("names", np.int64), ("name_rows", np.int32), ("certainties", np.float32)]
+    )
     return {column: table[column] for column in ("names", "name_rows", "certainties")}
 
 

@@ -43,8 +43,15 @@ def build_postings(texts: Iterable[str], page_of: Array) -> dict[str, Array]:
     firsts = np.flatnonzero(np.diff(term_ids, prepend=-1) | np.diff(pages, prepend=-1))
     return {
         "terms": hashes[by_hash],
-        **_weigh("passage", term_ids, rows, counts, len(hashes)),
-        **_weigh("page", term_ids[firsts], pages[firsts], np.add.reduceat(counts, firsts), len(hashes)),
+        **_weigh("passage", term_ids, rows, counts, len(page_of), len(hashes)),
+        **_weigh(
+            "page",
+            term_ids[firsts],
+            pages[firsts],
+            np.add.reduceat(counts, firsts),
+            page_of.max(initial=0) + 1,
+            len(hashes),
+        ),
     }
 
 
@@ -78,8 +85,10 @@ def spans(starts: Array, sizes: Array) -> Array:
     return np.asarray(np.repeat(starts - (np.cumsum(sizes) - sizes), sizes) + np.arange(sizes.sum()))
 
 
-def _weigh(level: str, term_ids: Array, rows: Array, counts: Array, vocabulary_size: int) -> dict[str, Array]:
-    lengths = np.bincount(rows, counts)
+def _weigh(
+    level: str, term_ids: Array, rows: Array, counts: Array, size: int, vocabulary_size: int
+) -> dict[str, Array]:
+    lengths = np.bincount(rows, counts, size)
     damping = (K1 * (1 - B + B * lengths * len(lengths) / max(lengths.sum(), 1))).astype(np.float32)
     frequencies = counts.astype(np.float32)
     return {

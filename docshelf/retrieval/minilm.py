@@ -7,6 +7,7 @@ from functools import cached_property
 import numpy as np
 from tokenizers import Tokenizer, Truncation
 
+from docshelf.errors import EmbedderError
 from docshelf.retrieval.embedder import PassageVectors, QuestionVectors
 from docshelf.retrieval.model_files import model_files
 from docshelf.retrieval.terms import STOP_WORDS

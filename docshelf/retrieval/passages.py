@@ -13,6 +13,7 @@ from docshelf.types import Page
 PASSAGE_CHARS = 700
 WHOLE_BLOCK_CHARS = 1400  # a code block or table up to this size is never cut
 
+_LABEL_CHARS = 20  # "Note", or the name of a tab
 _FENCE = re.compile(r"`{3,}|~{3,}")
 _SENTENCE_END = re.compile(r"(?<=[.!?;] )|(?<=[。！？\n])")
 
@@ -51,10 +52,10 @@ def split_page(page: Page, tree: Tree) -> list[Chunk]:
 
 
 def _pack(pieces: list[_Piece]) -> Iterator[list[_Piece]]:
-    """Groups of about equal size. A line that ends in a colon stays with what it introduces."""
+    """Groups of about equal size. A label, or a line that ends in a colon, stays with what it introduces."""
     units: list[list[_Piece]] = []
     for piece in pieces:
-        if units and units[-1][-1].text.endswith(":") and _size(units[-1]) < PASSAGE_CHARS:
+        if units and _introduces(units[-1][-1]) and _size(units[-1]) < PASSAGE_CHARS:
             units[-1].append(piece)
         else:
             units.append([piece])
@@ -68,6 +69,10 @@ def _pack(pieces: list[_Piece]) -> Iterator[list[_Piece]]:
         group += unit
     if group:
         yield group
+
+
+def _introduces(piece: _Piece) -> bool:
+    return piece.text.endswith(":") or len(piece.text) < _LABEL_CHARS
 
 
 def _size(pieces: list[_Piece]) -> int:

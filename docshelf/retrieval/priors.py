@@ -8,9 +8,12 @@ from docshelf.retrieval.terms import STOP_WORDS
 
 GUIDE, CHANGELOG, PROJECT = range(3)  # kinds of page
 
-_CHANGELOG_PATH = re.compile(r"change.?logs?\b|release.?notes|what.?s.?new|doc(?:ument)?.?history", re.IGNORECASE)
+_CHANGELOG_PATH = re.compile(
+    r"change.?logs?\b|release.?notes|what.?s.?new|doc(?:ument)?.?history", re.IGNORECASE
+)
 _VERSION_HEADING = re.compile(
-    r"\W*(?:(?:version|release) |[\w-]+ (?=v))?v?\d+\.\d+(?:\.?\w+){0,3}\W*(?:$|\d{2}|unreleased|\w+ \d)", re.IGNORECASE
+    r"\W*(?:(?:version|release) |[\w-]+ (?=v))?v?\d+\.\d+(?:\.?\w+){0,3}\W*(?:$|\d{2}|unreleased|\w+ \d)",
+    re.IGNORECASE,
 )
 _VERSIONS_IN_A_CHANGELOG = 5
 _PROJECT_PATH = re.compile(r"\bcontribut|code.of.conduct|\b(?:licen[sc]e|authors)(?:\.\w+)?$", re.IGNORECASE)
@@ -25,8 +28,12 @@ _ASKS_FOR = {
 
 _NAME = r"[A-Za-z_][\w.\-]*"
 _NAMED_HEADING = re.compile(rf"(?:[a-z]+ )?[-.@]{{0,2}}({_NAME})(?:$|\(|:| [<\[=A-Z]+\b)")
-_NAMED_LINE = re.compile(rf"^ *(?:[-*+|] +)?(?:`-\w`, )?(?:`[-.]{{0,2}}|--)({_NAME})[^`\n]{{0,80}}`?(?: *[:|(–—-]|$)", re.MULTILINE)
-_IDENTIFIER = re.compile(rf"(?<![\w.\-])(?:--|`){_NAME}|(?<![\w.\-])(?=[\w.\-]{{0,80}}?(?:_|\w\.[A-Za-z]|[a-z][A-Z]|\w\()){_NAME}")
+_NAMED_LINE = re.compile(
+    rf"^ *(?:[-*+|] +)?(?:`-\w`, )?(?:`[-.]{{0,2}}|--)({_NAME})[^`\n]{{0,80}}`?(?: *[:|(–—-]|$)", re.MULTILINE
+)
+_IDENTIFIER = re.compile(
+    rf"(?<![\w.\-])(?:--|`){_NAME}|(?<![\w.\-])(?=[\w.\-]{{0,80}}?(?:_|\w\.[A-Za-z]|[a-z][A-Z]|\w\()){_NAME}"
+)
 _SINGLE_NAME = re.compile(rf"[\s\"'`@.\-]*({_NAME})(?:\(.*)?[\s\"'`?]*")
 
 

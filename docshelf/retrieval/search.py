@@ -1,28 +1,43 @@
 """Searching the libraries of a catalog, with their indexes kept open between questions."""
 
 import logging
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 from math import log
-from typing import get_args
+from typing import NamedTuple, get_args
 
-from docshelf.errors import DocshelfError
-from docshelf.retrieval.catalog import Catalog, make_ref, make_url
+from docshelf.errors import DocshelfError, EmbedderError
+from docshelf.retrieval import weights
+from docshelf.retrieval.catalog import Catalog, listing, make_ref, make_url
 from docshelf.retrieval.context import Candidate, build_context
+from docshelf.retrieval.doubt import doubt
 from docshelf.retrieval.index import Index
-from docshelf.retrieval.ranking import SHORTLIST, Ranked, Searchable, rank
-from docshelf.retrieval.vectors import Vectors
+from docshelf.retrieval.query import Query, Searchable
+from docshelf.retrieval.ranking import Ranked, rank
+from docshelf.retrieval.vectors import Vectors, estimate_missing
 from docshelf.settings import QUESTION_LENGTH
 from docshelf.store.arrays import read_arrays
 from docshelf.store.generations import Generations
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.vectors import VectorCache
-from docshelf.text import encodable
+from docshelf.text import count_tokens, encodable
 from docshelf.types import Context, ContextFormat, Hit, Mode, Passage
 
-LENGTH = 0.05  # what a doubling in length costs a passage's score, over ln 2, when a budget is being filled
+_WEAK_NOTE = "The match is weak: the docs may not answer this question."
 _LABEL_CHARS = 60
 _SMALL_PASSAGE_TOKENS = 60
+
+
+class _Match(NamedTuple):
+    hit: Hit
+    row: int
+    parts: Sequence[str]
+
+
+class _Found(NamedTuple):
+    matches: list[_Match]
+    query: Query | None  # None if there is no call to doubt the matches
+    notes: list[str]
 
 
 class Searcher:
@@ -36,10 +51,10 @@ class Searcher:
     ) -> list[Hit]:
         if limit < 1:
             raise DocshelfError(f"The limit is {limit}. Ask for 1 hit or more.")
-        candidates, _, notes = self._find(catalog, labels, question, mode, limit)
-        for note in notes:
+        found = self._find(catalog, labels, question, mode, limit)
+        for note in found.notes:
             logging.getLogger("docshelf").warning(note)
-        return [hit for hit, *_ in candidates]
+        return [match.hit for match in found.matches]
 
     def context(
         self,
@@ -53,41 +68,55 @@ class Searcher:
         mode: Mode,
         watch: Callable[[Passage], Passage],
     ) -> Context:
-        covered = sum(len(each.text) for each in (*picks, *exclude)) // 4
-        depth = SHORTLIST + (budget + covered) // _SMALL_PASSAGE_TOKENS
-        candidates, weak, notes = self._find(catalog, labels, question, mode, depth)
-        by_worth = sorted(candidates, key=lambda each: LENGTH * log(len(each.passage.text) + _LABEL_CHARS) - each.score)
-        watched = (each._replace(passage=watch(each.passage)) for each in by_worth)
-        context = build_context(picks, watched, budget, format, exclude)
-        return replace(context, weak=weak and not picks, notes=tuple(notes))
+        covered = sum(count_tokens(each.text) for each in (*picks, *exclude))
+        depth = weights.SHORTLIST + max(0, budget + covered) // _SMALL_PASSAGE_TOKENS
+        matches, query, notes = self._find(catalog, labels, question, mode, depth)
+        ordered = matches[:1] + sorted(matches[1:], key=_worth, reverse=True)
+        candidates = (Candidate(watch(hit), row, parts) for hit, row, parts in ordered)
+        context = build_context(picks, candidates, budget, format, exclude)
+        weak = not picks and query is not None and doubt(query, [each.hit for each in matches]) > 0
+        return replace(context, weak=weak, notes=(*notes, *[_WEAK_NOTE] * weak))
 
-    def _find(
-        self, catalog: Catalog, labels: Sequence[str], question: str, mode: Mode, depth: int
-    ) -> tuple[Iterator[Candidate], bool, list[str]]:
+    def _find(self, catalog: Catalog, labels: Sequence[str], question: str, mode: Mode, depth: int) -> _Found:
         QUESTION_LENGTH.check(len(question), "The question")
         if mode not in get_args(Mode):
             raise DocshelfError(f"There is no search mode {mode!r}. Use hybrid, keyword or semantic.")
         scope = catalog.scope(labels)
         if not question.strip():
-            return iter(()), False, []
+            return _Found([], None, [])
         libraries = self._searchables(catalog, scope)
-        ranking = rank(libraries, encodable(question), mode, depth, self._cache)
+        try:
+            query = Query(encodable(question), libraries, mode)
+        except EmbedderError as error:
+            if mode == "semantic":
+                raise
+            found = self._find(catalog, labels, question, "keyword", depth)
+            return found._replace(notes=[f"Searched by keyword alone. {error}"])
+        ranking = rank(query, mode, depth, self._cache)
+        names = [catalog.label(library) for library in scope]
+        matches = [
+            _match(names[each.library], libraries[each.library].passages, each) for each in ranking.best
+        ]
+        notes = [] if mode == "keyword" else self._pending_notes(scope, names, libraries)
+        return _Found(matches, None if ranking.exact else query, notes)
 
-        def candidate(ranked: Ranked) -> Candidate:
-            index = libraries[ranked.library].passages
-            page, chunk = index.page(ranked.row), index.chunk(ranked.row)
-            hit = Hit(
-                make_ref(catalog.label(scope[ranked.library]), page.path, chunk.anchor),
-                page.path,
-                chunk.headings,
-                chunk.text,
-                make_url(page.url, chunk.anchor),
-                (chunk.first_line, chunk.last_line),
-                score=round(ranked.score, 4),
-            )
-            return Candidate(hit, ranked.row, chunk.parts, ranked.score)
-
-        return map(candidate, ranking.best), ranking.weak, []
+    def _pending_notes(
+        self, scope: Sequence[LibraryRow], names: Sequence[str], libraries: Sequence[Searchable]
+    ) -> list[str]:
+        pending = [
+            n
+            for n, each in enumerate(libraries)
+            if not each.vectors and len(each.passages) > weights.SHORTLIST
+        ]
+        if not pending:
+            return []
+        remaining = sum(estimate_missing(libraries[n].passages, self._cache) for n in pending)
+        first = scope[pending[0]]
+        command = f"refresh {names[pending[0]]}" if first.embed else f"add {first.source} --name {first.name}"
+        return [
+            f"About {remaining:,} passages of {listing([names[n] for n in pending])} are not embedded yet, so only "
+            f"keyword matches were weighed by meaning. `docshelf {command}` embeds them."
+        ]
 
     def _searchables(self, catalog: Catalog, scope: Sequence[LibraryRow]) -> list[Searchable]:
         wanted = {library.generation: self._searchable(library) for library in scope}
@@ -103,3 +132,16 @@ class Searcher:
         if opened.vectors is None and (path := self._files.vectors(library.generation)).exists():
             opened = opened._replace(vectors=Vectors(read_arrays(path)))
         return opened
+
+
+def _match(label: str, index: Index, ranked: Ranked) -> _Match:
+    page, chunk = index.page(ranked.row), index.chunk(ranked.row)
+    ref, url = make_ref(label, page.path, chunk.anchor), make_url(page.url, chunk.anchor)
+    lines = chunk.first_line, chunk.last_line
+    hit = Hit(ref, page.path, chunk.headings, chunk.text, url, lines, score=ranked.score)
+    return _Match(hit, ranked.row, chunk.parts)
+
+
+def _worth(match: _Match) -> float:
+    """A long passage takes the room of several others, so it must be likelier than they to get in."""
+    return match.hit.score - weights.LENGTH * log(len(match.hit.text) + _LABEL_CHARS)

@@ -4,18 +4,20 @@ import re
 from collections.abc import Callable, Iterable, Sequence
 from string import ascii_lowercase
 
+from docshelf.retrieval import weights
 from docshelf.retrieval.terms import stems
 from docshelf.store.arrays import Array
 
 _SUSPECT = re.compile(r"(?<![\w.`/-])[A-Za-z][a-z]{4,15}(?![\w(`/-]|\.\w)")
-_MOST_REPAIRS = 4  # a text with more unknown words is a paste or another language
 
 
 def repair(question: str, unfamiliar: Iterable[str], frequencies: Callable[[Sequence[str]], Array]) -> str:
     """`unfamiliar` are the words that the model does not know whole, so ordinary English is never touched."""
     suspects = sorted({word.lower() for word in _SUSPECT.findall(question)}.intersection(unfamiliar))
+    if not suspects:
+        return question
     unknown = [word for word, count in zip(suspects, frequencies(stems(suspects)), strict=True) if not count]
-    if not 0 < len(unknown) <= _MOST_REPAIRS:
+    if len(unknown) > weights.MOST_REPAIRS:
         return question
     repairs = {}
     for word in unknown:

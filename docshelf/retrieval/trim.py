@@ -24,6 +24,8 @@ _INLINE = re.compile(
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1>|\Z)", re.DOTALL)
 _SPACES = re.compile(r"(?<=\S)[ \t]{2,}+|(?<=\S)[ \t](?=\n)")
 _RULE = re.compile(r"-{4,}")
+_SYMBOLS = re.compile(r'[`*|"(){}\[\]=<>#$\\~^;+]+|-{2,}')
+_PICTURE_FILE = re.compile(r"\S+\.(?:gif|jpe?g|png|svg|webp)")
 _BLANK_LINES = re.compile(r"\n\s*\n")
 
 
@@ -42,10 +44,17 @@ def trim_html(text: str) -> str:
     return words.strip("\n") if "<pre" in text else _BLANK_LINES.sub("\n", words).strip()
 
 
+def for_embedding(text: str) -> str:
+    """Without brackets, quotes and operators: a sixth of a model's work, which adds nothing to recall."""
+    return _SYMBOLS.sub(" ", text)
+
+
 def _keep_words(match: re.Match[str]) -> str:
     match match.lastgroup:
         case "code" | "escaped" as kept:
             return match[kept]
+        case "label" if match[0][0] == "!" and _PICTURE_FILE.fullmatch(match["label"]):
+            return ""
         case "label" | "joined_label" | "bold" as wrapped:
             return _INLINE.sub(_keep_words, match[wrapped])
         case "entity":

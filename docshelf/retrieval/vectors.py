@@ -9,12 +9,14 @@ import numpy as np
 from docshelf.errors import StoreError
 from docshelf.retrieval.embedder import PassageVectors, QuestionVectors, load_embedder
 from docshelf.retrieval.index import Index
+from docshelf.retrieval.trim import for_embedding
 from docshelf.store.arrays import Array, write_arrays
 from docshelf.store.vectors import VectorCache
 from docshelf.types import Progress, Step
 
 _SAVE_EVERY = 128  # passages: the most work that an interruption loses
 _BATCH = 4096  # passages held in memory at a time
+_SAMPLE = 250
 _WIDTH_BYTES = 2
 
 
@@ -25,11 +27,17 @@ def missing_rows(index: Index, cache: VectorCache) -> list[int]:
     return [row for key, row in rows.items() if key not in known]
 
 
+def estimate_missing(index: Index, cache: VectorCache) -> int:
+    """From a sample, since every question to an unfinished library asks."""
+    sample = set(index.keys[:: 1 + len(index) // _SAMPLE].tolist())
+    return round(len(index) * (1 - len(cache.known(list(sample))) / len(sample)))
+
+
 def embed_rows(index: Index, rows: Sequence[int], embedder: str) -> Iterator[tuple[int, bytes]]:
     for start in range(0, len(rows), _BATCH):
         batch = rows[start : start + _BATCH]
         with closing(
-            load_embedder(embedder).embed_passages([index.searched_text(row) for row in batch])
+            load_embedder(embedder).embed_passages([for_embedding(index.searched_text(row)) for row in batch])
         ) as results:
             yield from zip(index.keys[batch].tolist(), map(_pack, results), strict=True)
 
