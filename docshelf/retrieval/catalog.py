@@ -191,7 +191,7 @@ def _whole(page: Page) -> Node:
 
 
 def _current_version(versions: list[LibraryRow]) -> LibraryRow:
-    """The version that the current project uses, else the newest. One with no version has only the bare name."""
+    """The version in use, else the newest. An unversioned library has no other name, so it keeps it."""
     if len(versions) == 1 or not versions[0].version:
         return versions[0]
     from packaging.version import InvalidVersion, Version

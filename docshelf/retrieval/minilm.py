@@ -31,7 +31,8 @@ class MiniLM:
             tokenizer = Tokenizer.from_file(str(tokenizer_file))
         except Exception as error:  # both libraries raise direct subclasses of it
             raise EmbedderError(
-                f"The embedding model in {tokenizer_file.parents[2]} is damaged. Delete that folder to fetch it anew."
+                f"The embedding model in {tokenizer_file.parents[2]} is damaged. "
+                "Delete that folder to fetch it anew."
             ) from error
         tokenizer.padding = None
         tokenizer.truncation = Truncation(max_length=_MAX_TOKENS)

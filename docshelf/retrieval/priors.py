@@ -19,8 +19,9 @@ _VERSIONS_IN_A_CHANGELOG = 5
 _PROJECT_PATH = re.compile(r"\bcontribut|code.of.conduct|\b(?:licen[sc]e|authors)(?:\.\w+)?$", re.IGNORECASE)
 _ASKS_FOR = {
     CHANGELOG: re.compile(
-        r"change ?log|release notes|what.?s new|deprecat|breaking|(?:which|what|latest) (?:version|release)|since when"
-        r"|(?:added|removed|changed|introduced|fixed|new) (?:in|since|between)|when (?:was|were|did)|\d\.\d+\.\d",
+        r"change ?log|release notes|what.?s new|deprecat|breaking|since when|when (?:was|were|did)"
+        r"|(?:which|what|latest) (?:version|release)"
+        r"|(?:added|removed|changed|introduced|fixed|new) (?:in|since|between)|\d\.\d+\.\d",
         re.IGNORECASE,
     ),
     PROJECT: re.compile(r"contribut|pull request|licen[sc]e|conduct|maintainer|from source", re.IGNORECASE),

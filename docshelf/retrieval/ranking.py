@@ -41,7 +41,7 @@ def rank(query: Query, mode: Mode, depth: int, cache: VectorCache) -> Ranking:
     order = np.argsort(-scores, kind="stable")
     columns = (pool["library"], pool["row"], scores)
     return Ranking(
-        list(map(Ranked, *(column[order[:depth]].tolist() for column in columns))), pool["exact"].any()
+        list(map(Ranked, *(column[order[:depth]].tolist() for column in columns))), bool(pool["exact"].any())
     )
 
 

@@ -114,8 +114,8 @@ class Searcher:
         first = scope[pending[0]]
         command = f"refresh {names[pending[0]]}" if first.embed else f"add {first.source} --name {first.name}"
         return [
-            f"About {remaining:,} passages of {listing([names[n] for n in pending])} are not embedded yet, so only "
-            f"keyword matches were weighed by meaning. `docshelf {command}` embeds them."
+            f"About {remaining:,} passages of {listing([names[n] for n in pending])} are not embedded yet, "
+            f"so only keyword matches were weighed by meaning. `docshelf {command}` embeds them."
         ]
 
     def _searchables(self, catalog: Catalog, scope: Sequence[LibraryRow]) -> list[Searchable]:

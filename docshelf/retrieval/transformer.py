@@ -23,7 +23,7 @@ class Transformer:
             from sentence_transformers import SentenceTransformer
         except ImportError as error:
             raise EmbedderError(
-                f"The embedding model {name} needs sentence-transformers. Install docshelf's extra of that name."
+                f"The embedding model {name} needs docshelf's sentence-transformers extra. Install that."
             ) from error
         try:
             self._model = SentenceTransformer(name, local_files_only=settings.offline())
@@ -32,7 +32,7 @@ class Transformer:
             raise EmbedderError(
                 f"Cannot load the embedding model {name}: {cause} Check its name and the network."
             ) from error
-        # Models differ in the cosine that means "unrelated" (0 for MiniLM, 0.7 for E5), and fusion needs one scale.
+        # The cosine that means "unrelated" is 0 for MiniLM and 0.7 for E5, and fusion needs one scale.
         questions = self._model.encode_query(_UNRELATED_QUESTIONS, normalize_embeddings=True)
         passages = self._model.encode_document(_UNRELATED_PASSAGES, normalize_embeddings=True)
         self._floor = float(np.mean(questions @ passages.T))
