@@ -11,19 +11,23 @@ find_bin() {
     if [ -d "$venv/Scripts" ]; then bin=$venv/Scripts; fi
 }
 
+# is_suitable PYTHON [NEWEST_MINOR_VERSION]
 is_suitable() {
-    "$1" -c 'import ensurepip, sys, venv; sys.exit(sys.version_info < (3, 11))' 2>/dev/null
+    "$1" -c "import ensurepip, sys; sys.exit(not (3, 11) <= sys.version_info[:2] <= (3, ${2:-99}))" 2>/dev/null
 }
 
 make_venv() {
-    for python in ${PYTHON:-} python3 python python3.15 python3.14 python3.13 python3.12 python3.11; do
-        # An active .venv is on the PATH, and is about to be cleared.
-        case $(command -v "$python") in "$venv"/*) continue ;; esac
-        if is_suitable "$python"; then
-            say "Making an environment in $venv with $("$python" --version)."
-            "$python" -m venv --clear --without-pip "$venv" >&2
-            return
-        fi
+    # ONNX Runtime's wheels lag behind Python's releases, so a newer one than it is known to have comes last.
+    for newest in 14 99; do
+        for python in "${PYTHON:-}" python3 python python3.14 python3.13 python3.12 python3.11; do
+            # An active .venv is on the PATH, and is about to be cleared.
+            case $(command -v "$python") in "$venv"/*) continue ;; esac
+            if is_suitable "$python" "$newest"; then
+                say "Making an environment in $venv with $("$python" --version)."
+                "$python" -m venv --clear --without-pip "$venv" >&2
+                return
+            fi
+        done
     done
     say "Found no Python 3.11 or newer with its venv module (Debian: python3-venv). Install one, or set PYTHON."
     exit 1
@@ -49,7 +53,8 @@ set_up() {
     say "Installing its ${extra:+$extra }dependencies. This takes a minute or two, once."
     if ! (cd "$root" && "$bin/python" -m pip install --quiet --quiet --disable-pip-version-check --no-compile \
         --editable ".${extra:+[$extra]}" >&2 </dev/null); then
-        rm "$venv/unfinished"
+        # An environment that never worked is made anew, perhaps with a better Python.
+        if [ -e "$venv/installed" ]; then rm "$venv/unfinished"; fi
         say "The installation failed. Mend what pip reports above, then run this again."
         exit 1
     fi
