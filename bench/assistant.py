@@ -1,20 +1,16 @@
-"""docshelf's own time around a model call, beside the bare SDK's, against a loopback server.
-
-Run from the repository's root: python -m bench.assistant ../shared
-"""
+"""docshelf's own time around a model call, beside the bare SDK's, against a loopback server."""
 
 import os
 import subprocess
 import sys
-import tempfile
 from collections.abc import Callable
 from itertools import pairwise
-from pathlib import Path
 from statistics import median
 from time import perf_counter
 from typing import Any
 from unittest.mock import patch
 
+from bench.common import Bench
 from docshelf import Shelf
 from docshelf.assistant import Chat, tool_schema
 from docshelf.assistant.providers import DEFAULT_MODEL
@@ -87,10 +83,10 @@ def bare_loop() -> None:
         messages += [{"role": "assistant", "content": content}, {"role": "user", "content": results}]
 
 
-def measure(shared: Path, scratch: Path) -> list[tuple[str, str]]:
-    home = scratch / "assistant-shelf"
+def measure(bench: Bench) -> list[tuple[str, str]]:
+    home = bench.scratch / "assistant-shelf"
     with Shelf(home) as shelf:
-        shelf.add(shared / "eval" / "sets" / "httpx" / "docs", name="httpx")
+        shelf.add(bench.folder("httpx") / "docs", name="httpx")
     commands = {
         "docshelf ask (httpx docs)": ["-m", "docshelf", "ask", QUESTION],
         "the same, with the SDK imported after retrieval": ["-c", NO_OVERLAP, "ask", QUESTION],
@@ -105,9 +101,3 @@ def measure(shared: Path, scratch: Path) -> list[tuple[str, str]]:
             ),
             ("A tool step: the bare SDK", time_per_step(server, bare_loop)),
         ]
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        for name, figure in measure(Path(sys.argv[1]), Path(folder)):
-            print(f"{name}: {figure}")

@@ -1,11 +1,9 @@
 """A crawl of a real docs site on loopback, beside fetching its pages in turn, and a refresh of it."""
 
-import os
+import shutil
 import socket
 import subprocess
 import sys
-import tarfile
-import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -16,15 +14,10 @@ import httpx2
 from bs4 import BeautifulSoup
 from markdownify import MarkdownConverter
 
+from bench.common import DOCSHELF, Bench, run
 from docshelf import Shelf
 
 EDITED_PAGE = "data/transforming-data.html"
-
-
-def unpack(shared: Path, scratch: Path) -> Path:
-    with tarfile.open(next((shared / "eval/large").glob("ray-html.tar*"))) as archive:
-        archive.extractall(scratch, filter="data")
-    return next(scratch.rglob(EDITED_PAGE)).parents[1]
 
 
 @contextmanager
@@ -41,18 +34,6 @@ def serve(folder: Path) -> Iterator[str]:
             server.terminate()
 
 
-def docshelf(home: Path, *arguments: str) -> float:
-    command = [
-        sys.executable,
-        "-c",
-        "import sys; from docshelf.cli import main; sys.exit(main())",
-        *arguments,
-    ]
-    start = time.perf_counter()
-    subprocess.run(command, env=os.environ | {"DOCSHELF_HOME": str(home)}, check=True, capture_output=True)
-    return time.perf_counter() - start
-
-
 def fetch_in_turn(url: str, pages: list[str]) -> float:
     """The baseline is handed the list of pages, and stores and indexes nothing."""
     start = time.perf_counter()
@@ -63,30 +44,35 @@ def fetch_in_turn(url: str, pages: list[str]) -> float:
     return time.perf_counter() - start
 
 
-def measure(shared: Path, scratch: Path) -> list[tuple[str, str]]:
-    site, home = unpack(shared, scratch / "crawl-site"), scratch / "crawl-shelf"
+def measure(bench: Bench) -> Iterator[tuple[str, str]]:
+    site = shutil.copytree(
+        bench.folder("ray-html") / "docs", bench.empty("site"), copy_function=shutil.copyfile
+    )
     pages = [page.relative_to(site).as_posix() for page in site.rglob("*.html")]
     with serve(site) as url:
         baseline = fetch_in_turn(url, pages)
-        add = docshelf(home, "add", url, "--name", "ray", "--no-embed")
-        page = site / EDITED_PAGE
-        page.write_bytes(page.read_bytes().replace(b"</h1>", b"</h1><p>A sentence that is new.</p>"))
-        refresh = docshelf(home, "refresh", "ray")
-    shelf = Shelf(home)
-    if "A sentence that is new." not in shelf.read(f"ray/{EDITED_PAGE}"):
-        raise RuntimeError("The refresh missed the edit.")
-    stored = shelf.libraries()[0].pages
-    return [
-        (f"Fetching {len(pages):,} pages in turn, with beautifulsoup4 and markdownify", f"{baseline:.1f} s"),
-        (
-            f"`add --no-embed` of that site ({stored:,} distinct pages)",
-            f"{add:.1f} s, {baseline / add:.1f}x as fast",
-        ),
-        ("`refresh` with one changed page", f"{refresh:.1f} s, {refresh / add:.0%} of that add"),
-    ]
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        for row in measure(Path(sys.argv[1]), Path(folder)):
-            print(*row, sep=": ")
+        yield (
+            f"Fetching {len(pages):,} pages in turn, with beautifulsoup4 and markdownify",
+            f"{baseline:.1f} s",
+        )
+        for options in (["--no-embed"], []):
+            home = bench.empty("crawl-shelf")
+            add = run([DOCSHELF, "add", url, "--name", "ray", *options], home).seconds
+            ratio = f", {baseline / add:.1f} times as fast" if options else ""
+            yield f"`{' '.join(['add', *options])}` of that site", f"{add:.1f} s{ratio}"
+            page, sentence = site / EDITED_PAGE, f"A new sentence, number {len(options)}."
+            page.write_bytes(page.read_bytes().replace(b"</h1>", f"</h1><p>{sentence}</p>".encode()))
+            refresh = run([DOCSHELF, "refresh", "ray"], home).seconds
+            if sentence not in Shelf(home).read(f"ray/{EDITED_PAGE}"):
+                raise RuntimeError("The refresh missed the edit.")
+            yield "`refresh` with one changed page", f"{refresh:.1f} s, {refresh / add:.1%} of that add"
+    folder = shutil.copytree(
+        bench.folder("ray-docs") / "docs", bench.empty("folder"), copy_function=shutil.copyfile
+    )
+    home = bench.empty("folder-shelf")
+    add = run([DOCSHELF, "add", folder], home).seconds
+    yield "`add` of the same pages as a folder of Markdown", f"{add:.1f} s"
+    with (folder / EDITED_PAGE).with_suffix(".md").open("a") as file:
+        file.write("\nA new sentence.\n")
+    refresh = run([DOCSHELF, "refresh"], home).seconds
+    yield "`refresh` with one changed page", f"{refresh:.1f} s, {refresh / add:.1%} of that add"

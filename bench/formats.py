@@ -1,14 +1,13 @@
 """How fast each format becomes Markdown, on one core."""
 
 import json
-import sys
 import tarfile
-import tempfile
 from importlib.util import find_spec
 from itertools import islice
 from pathlib import Path
 from time import process_time
 
+from bench.common import Bench
 from docshelf.ingest.formats import convert
 from docshelf.ingest.reference import Api
 
@@ -77,11 +76,11 @@ def api_rate() -> str:
     return rate(sum(map(len, sources.documents(".py").values())), len(pages), seconds)
 
 
-def measure(shared: Path, scratch: Path) -> list[tuple[str, str]]:
-    sets = shared / "eval" / "sets"
+def measure(bench: Bench) -> list[tuple[str, str]]:
+    sets = bench.shared / "eval" / "sets"
     plain = Folder(sets / "ray-docs" / "docs").documents(".md")
     mkdocs, sphinx = Folder(sets / "fastapi" / "docs"), Folder(sets / "ray-rst" / "docs")
-    html = html_pages(shared / "eval" / "large" / "ray-html.tar.xz")
+    html = html_pages(bench.shared / "eval" / "large" / "ray-html.tar.xz")
     notebooks = {path: as_notebook(data) for path, data in plain.items()}
     rows = [
         ("Markdown (ray-docs)", parse_rate(plain, "markdown")),
@@ -94,12 +93,4 @@ def measure(shared: Path, scratch: Path) -> list[tuple[str, str]]:
         ("Plain text (ray-docs read as text)", parse_rate(plain, "text")),
         (f"API reference (the sources of {API_PACKAGE})", api_rate()),
     ]
-    if find_spec("markdownify"):
-        rows.append(("The same HTML with beautifulsoup4 and markdownify", markdownify_rate(html)))
-    return rows
-
-
-if __name__ == "__main__":
-    with tempfile.TemporaryDirectory() as folder:
-        for name, figure in measure(Path(sys.argv[1]), Path(folder)):
-            print(f"{name}: {figure}")
+    return [*rows, ("The same HTML with beautifulsoup4 and markdownify", markdownify_rate(html))]

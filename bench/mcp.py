@@ -1,17 +1,16 @@
 """The MCP server on ray-docs: a search beside the Python call, and its start beside a bare SDK server's."""
 
 import asyncio
-import json
 import os
 import re
 import subprocess
 import sys
 import time
-from pathlib import Path
 from statistics import median
 
 import mcp
 
+from bench.common import Bench
 from docshelf import Shelf
 
 LIBRARY = "ray-docs"
@@ -61,10 +60,9 @@ async def search_row(
     return f"MCP search over {transport}, median of {len(questions)}", figure
 
 
-def measure(shared: Path, scratch: Path) -> list[tuple[str, str]]:
-    lines = (shared / "eval/sets" / LIBRARY / "questions.jsonl").read_text(encoding="utf-8").splitlines()
-    questions = [json.loads(line)["question"] for line in lines]
-    environment = {**os.environ, "DOCSHELF_HOME": str(scratch / "shelf")}
+def measure(bench: Bench) -> list[tuple[str, str]]:
+    questions = bench.asked(LIBRARY)
+    environment = {**os.environ, "DOCSHELF_HOME": str(bench.shelf(LIBRARY).path)}
     ours, bare = stdio(SERVER, environment), stdio(["-c", BARE_SERVER], environment)
 
     starts = [[asyncio.run(start_seconds(server)) for server in (ours, bare)] for _ in range(STARTS)]
@@ -74,7 +72,7 @@ def measure(shared: Path, scratch: Path) -> list[tuple[str, str]]:
 
     # Each transport gets questions of its own, so that nothing is answered from a cache.
     command = [sys.executable, *SERVER, "--port", "0"]
-    with Shelf(scratch / "shelf") as shelf:
+    with bench.shelf() as shelf:
         rows.append(asyncio.run(search_row("stdio", ours, shelf, questions[:QUESTIONS])))
         with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as process:
             try:

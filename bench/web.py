@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import sync_playwright
 
+from bench.common import Bench
 from docshelf import Shelf
 
 LIBRARY = "ray-docs"
@@ -122,13 +123,7 @@ def tree(shelf: Shelf, url: str) -> list[tuple[str, str]]:
     ]
 
 
-def measure(shared: Path, scratch: Path) -> list[tuple[str, str]]:
-    lines = (shared / "eval/sets" / LIBRARY / "questions.jsonl").read_text(encoding="utf-8").splitlines()
-    questions = list(dict.fromkeys(json.loads(line)["question"] for line in lines))[:QUESTIONS]
-    with Shelf(scratch / "shelf") as shelf, serve(shelf.path) as url:
+def measure(bench: Bench) -> list[tuple[str, str]]:
+    questions = bench.asked(LIBRARY)[:QUESTIONS]
+    with bench.shelf(LIBRARY) as shelf, serve(shelf.path) as url:
         return [*searches(shelf, url, questions), *tree(shelf, url)]
-
-
-if __name__ == "__main__":
-    for row in measure(Path(sys.argv[1]), Path(sys.argv[2])):
-        print(*row, sep=": ")

@@ -1,0 +1,43 @@
+"""Embed a JSON list of texts with another library, in that library's own Python.
+
+Usage: embedders.py fastembed|sentence-transformers TEXTS.json VECTORS.npy    (prints the seconds taken)
+"""
+
+import json
+import os
+import sys
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+
+
+def fastembed():
+    from fastembed import TextEmbedding
+    from fastembed.common.model_description import ModelSource, PoolingType
+
+    name = "Xenova/all-MiniLM-L6-v2"
+    TextEmbedding.add_custom_model(
+        name, PoolingType.MEAN, True, ModelSource(hf=name), 384, model_file="onnx/model_quantized.onnx"
+    )
+    model = TextEmbedding(name)
+    # The same work as docshelf's: up to 256 tokens a passage. Small batches are its fastest setting.
+    model.model.tokenizer.enable_truncation(256)
+    model.model.tokenizer.enable_padding()
+    return lambda texts: list(model.embed(texts, batch_size=int(os.environ.get("BATCH", 8))))
+
+
+def sentence_transformers():
+    from sentence_transformers import SentenceTransformer
+
+    return SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode
+
+
+if __name__ == "__main__":
+    os.environ["ORT_DISABLE_TELEMETRY"] = "1"
+    embed = {"fastembed": fastembed, "sentence-transformers": sentence_transformers}[sys.argv[1]]()
+    passages = json.loads(Path(sys.argv[2]).read_bytes())
+    start = perf_counter()
+    vectors = embed(passages)
+    print(perf_counter() - start)
+    np.save(sys.argv[3], np.array(vectors))

@@ -1,0 +1,118 @@
+"""aws-docs whole against a tenth of it, 200 libraries on one shelf, and servers that run long."""
+
+import asyncio
+import json
+import os
+import re
+import shutil
+import subprocess
+from collections.abc import Iterator
+from contextlib import closing
+from http.client import HTTPConnection
+from itertools import cycle, islice
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import mcp
+
+from bench.common import DOCSHELF, Bench, megabytes_in, milliseconds, run
+from bench.quality import scorer
+from docshelf import Shelf
+
+NAME = "aws-docs"
+LIBRARIES = 200
+REQUESTS = 10_000
+
+
+def measure(bench: Bench) -> Iterator[tuple[str, str]]:
+    docs = bench.folder(NAME) / "docs"
+    files = sorted(docs.rglob("*.md"))
+    questions, asked = bench.questions(NAME), bench.asked(NAME)
+    tenth = run([DOCSHELF, "add", copy(files[::10], docs, bench.empty("tenth"))], bench.empty("tenth-shelf"))
+    yield f"Add a tenth of {NAME}", str(tenth)
+    first = run([DOCSHELF, "search", "-l", docs, asked[0]], bench.empty("first-shelf"))
+    yield f"A first question to all of it (`-l SOURCE`, {len(files):,} files)", str(first)
+    home = bench.empty("aws-shelf")
+    whole = run([DOCSHELF, "add", docs, "--name", NAME], home)
+    yield "Add all of it", f"{whole}; {whole.seconds / tenth.seconds:.1f} times as long as a tenth"
+    yield "Its size on disk", f"{megabytes_in(home):,.0f} MB"
+    with Shelf(home) as shelf, bench.shelf("uv") as small:
+        rows = [
+            {"id": each["id"], "pages": [hit.page for hit in shelf.search(each["question"], limit=5)]}
+            for each in questions
+        ]
+        yield "A right page among the top five hits", f"{scorer(bench)(questions, rows, 0)['page_hit']:.2f}"
+        large_ms = milliseconds(shelf.search, asked)
+        small_ms = milliseconds(lambda question: small.search(question, "uv"), bench.asked("uv"))
+        yield "Warm search", f"{large_ms:.1f} ms; {large_ms / small_ms:.1f} times uv's {small_ms:.1f} ms"
+    yield "One search in a new process", str(run([DOCSHELF, "search", asked[0]], home))
+    yield "`toc`", str(run([DOCSHELF, "toc", NAME], home))
+    yield "`refresh` with no change", str(run([DOCSHELF, "refresh"], home))
+    yield "`check`", str(run([DOCSHELF, "check"], home))
+    yield many_libraries(bench, home, docs, files)
+    yield from long_runs(bench)
+
+
+def copy(files: list[Path], source: Path, target: Path) -> Path:
+    for file in files:
+        destination = target / file.relative_to(source)
+        destination.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, destination)
+    return target
+
+
+def many_libraries(bench: Bench, home: Path, docs: Path, files: list[Path]) -> tuple[str, str]:
+    """The same pages again as many libraries, which finds their vectors already there."""
+    size, parts = len(files) // LIBRARIES, bench.empty("parts")
+    with Shelf(home) as shelf:
+        for number in range(LIBRARIES):
+            shelf.add(copy(files[number * size :][:size], docs, parts / f"part{number}"))
+        shelf.remove(NAME)
+        everywhere = milliseconds(shelf.search, bench.asked(NAME))
+        one = milliseconds(lambda question: shelf.search(question, "part0"), bench.asked(NAME))
+    return (
+        f"Warm search, {LIBRARIES} libraries of {size} pages",
+        f"{everywhere:.0f} ms in all, {one:.1f} ms in one",
+    )
+
+
+def long_runs(bench: Bench) -> Iterator[tuple[str, str]]:
+    environment = os.environ | {"DOCSHELF_HOME": str(bench.shelf("uv").path)}
+    questions = [f"{text} {n}" for n, text in enumerate(islice(cycle(bench.asked("uv")), REQUESTS))]
+    for command, ask in (("serve", ask_page), ("mcp", ask_mcp)):
+        pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
+        with subprocess.Popen(
+            [DOCSHELF, command, "--port", "0"], env=environment, text=True, **pipes
+        ) as server:
+            try:
+                url = next(found[0] for line in server.stdout if (found := re.search(r"http://\S+", line)))
+                sizes = []
+                for batch in (questions[:1000], questions[1000:5000], questions[5000:]):
+                    ask(url, batch)
+                    resident = subprocess.check_output(["ps", "-o", "rss=", "-p", str(server.pid)])
+                    sizes.append(f"{int(resident) / 1024:.0f}")
+            finally:
+                server.terminate()
+        yield f"Memory of `{command}` after 1,000 / 5,000 / {REQUESTS:,} searches", f"{' / '.join(sizes)} MB"
+
+
+def ask_page(url: str, questions: list[str]) -> None:
+    address = urlsplit(url)
+    with closing(HTTPConnection(address.netloc)) as connection:
+        for question in questions:
+            body = json.dumps({"question": question, "library": "uv"})
+            connection.request(
+                "POST", f"/api/search?{address.query}", body, {"Content-Type": "application/json"}
+            )
+            assert json.load(connection.getresponse())["result"]
+
+
+def ask_mcp(url: str, questions: list[str]) -> None:
+    async def ask() -> None:
+        async with mcp.Client(url) as client:
+            for question in questions:
+                assert not (
+                    await client.call_tool("search_docs", {"question": question, "library": "uv"})
+                ).is_error
+
+    asyncio.run(ask())

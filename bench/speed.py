@@ -1,0 +1,131 @@
+"""docshelf beside LlamaIndex (eval/peer.py), fastembed, and the machine's own int8 arithmetic."""
+
+import json
+import os
+import subprocess
+import sys
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+from time import perf_counter
+
+import numpy as np
+from tokenizers import Tokenizer, Truncation
+
+from bench.common import DOCSHELF, Bench, Run, megabytes_in, milliseconds, run, typical
+from docshelf.ingest.tree import parse
+from docshelf.retrieval.embedder import load_embedder
+from docshelf.retrieval.index import index_page, searched_text
+from docshelf.retrieval.model_files import model_files
+from docshelf.retrieval.trim import for_embedding
+from docshelf.settings import DEFAULT_EMBEDDER
+from docshelf.types import Page
+
+COLUMNS = ("Measure", "docshelf", "Against", "Ratio")
+LAYERS, WIDTH = 6, 384
+
+
+def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
+    peer = [bench.peer, bench.shared / "eval/peer.py"]
+    docs, home, store = bench.folder("uv") / "docs", bench.scratch / "uv-shelf", bench.scratch / "uv-peer"
+    question = bench.asked("uv")[0]
+
+    def add(*options: str) -> Run:
+        return run([DOCSHELF, "add", docs, "--name", "uv", *options], bench.empty(home.name))
+
+    indexing = typical(lambda: run([*peer, "index", docs, bench.empty(store.name)]), 3)
+    yield compared("Add uv until searchable by keyword", typical(lambda: add("--no-embed"), 5), indexing)
+    yield compared("Add uv, embedding included", typical(add, 3), indexing)
+    ours = typical(lambda: run([DOCSHELF, "search", question], home), 15)
+    yield compared(
+        "One search in a new process", ours, typical(lambda: run([*peer, "query", store, question]), 3)
+    )
+    for name in ("uv", "ray-docs"):
+        store = bench.scratch / f"{name}-peer"
+        if not (store / "bm25").exists():
+            run([*peer, "index", bench.folder(name) / "docs", store])
+        command = [*peer, "run", store, bench.folder(name) / "questions.jsonl"]
+        report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
+        theirs, own = json.loads(report.splitlines()[-1])["search_ms"], warm_search(bench, name)
+        yield f"Warm search, {name}", f"{own:.1f} ms", f"{theirs:.1f} ms", f"{theirs / own:.1f} times as fast"
+    yield from embedding(bench)
+    venv = bench.empty("venv")
+    run([sys.executable, "-m", "venv", venv])
+    run([venv / "bin/pip", "install", Path(__file__).parents[1]])
+    sizes = megabytes_in(venv), megabytes_in(bench.peer.parents[1])
+    yield "Installed size", *(f"{size:,.0f} MB" for size in sizes), f"{sizes[0] / sizes[1]:.0%}"
+
+
+def compared(label: str, ours: Run, theirs: Run) -> tuple[str, ...]:
+    speed, memory = theirs.seconds / ours.seconds, ours.megabytes / theirs.megabytes
+    return label, str(ours), str(theirs), f"{speed:.1f} times as fast, {memory:.0%} of the memory"
+
+
+def warm_search(bench: Bench, name: str) -> float:
+    with bench.shelf(name) as shelf:
+        return milliseconds(lambda question: shelf.search(question, name), bench.asked(name))
+
+
+def embedding(bench: Bench) -> Iterator[tuple[str, ...]]:
+    with bench.shelf("uv") as shelf:
+        pages = [Page(each.page, "", shelf.read(each.ref)) for each in shelf.pages("uv")]
+    indexed = [index_page(page, parse(page.text)) for page in pages]
+    texts = [for_embedding(searched_text(page.topic, chunk)) for page in indexed for chunk in page.chunks]
+    embedder = load_embedder(DEFAULT_EMBEDDER)
+    start = perf_counter()
+    vectors = np.array([each.vector for each in embedder.embed_passages(texts)])
+    seconds = perf_counter() - start
+
+    theirs, _ = embed_elsewhere(bench, bench.fastembed, "fastembed", texts)
+    label = f"Embedding uv's {len(texts):,} passages, against fastembed in int8"
+    yield label, f"{seconds:.2f} s", f"{theirs:.2f} s", f"{theirs / seconds:.1f} times as fast"
+    theirs, reference = embed_elsewhere(bench, bench.peer, "sentence-transformers", texts)
+    cosine = np.mean(np.sum(vectors * reference, axis=1))
+    agreement = f"{theirs / seconds:.1f} times as fast; mean cosine {cosine:.4f}"
+    yield "The same, against sentence-transformers", f"{seconds:.2f} s", f"{theirs:.2f} s", agreement
+    rate, limit = operations(texts) / seconds / 1e9, int8_limit() / 1e9
+    yield (
+        "Its arithmetic, against bare int8 products",
+        f"{rate:,.0f} GOP/s",
+        f"{limit:,.0f} GOP/s",
+        f"{rate / limit:.0%}",
+    )
+
+
+def embed_elsewhere(bench: Bench, python: Path, library: str, texts: list[str]) -> tuple[float, np.ndarray]:
+    given, taken = bench.scratch / "texts.json", bench.scratch / "vectors.npy"
+    given.write_text(json.dumps(texts))
+    command = [python, "-P", Path(__file__).with_name("embedders.py"), library, given, taken]
+    return float(subprocess.run(command, capture_output=True, check=True).stdout), np.load(taken)
+
+
+def operations(texts: list[str]) -> float:
+    """Multiplications and additions in the model's matrix products: the dense layers, and attention."""
+    tokenizer = Tokenizer.from_file(str(model_files()[1]))
+    tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=256)
+    lengths = np.array([len(each.ids) for each in tokenizer.compile().encode_batch(texts)], float)
+    return 2 * LAYERS * np.sum(12 * WIDTH**2 * lengths + 2 * WIDTH * lengths**2)
+
+
+def int8_limit() -> float:
+    """Operations a second when every core does nothing but the model's largest product."""
+    import onnxruntime
+    from onnx import TensorProto, helper, numpy_helper
+
+    left, right = np.ones((256, WIDTH), np.uint8), np.ones((WIDTH, 4 * WIDTH), np.int8)
+    graph = helper.make_graph(
+        [helper.make_node("MatMulInteger", ["left", "right"], ["product"])],
+        "product",
+        [helper.make_tensor_value_info("left", TensorProto.UINT8, left.shape)],
+        [helper.make_tensor_value_info("product", TensorProto.INT32, None)],
+        [numpy_helper.from_array(right, "right")],
+    )
+    model = helper.make_model(graph, ir_version=8, opset_imports=[helper.make_opsetid("", 13)])
+    options = onnxruntime.SessionOptions()
+    options.intra_op_num_threads = 1
+    session = onnxruntime.InferenceSession(model.SerializeToString(), options)
+    cores, runs = os.cpu_count(), 2000
+    with ThreadPoolExecutor(cores) as pool:
+        start = perf_counter()
+        list(pool.map(lambda _: all(session.run(None, {"left": left}) for _ in range(runs)), range(cores)))
+    return cores * runs * 2 * len(left) * right.size / (perf_counter() - start)
