@@ -1,7 +1,8 @@
 """Telling when the docs probably do not answer a question."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from itertools import islice
 from math import log
 
 import numpy as np
@@ -16,7 +17,7 @@ _BEST_HITS = 10
 _SMALL_LIBRARY = 250  # passages
 
 
-def doubt(query: Query, hits: Sequence[Hit]) -> float:
+def doubt(query: Query, hits: Iterable[Hit]) -> float:
     """Above zero for a weak match: few keywords meet anywhere, or the best hits lack what the question names.
 
     Cosines are no help here. A question on a library's topic is near its pages, answered or not.
@@ -24,9 +25,10 @@ def doubt(query: Query, hits: Sequence[Hit]) -> float:
     size = sum(len(each.passages) for each in query.libraries)
     keywords = log(query.best_passage_score / log(size + 1) + 0.1)
     lacking = _terms_of([*query.unfamiliar, *_PROPER_NAME.findall(query.text)])
-    for hit in hits[:_BEST_HITS]:
-        if lacking:
-            lacking -= _terms_of(words(" ".join([hit.page, *hit.headings, hit.text])))
+    for hit in islice(hits, _BEST_HITS):
+        if not lacking:
+            break
+        lacking -= _terms_of(words(" ".join([hit.page, *hit.headings, hit.text])))
     rarities = query.rarities
     share = np.dot(rarities, [term in lacking for term in query.terms]) / (rarities.sum() or 1)
     # A few pages have few words, so a good question may well share none with them.

@@ -50,6 +50,7 @@ def write_index(files: Generations, generation: str, embedder: str, pages: Seque
         "page_of": page_of,
         "section_of": np.cumsum(opens, dtype=np.int32),
         "page_kinds": np.array([page_kind(page.path, page.chunks) for page in pages], np.uint8),
+        "sizes": np.fromiter((sum(map(len, chunk.parts)) for chunk in chunks), np.int32),
         "prose": np.fromiter(map(prose_share, chunks), np.float32),
         "keys": np.fromiter((hash64(f"{embedder}\n{for_embedding(text)}") for text in texts()), np.int64),
         **_definitions(chunks, opens),
@@ -87,6 +88,7 @@ class Index:
         self.page_of = arrays["page_of"]
         self.section_of = arrays["section_of"]
         self.page_kinds = arrays["page_kinds"]
+        self.sizes = arrays["sizes"]
         self.prose = arrays["prose"]
         self.page_count = len(arrays["pages_offsets"]) - 1
 

@@ -1,7 +1,7 @@
 """Searching the libraries of a catalog, with their indexes kept open between questions."""
 
 import logging
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from math import log
 from typing import NamedTuple, get_args
@@ -28,16 +28,35 @@ _LABEL_CHARS = 60
 _SMALL_PASSAGE_TOKENS = 60
 
 
-class _Match(NamedTuple):
-    hit: Hit
-    row: int
-    parts: Sequence[str]
-
-
 class _Found(NamedTuple):
-    matches: list[_Match]
+    best: list[Ranked]
+    indexes: list[Index]
+    labels: list[str]
     query: Query | None  # None if there is no call to doubt the matches
     notes: list[str]
+
+    def read(self, ranked: Ranked) -> tuple[Hit, Sequence[str]]:
+        index = self.indexes[ranked.library]
+        page, chunk = index.page(ranked.row), index.chunk(ranked.row)
+        ref, url = (
+            make_ref(self.labels[ranked.library], page.path, chunk.anchor),
+            make_url(page.url, chunk.anchor),
+        )
+        lines = chunk.first_line, chunk.last_line
+        hit = Hit(ref, page.path, chunk.headings, chunk.text, url, lines, score=ranked.score)
+        return hit, chunk.parts
+
+    def hits(self) -> Iterator[Hit]:
+        return (self.read(ranked)[0] for ranked in self.best)
+
+    def by_worth(self) -> list[Ranked]:
+        """After the best, a long passage must be likelier to get in: it takes the room of several others."""
+
+        def worth(ranked: Ranked) -> float:
+            size = self.indexes[ranked.library].sizes[ranked.row]
+            return ranked.score - weights.LENGTH * log(size + _LABEL_CHARS)
+
+        return self.best[:1] + sorted(self.best[1:], key=worth, reverse=True)
 
 
 class Searcher:
@@ -54,7 +73,7 @@ class Searcher:
         found = self._find(catalog, labels, question, mode, limit)
         for note in found.notes:
             logging.getLogger("docshelf").warning(note)
-        return [match.hit for match in found.matches]
+        return list(found.hits())
 
     def context(
         self,
@@ -70,12 +89,15 @@ class Searcher:
     ) -> Context:
         covered = sum(count_tokens(each.text) for each in (*picks, *exclude))
         depth = weights.SHORTLIST + max(0, budget + covered) // _SMALL_PASSAGE_TOKENS
-        matches, query, notes = self._find(catalog, labels, question, mode, depth)
-        ordered = matches[:1] + sorted(matches[1:], key=_worth, reverse=True)
-        candidates = (Candidate(watch(hit), row, parts) for hit, row, parts in ordered)
-        context = build_context(picks, candidates, budget, format, exclude)
-        weak = not picks and query is not None and doubt(query, [each.hit for each in matches]) > 0
-        return replace(context, weak=weak, notes=(*notes, *[_WEAK_NOTE] * weak))
+        found = self._find(catalog, labels, question, mode, depth)
+
+        def candidate(ranked: Ranked) -> Candidate:
+            hit, parts = found.read(ranked)
+            return Candidate(watch(hit), ranked.row, parts)
+
+        context = build_context(picks, map(candidate, found.by_worth()), budget, format, exclude)
+        weak = not picks and found.query is not None and doubt(found.query, found.hits()) > 0
+        return replace(context, weak=weak, notes=(*found.notes, *[_WEAK_NOTE] * weak))
 
     def _find(self, catalog: Catalog, labels: Sequence[str], question: str, mode: Mode, depth: int) -> _Found:
         QUESTION_LENGTH.check(len(question), "The question")
@@ -83,7 +105,7 @@ class Searcher:
             raise DocshelfError(f"There is no search mode {mode!r}. Use hybrid, keyword or semantic.")
         scope = catalog.scope(labels)
         if not question.strip():
-            return _Found([], None, [])
+            return _Found([], [], [], None, [])
         libraries = self._searchables(catalog, scope)
         try:
             query = Query(encodable(question), libraries, mode)
@@ -94,11 +116,9 @@ class Searcher:
             return found._replace(notes=[f"Searched by keyword alone. {error}"])
         ranking = rank(query, mode, depth, self._cache)
         names = [catalog.label(library) for library in scope]
-        matches = [
-            _match(names[each.library], libraries[each.library].passages, each) for each in ranking.best
-        ]
+        indexes = [each.passages for each in libraries]
         notes = [] if mode == "keyword" else self._pending_notes(scope, names, libraries)
-        return _Found(matches, None if ranking.exact else query, notes)
+        return _Found(ranking.best, indexes, names, None if ranking.exact else query, notes)
 
     def _pending_notes(
         self, scope: Sequence[LibraryRow], names: Sequence[str], libraries: Sequence[Searchable]
@@ -132,16 +152,3 @@ class Searcher:
         if opened.vectors is None and (path := self._files.vectors(library.generation)).exists():
             opened = opened._replace(vectors=Vectors(read_arrays(path)))
         return opened
-
-
-def _match(label: str, index: Index, ranked: Ranked) -> _Match:
-    page, chunk = index.page(ranked.row), index.chunk(ranked.row)
-    ref, url = make_ref(label, page.path, chunk.anchor), make_url(page.url, chunk.anchor)
-    lines = chunk.first_line, chunk.last_line
-    hit = Hit(ref, page.path, chunk.headings, chunk.text, url, lines, score=ranked.score)
-    return _Match(hit, ranked.row, chunk.parts)
-
-
-def _worth(match: _Match) -> float:
-    """A long passage takes the room of several others, so it must be likelier than they to get in."""
-    return match.hit.score - weights.LENGTH * log(len(match.hit.text) + _LABEL_CHARS)

@@ -16,6 +16,7 @@ from docshelf.types import Progress, Step
 
 _SAVE_EVERY = 128  # passages: the most work that an interruption loses
 _BATCH = 4096  # passages held in memory at a time
+_BLOCK = 16
 _SAMPLE = 250
 _WIDTH_BYTES = 2
 
@@ -92,8 +93,12 @@ def late_matches(packed: Sequence[bytes], question: QuestionVectors) -> Array:
     width = _width(packed[0])
     signs = [each[_WIDTH_BYTES + width :] for each in packed]
     starts = np.cumsum([0, *map(len, signs[:-1])]) // (width // 8)
-    bits = np.unpackbits(np.frombuffer(b"".join(signs), np.uint8)).reshape(-1, width).astype(np.float32)
-    best = np.maximum.reduceat(bits @ question.pieces.T, starts)
+    bits = np.unpackbits(np.frombuffer(b"".join(signs), np.uint8))
+    # In blocks too small for BLAS to share out: waking its threads takes longer than the product.
+    blocks = np.zeros((-(-len(bits) // (_BLOCK * width)), _BLOCK, width), np.float32)
+    blocks.ravel()[: len(bits)] = bits
+    products = (blocks @ np.ascontiguousarray(question.pieces.T)).reshape(-1, len(question.pieces))
+    best = np.maximum.reduceat(products[: len(bits) // width], starts)
     # Signs of a random vector keep sqrt(2 / pi) of its direction; dividing by that restores the cosine.
     return np.asarray((2 * best - question.pieces.sum(axis=1)) / np.sqrt(width * 2 / np.pi))
 

@@ -22,7 +22,7 @@ from docshelf.store.generations import damaged_index
 Array = NDArray[Any]
 
 # Raise the number whenever passages, terms or vectors are made differently: old indexes are then rebuilt.
-_MAGIC = b"docshelf index 3"
+_MAGIC = b"docshelf index 4"
 _HEAD = struct.Struct("<16sQII")  # magic, file size, checksum of the rest, size of the layout
 _ALIGNMENT = 64
 _READ_WHOLE = 4 * 1024 * 1024  # smaller files are read and checksummed; larger ones are mapped
