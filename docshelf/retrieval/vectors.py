@@ -16,7 +16,6 @@ from docshelf.types import Progress, Step
 
 _SAVE_EVERY = 128  # passages: the most work that an interruption loses
 _BATCH = 4096  # passages held in memory at a time
-_BLOCK = 16
 _SAMPLE = 250
 _WIDTH_BYTES = 2
 
@@ -91,14 +90,10 @@ def unit_rows(matrix: Array) -> Array:
 def late_matches(packed: Sequence[bytes], question: QuestionVectors) -> Array:
     """For each passage and each of the question's word pieces, the cosine of the passage's nearest piece."""
     width = _width(packed[0])
-    signs = [each[_WIDTH_BYTES + width :] for each in packed]
-    starts = np.cumsum([0, *map(len, signs[:-1])]) // (width // 8)
-    bits = np.unpackbits(np.frombuffer(b"".join(signs), np.uint8))
-    # In blocks too small for BLAS to share out: waking its threads takes longer than the product.
-    blocks = np.zeros((-(-len(bits) // (_BLOCK * width)), _BLOCK, width), np.float32)
-    blocks.ravel()[: len(bits)] = bits
-    products = (blocks @ np.ascontiguousarray(question.pieces.T)).reshape(-1, len(question.pieces))
-    best = np.maximum.reduceat(products[: len(bits) // width], starts)
+    pieces = np.ascontiguousarray(question.pieces.T)
+    # A product for each passage: one for all would need megabytes of fresh memory, and wake BLAS's threads.
+    signs = (np.unpackbits(np.frombuffer(each, np.uint8, offset=_WIDTH_BYTES + width)) for each in packed)
+    best = np.array([(bits.astype(np.float32).reshape(-1, width) @ pieces).max(axis=0) for bits in signs])
     # Signs of a random vector keep sqrt(2 / pi) of its direction; dividing by that restores the cosine.
     return np.asarray((2 * best - question.pieces.sum(axis=1)) / np.sqrt(width * 2 / np.pi))
 
