@@ -185,6 +185,12 @@ def test_npm_fetches_without_running_scripts_and_follows_to_the_tag(server, proj
         read("npm:klin")
 
 
+@needs_npm
+def test_npm_pages_link_to_the_published_commit(server):
+    server.publish_npm("kiln", "2.1.0", documents("docs/a.md"), repository="acme/kiln", gitHead="1a2b3c")
+    assert read("npm:kiln").pages["docs/a.md"].url.endswith("/acme/kiln/blob/1a2b3c/docs/a.md")
+
+
 @pytest.mark.parametrize("spec", ["npm:@acme/kiln", "npm:@acme/kiln@2.1.0", "installed:@acme/kiln"])
 def test_node_modules_needs_no_registry(server, project, spec):
     manifest = {"package.json": json.dumps({"version": "2.1.0"})}
@@ -196,3 +202,19 @@ def test_node_modules_needs_no_registry(server, project, spec):
         ["README.md"],
     )
     assert not server.requests
+
+
+@pytest.mark.parametrize(
+    ("link", "ref"),
+    [
+        ("acme/kiln/compare/v0.8.1...v0.9", "v1.0"),
+        ("acme/kiln/releases/tag/0.9", "1.0"),
+        ("acme/kiln/blob/kiln-0.9/README.md", "kiln-1.0"),
+        ("acme/kiln/tree/0.9.x", "HEAD"),
+        ("acme/oven/releases/tag/v0.9", "HEAD"),
+    ],
+)
+def test_pages_link_to_the_release_if_its_tag_is_evident(server, link, ref):
+    files = documents("docs/a.md") | {"CHANGELOG.md": f"[0.9](https://github.com/{link})"}
+    server.publish("kiln", "1.0", files, metadata=REPOSITORY)
+    assert read("pypi:kiln").pages["docs/a.md"].url.endswith(f"/acme/kiln/blob/{ref}/docs/a.md")

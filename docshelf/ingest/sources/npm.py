@@ -29,7 +29,9 @@ def open_source(spec: Spec, job: Job) -> Source:
     installed = node_package(spec.target)
     if installed and spec.version == installed.version:
         return open_installed(spec, installed, job)
-    found = _npm(spec, "view", f"{spec.target}@{spec.version or 'latest'}", "name", "version", "dist")
+    found = _npm(
+        spec, "view", f"{spec.target}@{spec.version or 'latest'}", "name", "version", "dist", "gitHead"
+    )
     matches = [match for match in (found if isinstance(found, list) else [found]) if isinstance(match, dict)]
     exact = [match for match in matches if _EXACT.fullmatch(str(match.get("version")))]
     if not exact:
@@ -49,7 +51,8 @@ def open_source(spec: Spec, job: Job) -> Source:
                 raise _unknown(spec)
             archive = Archive(file.open("rb"), file.name)
         with archive:
-            yield from package_pages(_package(spec, version, archive, mark, tarball), job, known)
+            package = _package(spec, version, archive, mark, tarball)
+            yield from package_pages(replace(package, commit=str(newest.get("gitHead") or "")), job, known)
 
     return job.source(spec, package_name(spec.target), version, pages)
 

@@ -1,12 +1,14 @@
 """A published package: its own docs if it ships any, or else those that its project links lead to."""
 
+import re
 from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from functools import partial
 
 from docshelf.errors import LimitError, SourceError
 from docshelf.ingest import stamps
+from docshelf.ingest.decoding import decode
 from docshelf.ingest.reference import Api
 from docshelf.ingest.source import Kept
 from docshelf.ingest.sources import github, web
@@ -17,6 +19,9 @@ from docshelf.ingest.sources.job import Job
 from docshelf.ingest.sources.selection import Scope, in_docs, is_readme
 from docshelf.ingest.sources.specs import split_login
 from docshelf.types import Problem
+
+_LINKS_TO_RELEASES = re.compile(r"(changelog|changes|history|readme)(\.\w+)?|pkg-info|[^/]+/metadata", re.I)
+_TAGGED = r"(?:releases/tag|compare|blob|tree)/([\w@=-]{0,100}?)\d++(?:\.\d++)++(?!\.?\w)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,6 +36,7 @@ class Package:
     page: str  # where a person can read about it, if the repository is unknown
     registry: str  # the one host on a private network that its links may lead to
     folder: str = ""  # its place in the repository
+    commit: str = ""  # that it was published from, if the registry says
     link: Callable[[str], str] | None = None  # to its files, if they are on this computer
     api: Api | None = None  # its Python source, which gets a reference
 
@@ -42,9 +48,17 @@ class Package:
             "",
         )
 
+    @property
+    def tags(self) -> list[str]:
+        """What the tag of this release may be called, the likeliest first."""
+        name, version = self.name, self.version
+        short = name.rpartition("/")[2]
+        prefixes = ["v", "", f"{name}@", f"{short}-", f"{short}-v", f"{name}=="]
+        return [prefix + version for prefix in prefixes]
+
 
 def package_pages(package: Package, job: Job, known: Mapping[str, str]) -> Iterator[Item]:
-    own = job.reader(package.tree, package.link or partial(_link, package))
+    own = job.reader(package.tree, package.link or _links(package))
     own.api = package.api or own.api
     documents = job.choose(package.tree, Scope.RELEASE)
     label = f"{package.name} {package.version}"
@@ -75,11 +89,23 @@ def _has_docs(documents: list[str]) -> bool:
     return any(in_docs(path) and not is_readme(path) for path in documents)
 
 
-def _link(package: Package, path: str) -> str:
-    # The release's tag is unknown without asking GitHub, and a guess would give dead links.
-    if package.repository:
-        return github.blob_url(package.repository, "HEAD", f"{package.folder}/{path}".lstrip("/"))
-    return package.page
+def _links(package: Package) -> Callable[[str], str]:
+    """Where a person can read the package's files."""
+    if not (repository := package.repository):
+        return lambda path: package.page
+    ref = package.commit or _evident_tag(package) or "HEAD"  # a guessed tag would give dead links
+    return lambda path: github.blob_url(repository, ref, f"{package.folder}/{path}".lstrip("/"))
+
+
+def _evident_tag(package: Package) -> str:
+    """The release's tag, if the package's own links to releases show how it names them."""
+    link = re.compile(rf"/{re.escape(package.repository)}/{_TAGGED}", re.I)
+    for path in sorted(filter(_LINKS_TO_RELEASES.fullmatch, package.tree.paths)):
+        with suppress(SourceError, LimitError):
+            for prefix in link.findall(decode(package.tree.read(path) or b"")):
+                if (tag := f"{prefix}{package.version}") in package.tags:
+                    return tag
+    return ""
 
 
 class _Follower:
@@ -87,16 +113,14 @@ class _Follower:
         self._package, self._job, self._known, self._api = package, job, known, api
         self.is_final = True  # The same release will give the same pages.
         self.replaces_readme = False
-        self.failed = (
-            False  # The link that gave the stored docs failed: they stay, rather than the next best.
-        )
+        self.failed = False  # If the link that gave the stored docs fails, they stay.
 
     def pages(self) -> Iterator[Item]:
         package, notes = self._package, self._job.notes
         self.is_final = False
         may_differ = f"They may be of another version than {package.version}."
         with ExitStack() as stack:
-            tag, tagged = self._download(self._tags(), stack)
+            tag, tagged = self._download(package.tags, stack)
             if tagged and _has_docs(documents := self._job.choose(tagged, Scope.RELEASE)):
                 notes.append(f"Used the docs in {package.repository} at the tag {tag}.")
                 self.is_final = True
@@ -115,18 +139,6 @@ class _Follower:
             notes.append(
                 f"Found no docs for {package.name} beyond its {package.origin}. Add its docs site by URL."
             )
-
-    def _tags(self) -> list[str]:
-        name, version = self._package.name, self._package.version
-        short = name.rpartition("/")[2]
-        return [
-            f"v{version}",
-            version,
-            f"{name}@{version}",
-            f"{short}-{version}",
-            f"{short}-v{version}",
-            f"{name}=={version}",
-        ]
 
     def _download(self, refs: list[str], stack: ExitStack) -> tuple[str, Archive | None]:
         repository = self._package.repository
