@@ -28,6 +28,7 @@ AGENT = "docshelf"
 MAX_REDIRECTS = 10
 _ATTEMPTS = 3
 _FIRST_BACKOFF = 0.2  # seconds
+_WATCH_INTERVAL = 0.1  # seconds
 _BUSY = (429, 502, 503, 504)
 _HEADERS = {"User-Agent": f"{AGENT}/{__version__}", "Accept": "*/*", "Accept-Encoding": "gzip"}
 
@@ -104,22 +105,27 @@ class Fetcher:
         self._turn = threading.Lock()
         self._not_before = 0.0
         self._closed = threading.Event()
-        self._cutters: set[Callable[[], None]] = set()
+        self._deadlines: dict[Callable[[], None], float] = {}  # by the function that cuts the exchange
         self.delay = 0.0  # seconds between requests
 
     def __enter__(self) -> Self:
+        threading.Thread(target=self._watch, daemon=True).start()
         return self
 
     def __exit__(self, *error: object) -> None:
-        self.close()
-
-    def close(self) -> None:
         """Also ends the requests that other threads are waiting on."""
         self._closed.set()
-        for cut in list(self._cutters):
+        for cut in self._deadlines.copy():
             cut()
         for transport in self._opened:
             transport.close()
+
+    def _watch(self) -> None:
+        """One thread for all deadlines: a timer each would be much of the cost of an unchanged page."""
+        while not self._closed.wait(_WATCH_INTERVAL):
+            for cut, deadline in self._deadlines.copy().items():
+                if deadline <= time.monotonic():
+                    cut()
 
     def get(self, url: str, headers: Mapping[str, str] = {}, *, follow: bool = True, base: str = "") -> Reply:
         url = str(_parse(url, base)) if base else url
@@ -210,7 +216,6 @@ class Fetcher:
     def _deadline(self, url: str) -> Iterator[Callable[[], None]]:
         """Limit the whole exchange. Socket timeouts restart with each byte, so a trickle outlasts them."""
         sockets, expired = self._line.sockets, threading.Event()
-        timers: list[threading.Timer] = []
 
         def cut() -> None:
             expired.set()
@@ -219,12 +224,8 @@ class Fetcher:
                     connection.shutdown(socket.SHUT_RDWR)
 
         def extend() -> None:
-            if timers:
-                timers.pop().cancel()
-            timers.append(threading.Timer(FETCH_TIME.value, cut))
-            timers[0].start()
+            self._deadlines[cut] = time.monotonic() + FETCH_TIME.value
 
-        self._cutters.add(cut)
         try:
             extend()
             yield extend
@@ -234,8 +235,7 @@ class Fetcher:
             if not expired.is_set():
                 raise
         finally:
-            timers[0].cancel()
-            self._cutters.remove(cut)
+            self._deadlines.pop(cut, None)
         if expired.is_set():
             raise FetchError(str(FETCH_TIME.exceeded(f"The answer from {_shown(url)}")))
 
