@@ -9,7 +9,9 @@ import argparse
 import logging
 import sys
 import tempfile
+from collections import defaultdict
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -18,16 +20,21 @@ import atheris
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 with atheris.instrument_imports(include=["docshelf"]):
-    from docshelf.errors import FormatError
+    from docshelf.errors import SourceError
     from docshelf.ingest import tree
     from docshelf.ingest.decoding import decode
 
     # Formats load on first use, which would be after instrumentation has ended.
     from docshelf.ingest.formats import convert, html, markdown_links, mdx, notebook, rst, text  # noqa: F401
     from docshelf.ingest.formats.docstrings import render as render_docstring
+    from docshelf.ingest.formats.labels import section_titles
     from docshelf.ingest.reference import Api
+    from docshelf.ingest.sources.site_map import llms_txt_links, read_sitemap
+    from docshelf.ingest.sources.specs import parse_spec
+    from docshelf.retrieval.passages import split_page
 
 from docshelf.ingest.formats.conversion import Conversion
+from docshelf.types import Page
 from tests.formats.test_reference import SOURCES
 from tests.formats.trees import Tree, case_files
 
@@ -44,7 +51,8 @@ def check(markdown: str) -> None:
 
 
 def document(path: str, data: bytes) -> None:
-    converted = convert(data, path, files=FILES, api=API)
+    titles = defaultdict(str, section_titles(Tree({path: data})))
+    converted = convert(data, path, files=FILES, api=API, titles=titles.__getitem__)
     check(converted.text)
     check(converted.title)
     markdown_links(converted.text)
@@ -60,8 +68,24 @@ def docstring(data: bytes) -> None:
 
 
 def headings(data: bytes) -> None:
-    anchors = [node.anchor for node in tree.parse(decode(data)).nodes]
+    page = Page("page.md", "", decode(data))
+    parsed = tree.parse(page.text)
+    anchors = [node.anchor for node in parsed.nodes]
     assert len(anchors) == len(set(anchors))
+    for chunk in split_page(page, parsed):
+        assert chunk.anchor in anchors
+
+
+def page_lists(data: bytes) -> None:
+    read_sitemap(data)
+    llms_txt_links(decode(data), "http://127.0.0.1/llms.txt")
+
+
+def spec(data: bytes) -> None:
+    """A refresh parses the stored text of a spec, so that must name the same source."""
+    parsed = parse_spec(data.decode(errors="surrogateescape"))
+    stored = str(parsed).encode().decode()
+    assert parse_spec(stored) == replace(parsed, login="")
 
 
 def seeds(suffix: str) -> list[bytes]:
@@ -72,6 +96,12 @@ SOURCE_SEEDS = [source.encode() for source in SOURCES.values()]
 DOCSTRING_SEEDS = [
     part.replace(b"\n    ", b"\n") for seed in SOURCE_SEEDS for part in seed.split(b'"""')[1::2]
 ]
+LIST_SEEDS = [
+    b"# Kiln\n\nBase URL: http://127.0.0.1/docs\n\n- [Firing](firing.md): how to fire\n",
+    b'<?xml version="1.0" encoding="UTF-8"?><urlset xmlns="a"><url><loc>/a.html</loc></url></urlset>',
+]
+SPEC_SEEDS = [b"pypi:Kiln[all]==1.0", b"npm:@acme/kiln@^1", b"github:acme/kiln.git@v1", b"file:///a%20b"]
+SPEC_SEEDS += [b"installed:kiln in /env", b"http://me:secret@127.0.0.1:81/docs/?a#b", b"~/docs"]
 TARGETS: dict[str, tuple[Callable[[bytes], None], list[bytes]]] = {
     "markdown": (partial(document, "page.md"), seeds(".md")),
     "mdx": (partial(document, "page.mdx"), seeds(".mdx") + seeds("vitepress.md")),
@@ -82,6 +112,8 @@ TARGETS: dict[str, tuple[Callable[[bytes], None], list[bytes]]] = {
     "python": (python, SOURCE_SEEDS),
     "docstring": (docstring, DOCSTRING_SEEDS),
     "tree": (headings, seeds(".expected")),
+    "lists": (page_lists, LIST_SEEDS),
+    "spec": (spec, SPEC_SEEDS),
 }
 
 
@@ -100,7 +132,7 @@ def main() -> None:
     def one_input(data: bytes) -> None:
         try:
             run(data)
-        except FormatError as refusal:
+        except SourceError as refusal:
             assert "\n" not in str(refusal)
 
     logging.disable()

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 
 from docshelf.errors import FormatError
 from docshelf.ingest.formats import writing
-from docshelf.ingest.formats.conversion import Conversion
+from docshelf.ingest.formats.conversion import Conversion, Titles, no_titles
 from docshelf.ingest.formats.symbols import NOT_THE_LIBRARY, Symbols, is_public
 
 if TYPE_CHECKING:
@@ -17,7 +17,9 @@ _TYPE_VARIABLE = re.compile(r"(\w+\.)?(TypeVar|ParamSpec|TypeVarTuple)\(")
 
 
 class Api(Symbols):
-    def pages(self, packages: Sequence[str] | None = None) -> Iterator[tuple[str, str, str]]:
+    def pages(
+        self, packages: Sequence[str] | None = None, titles: Titles = no_titles
+    ) -> Iterator[tuple[str, str, str]]:
         """For each public module: the page's path, the source file's path, and the Markdown."""
         from docshelf.ingest.formats import autodoc
 
@@ -26,7 +28,7 @@ class Api(Symbols):
         selection = autodoc.Selection(inherited=True, undocumented=True, described=described)
         for name, objects in homes.items():
             path = f"api/{name}.md"
-            conversion, module = Conversion(path, api=self, level=1), self.module(name)
+            conversion, module = Conversion(path, api=self, titles=titles, level=1), self.module(name)
             try:
                 blocks = [autodoc.docstring(module, conversion) if module is not None else ""]
                 blocks += [

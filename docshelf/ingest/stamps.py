@@ -18,7 +18,7 @@ class Stamp(TypedDict, total=False):
     reader: str  # the release of docshelf that made the page; another may read the same bytes better
     files: dict[str, str]  # the digest of the page's file and of each one it includes; empty if missing
     url: str  # a page that has moved to another tag is not the same page
-    listing: str  # the digest of all paths, if the page depends on which files there are
+    titles: dict[str, str]  # what the labels that the page refers to stood for
     api: str  # the fingerprint of the source code that the page quotes
     reference: str  # for a page generated from source code: what it was made from
     release: str  # the published file and the options that alone decide what the library holds

@@ -109,3 +109,21 @@ def test_markdown_loads_no_other_parser():
         "print(*{'docutils', 'griffe', 'yaml', 'selectolax'} & set(sys.modules))"
     )
     assert subprocess.check_output([sys.executable, "-c", script], text=True).strip() == ""
+
+
+@pytest.mark.parametrize(
+    ("code", "shown"),
+    [
+        ("invoke(fire_up, args=['--to', 'a b'])", "console\n$ fire-up --to 'a b'"),
+        ("invoke(f, prog_name='k', env={'A': '1'}, input=['y'])", "console\n$ A=1 k\n(typed: y)"),
+        ("invoke(fire, args=names)", "python\ninvoke(fire, args=names)"),
+    ],
+)
+def test_a_click_run_is_a_terminal_session(code, shown):
+    page = f"```{{eval-rst}}\n.. click:run::\n\n    {code}\n```"
+    assert convert(page.encode(), "a.md").text.strip() == f"```{shown}\n```"
+
+
+def test_class_attributes_are_dropped_outside_code():
+    page = b"{.hide-header}\n# Kiln\n\n[Clay](a.md){ .external } `f(){.x}`"
+    assert convert(page, "a.md").text == "# Kiln\n\n[Clay](a.md) `f(){.x}`"

@@ -37,7 +37,8 @@ def test_nothing_is_unpacked_and_links_stay_inside(project):
     data = tarball(documents("README.md", "../escape.md", f"{project}/absolute.md"), links=links)
     write(project, {"a.tgz": data, "../secret.md": "hunter2"})
     before = set(project.parent.rglob("*"))
-    assert sorted(read("a.tgz").pages) == ["README.md", "docs/index.md"]
+    assert list(read("a.tgz").pages) == ["README.md"]
+    assert list(read("a.tgz", include=("docs/**",)).pages) == ["docs/index.md"]
     assert set(project.parent.rglob("*")) == before
 
 

@@ -214,3 +214,23 @@ def test_a_refresh_equals_a_fresh_add(project, before, after):
 def test_any_text_has_a_stable_spec_or_none(prefix, rest):
     spec = canonical_spec(prefix + rest)
     assert spec is None or canonical_spec(spec) == spec
+
+
+@posix
+def test_a_file_with_several_names_is_stored_once(project):
+    write(project, documents("guide.md", "vendor/lent.md"))
+    for name, target in {
+        "a.md": "guide.md",
+        "b.md": "a.md",
+        "c.md": "vendor/lent.md",
+        "d.md": "c.md",
+    }.items():
+        (project / name).symlink_to(target)
+    assert sorted(read(project).pages) == ["c.md", "guide.md"]
+
+
+def test_templates_and_pins_are_not_docs_but_a_guide_to_constraints_is(project):
+    taken = ["docs/examples/a.md", "docs/ref/constraints.txt"]
+    left = ["examples/tutorial/base.html", "docs/_themes/layout.html", "docs/constraints.txt"]
+    write(project, {**documents(*taken, *left), "pyproject.toml": ""})
+    assert sorted(read(project).pages) == taken

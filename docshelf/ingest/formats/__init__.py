@@ -6,9 +6,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 from docshelf.errors import FormatError
-from docshelf.ingest.decoding import decode
-from docshelf.ingest.files import Files
-from docshelf.ingest.formats.conversion import TOO_DEEP, Conversion, Converted
+from docshelf.ingest.decoding import declared_charset, decode, unix_lines
+from docshelf.ingest.files import Readable
+from docshelf.ingest.formats.conversion import TOO_DEEP, Conversion, Converted, Titles, no_titles
 from docshelf.ingest.formats.markdown import markdown_links
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ _LLMS_TXT = re.compile(r"/llms(-\w+)?\.txt")
 _FOR_PROGRAMS = re.compile(
     r"/(([\w.]+[-_])?(requirements|constraints)([-_.][\w.-]+)?|cmakelists|robots)\.txt"
 )
+_GUIDE = re.compile(r"(^|/)docs?/.+/constraints\.txt$")
 
 
 def format_of(path: str) -> str | None:
@@ -36,7 +37,8 @@ def format_of(path: str) -> str | None:
     name = "/" + path.rpartition("/")[2].lower()
     if _LLMS_TXT.fullmatch(name):
         return "markdown"
-    if _FOR_PROGRAMS.fullmatch(name):
+    # Django's guides are .txt files, and one of them is about constraints.
+    if _FOR_PROGRAMS.fullmatch(name) and not _GUIDE.search(path):
         return None
     return next((format for format, suffixes in _SUFFIXES.items() if name.endswith(suffixes)), None)
 
@@ -46,18 +48,22 @@ def convert(
     path: str,
     *,
     format: str | None = None,
-    files: Files | None = None,
+    charset: str = "",
+    files: Readable | None = None,
     api: "Symbols | None" = None,
+    titles: Titles = no_titles,
 ) -> Converted:
-    """A document as Markdown. Includes are read from `files`, and Python objects from `api`."""
+    """A document as Markdown.
+
+    Includes are read from `files`, Python objects from `api`, and other pages' labels from `titles`.
+    """
     format = format or format_of(path) or "text"
     if format not in _SUFFIXES:
         raise FormatError(f"The format {format!r} is unknown. Use one of {', '.join(_SUFFIXES)}.")
     module = import_module(f"{__name__}.{format}")
+    text = decode(data, charset or (declared_charset(data) if format == "html" else ""))
     try:
-        converted: Converted = module.convert(decode(data), Conversion(path, files, api))
+        converted: Converted = module.convert(text, Conversion(path, files, api, titles))
     except RecursionError:
         raise FormatError(TOO_DEEP) from None
-    if "\r" in converted.text:  # spelled as an escape in HTML or JSON
-        return replace(converted, text=converted.text.replace("\r\n", "\n").replace("\r", "\n"))
-    return converted
+    return replace(converted, text=unix_lines(converted.text))  # HTML and JSON can spell "\r" as an escape

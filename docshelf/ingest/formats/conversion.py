@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING
 
 from docshelf.errors import FormatError, SourceError
 from docshelf.ingest.decoding import decode
-from docshelf.ingest.files import Files
+from docshelf.ingest.files import Readable
 from docshelf.ingest.formats import writing
 from docshelf.settings import DOCUMENT_SIZE, Limit
 
@@ -20,6 +20,11 @@ MAX_DEPTH = 40
 TOO_DEEP = "The document is nested too deeply. Flatten it, or leave it out with --exclude."
 
 Render = Callable[[str], str]  # from the markup of the surrounding document to Markdown
+Titles = Callable[[str], str]  # from a label to the title of its section; empty if there is none
+
+
+def no_titles(label: str) -> str:
+    return ""
 
 
 @dataclass(frozen=True, slots=True)
@@ -41,8 +46,9 @@ class Included:
 @dataclass(slots=True)
 class Conversion:
     path: str
-    files: Files | None = None
+    files: Readable | None = None
     api: "Symbols | None" = None
+    titles: Titles = no_titles
     uses_api: bool = False
     level: int = 0  # of the heading that the text being written is under
     module: str = ""  # Sphinx's current module
@@ -84,7 +90,7 @@ class Conversion:
         return None
 
     def _is_site_root(self, folder: str) -> bool:
-        return self.files is not None and posixpath.join(folder, "conf.py") in self.files.paths
+        return self.files is not None and self.files.read(posixpath.join(folder, "conf.py")) is not None
 
     @contextmanager
     def including(self, file: Included) -> Iterator[None]:

@@ -8,16 +8,8 @@ from docshelf.ingest.formats import autodoc, directives, excerpts, fences, inclu
 from docshelf.ingest.formats.conversion import Conversion, not_included
 from docshelf.ingest.formats.markdown import split_front_matter
 
-_KINDS = directives.ADMONITIONS | {
-    "info",
-    "success",
-    "question",
-    "failure",
-    "bug",
-    "example",
-    "abstract",
-    "check",
-}
+_KINDS = {"info", "success", "question", "failure", "bug", "example", "abstract", "check"}
+_KINDS |= directives.ADMONITIONS
 _ADMONITION = re.compile(r"""(?:!!!|\?\?\?\+?) ++([\w-]++)(?: [\w -]*+)?(?:(["'])(.*)\2)?""")
 _TAB = re.compile(r'===[!+]{0,2} +"(.*)"')
 _CONTAINER = re.compile(r"(:{3,}+|/{3,}+) *+([\w-]++)(.*)")
@@ -25,12 +17,14 @@ _DIRECTIVE = re.compile(r"(:{3,}+|`{3,}+|~{3,}+) ?\{([\w:-]+)\}(.*)")
 _API = re.compile(r"::: +([A-Za-z_][\w.:]*)")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
 _TEMPLATE_TAG = re.compile(r"\{%-? *(end)?(raw|hint|tabs|tab|code|content-ref|stepper|step)\b(.*)%\}")
-_UNSEEN = re.compile(r"\([\w.:/ -]+\)=|\[\[toc\]\]|.{0,20}-8<-+ \[(?:start|end):.*")
+_UNSEEN = re.compile(r"\([\w.:/ -]+\)=|\{\.[\w. -]+\}|\[\[toc\]\]|.{0,20}-8<-+ \[(?:start|end):.*")
 _VUE_BLOCK = re.compile(r"<(script|style)\b.*\b(?:setup|scoped)[ >]")
 _VERBATIM = re.compile(r"<!--|<(pre|script|style|textarea)(?=[\s>]|$)", re.I)
 _INLINE = re.compile(
     r"(?:\{(?P<role>[a-z][\w:+-]{0,40})\})?(?<!`)(?P<ticks>`{1,3}+)(?!`)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)"
-    r"|(?P<data>data:[\w/+.-]{1,60};base64,[\w+/=]++)|(?P<comment>\{/\*|\{['\"] ['\"]\})|(?<!\\)<",
+    r"|(?<![\w!\]])\[\]\((?P<untitled>[\w#./-]{1,200})\)"
+    r"|(?P<unseen>(?<=[)`])\{:? ?\.[\w. -]{1,100}\}|data:[\w/+.-]{1,60};base64,[\w+/=]++)"
+    r"|(?P<comment>\{/\*|\{['\"] ['\"]\})|(?<!\\)<",
     re.S,
 )
 _MAX_TAG_LINES = 200
@@ -143,7 +137,10 @@ class _Scanner:
             replacement, end = match[0], match.end()
             if match["role"]:
                 replacement = roles.role(match["role"], match["code"], self.conversion)
-            elif match["data"]:
+            elif target := match["untitled"]:  # MyST fills in the title of what it leads to
+                title = roles.section_title(target.rpartition("#")[2], self.conversion)
+                replacement = f"[{title or roles.page_title(target, self.conversion)}]({target})"
+            elif match["unseen"]:
                 replacement = ""
             elif match["comment"] and self.components.is_mdx:
                 if match[0] != "{/*":

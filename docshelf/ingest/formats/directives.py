@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from textwrap import dedent
 
-from docshelf.ingest.formats import autodoc, excerpts, roles, writing
+from docshelf.ingest.formats import autodoc, click_runs, excerpts, roles, writing
 from docshelf.ingest.formats.conversion import Conversion, Included, Render, not_included
 
 ADMONITIONS = {"attention", "caution", "danger", "error", "hint", "important", "note", "tip", "warning"}
@@ -30,17 +30,8 @@ _UNSEEN |= {"sectionauthor", "moduleauthor", "codeauthor", "sectnum", "default-d
 _WRAPPERS = {"container", "div", "only", "ifconfig", "grid", "grid-item", "tab-set", "tabs", "rst-class"}
 _WRAPPERS |= {"cssclass", "hlist", "glossary", "card-carousel", "tab-set-code", "compound"}
 _PYTHON_OBJECTS = {"function", "class", "exception", "method", "classmethod", "staticmethod", "attribute"}
-_PYTHON_OBJECTS |= {
-    "property",
-    "data",
-    "decorator",
-    "decoratormethod",
-    "type",
-    "member",
-    "macro",
-    "struct",
-    "var",
-}
+_PYTHON_OBJECTS |= {"property", "data", "decorator", "decoratormethod", "type", "member", "macro", "struct"}
+_PYTHON_OBJECTS |= {"var"}
 # With no description, these only mark the section that follows, which has the name as its title.
 _SECTION_MARKS = {"setting", "templatetag", "templatefilter", "fieldlookup"}
 _NAMED_OBJECTS = _SECTION_MARKS | {"option", "cmdoption", "envvar", "confval", "describe", "object", "opcode"}
@@ -90,7 +81,7 @@ def write(directive: Directive) -> str:
         return ""
     if name in _PYTHON_OBJECTS or domain == "http":
         return _definition(directive, domain or "py", name)
-    handler = _HANDLERS.get(name, _unknown)
+    handler = _HANDLERS.get(directive.name) or _HANDLERS.get(name, _unknown)
     return handler(replace(directive, name=name))
 
 
@@ -315,6 +306,8 @@ _HANDLERS: dict[str, Callable[[Directive], str]] = {
     "button-link": lambda directive: (
         writing.link(directive.content(), directive.argument) or directive.argument
     ),
+    "click:example": lambda directive: writing.fence(directive.body, "python"),
+    "click:run": lambda directive: click_runs.session(directive.body),
     "code-tab": _code_tab,
     "csv-table": _csv_table,
     "highlight": _highlight,

@@ -16,18 +16,8 @@ _MAX_DEPTH = 100  # below it, only the text is kept
 _BREAK = "\0"  # stands for <br> while white space is collapsed
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _PLAIN_BLOCKS = {"address", "article", "aside", "blockquote", "body", "center", "dd", "details", "div"}
-_PLAIN_BLOCKS |= {
-    "fieldset",
-    "figcaption",
-    "figure",
-    "footer",
-    "form",
-    "header",
-    "hgroup",
-    "hr",
-    "li",
-    "main",
-}
+_PLAIN_BLOCKS |= {"fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "li"}
+_PLAIN_BLOCKS |= {"main"}
 _PLAIN_BLOCKS |= {"p", "section", "td", "th", "tr"}
 _TITLE_CLASS = re.compile(
     r"admonition-title|admonitionHeading|rubric|topic-title|sidebar-title|block-title|tab(?:bed)?-label\b"
@@ -39,16 +29,8 @@ _PERMALINK_TEXT = " \n\t¶#§🔗\u200b\uf0c1"
 _ICONS = re.compile(r"[\ue000-\uf8ff/ ]*+(?<=[\ue000-\uf8ff])")  # the glyphs of icon fonts
 _LANGUAGE = re.compile(r"(?:^|\s)(?:language|lang|highlight-source|highlight)-([\w+#-]+)")
 _SPHINX_DOMAINS = {"py", "c", "cpp", "js", "std", "rst", "http"}
-_SPHINX_OBJECTS = {
-    "class",
-    "function",
-    "method",
-    "attribute",
-    "data",
-    "exception",
-    "classmethod",
-    "staticmethod",
-}
+_SPHINX_OBJECTS = {"class", "function", "method", "attribute", "data", "exception", "classmethod"}
+_SPHINX_OBJECTS |= {"staticmethod"}
 _SPHINX_OBJECTS |= {"option", "cmdoption", "envvar", "describe"}
 
 

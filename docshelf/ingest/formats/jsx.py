@@ -9,15 +9,8 @@ _ADMONITIONS = {"Note", "Tip", "Info", "Warning", "Danger", "Caution", "Importan
 # In a .md file only these are components: another name in angle brackets may be prose, as in List<String>.
 _WELL_KNOWN = _ADMONITIONS | {"Tabs", "Tab", "TabItem", "Callout", "Admonition", "Aside", "Badge", "Frame"}
 _WELL_KNOWN |= {"Card", "Cards", "CardGroup", "CardGrid", "Steps", "Step", "Accordion", "AccordionGroup"}
-_WELL_KNOWN |= {
-    "CodeGroup",
-    "CodeBlock",
-    "ParamField",
-    "ResponseField",
-    "Expandable",
-    "Columns",
-    "ClientOnly",
-}
+_WELL_KNOWN |= {"CodeGroup", "CodeBlock", "ParamField", "ResponseField", "Expandable", "Columns"}
+_WELL_KNOWN |= {"ClientOnly"}
 _LAYOUT = {"div", "section", "details", "summary", "span", "center"}
 _TITLES = ("title", "label", "name", "text", "summary", "header", "path", "query", "body", "caption", "alt")
 _MAX_TAG = 20_000

@@ -14,18 +14,10 @@ _LINK = re.compile(
     re.M,
 )
 # Looking for these is many times as fast as reading lines, and most documents have none.
-_DIALECT_MARKS = ["!!! ", "??? ", "???+", '=== "', '===! "', '===+ "', ":::", "/// ", "8<-", "<<< "]
-_DIALECT_MARKS += [
-    "@include",
-    ";base64,",
-    ")=\n",
-    "<script setup",
-    "<Badge ",
-    "[[toc]]",
-    " from '@",
-    ' from "@',
-]
-_BRACE_MARK = re.compile(r"\{(?:[!*%]|\{ ?#|[\w:-]{1,40}\}`|(?<=[`~]{3}\{)|(?<=[`~]{3} \{))")
+_DIALECT_MARKS = ["!!! ", "??? ", "???+", '=== "', '===! "', '===+ "', ":::", "/// ", "8<-", "<<< ", "[]("]
+_DIALECT_MARKS += ["@include", ";base64,", ")=\n", "<script setup", "<Badge ", "[[toc]]"]
+_DIALECT_MARKS += [" from '@", ' from "@']
+_BRACE_MARK = re.compile(r"\{(?:[!*%]|:? ?\.\w|\{ ?#|[\w:-]{1,40}\}`|(?<=[`~]{3}\{)|(?<=[`~]{3} \{))")
 _COMPONENT_MARK = re.compile(r"</[A-Z][a-z]")
 
 

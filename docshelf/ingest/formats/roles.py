@@ -5,14 +5,17 @@ import re
 
 from docshelf.ingest.formats import writing
 from docshelf.ingest.formats.conversion import Conversion
+from docshelf.ingest.formats.markdown import split_front_matter
 
 _LITERAL = {"code", "literal", "file", "samp", "kbd", "command", "program", "math", "regexp", "mimetype"}
 _PROSE = {"ref", "numref", "term", "abbr", "dfn", "guilabel", "menuselection", "sub", "sup", "subscript"}
 _PROSE |= {"superscript", "emphasis", "strong", "title-reference", "t", "cite"}
 _NUMBERED = {"pep": "PEP ", "rfc": "RFC ", "issue": "#", "pr": "#", "ticket": "#", "cve": "CVE-"}
 _ICONS = {"octicon", "fa", "fas", "fab", "far", "material-regular", "material-outlined"}
-_ROLE = re.compile(r":([\w:-]{1,40}):`([^`]{1,500})`")
-_TITLE = re.compile(r"^(?:# +(.+)|(\S.*)\n([=\-~*#^+])\3\3+ *)$", re.M)
+_ROLE = re.compile(r"[:{]([\w:-]{1,40})[:}]`([^`]{1,500})`")
+HEADING = re.compile(
+    r"""^(?:#{1,6} +(.{1,300})| *+(?=\W{0,9}\w)(.{1,300}+)\n([=\-~*#^+"'`])\3\3++ *)$""", re.M
+)
 _TITLE_WITHIN = 4000
 
 
@@ -33,6 +36,8 @@ def role(name: str, text: str, conversion: Conversion) -> str:
     title, target = split_title(text)
     if name == "doc":
         return page_link(title, target, conversion)
+    if name in ("ref", "numref", "any") and not title and (found := section_title(target, conversion)):
+        return found
     if name in _NUMBERED:
         return writing.escape(title or _NUMBERED[name] + target)
     if name in _PROSE or name.startswith("bdg"):
@@ -54,12 +59,23 @@ def page_link(title: str, target: str, conversion: Conversion) -> str:
     """A link to another page of the site, under that page's own title unless one is given."""
     if "://" in target:
         return writing.link(writing.escape(title or target), target)
-    if title:
-        return writing.escape(title)
+    return writing.escape(title) or page_title(target, conversion) or writing.escape(target)
+
+
+def section_title(label: str, conversion: Conversion) -> str:
+    conversion.grow(len(title := conversion.titles(label.lower())))
+    return title
+
+
+def page_title(target: str, conversion: Conversion) -> str:
     suffixes = dict.fromkeys(("", posixpath.splitext(conversion.path)[1], ".rst", ".md"))
     for suffix in suffixes:
         if (suffix or "." in posixpath.basename(target)) and (page := conversion.find(target + suffix)):
-            if found := _TITLE.search(page.text[:_TITLE_WITHIN]):
-                return as_plain_text(found[1] or found[2]).replace("``", "`").strip()
-            break
-    return writing.escape(target)
+            title, body = split_front_matter(page.text[:_TITLE_WITHIN])
+            return heading_text(found) if (found := HEADING.search(body)) else title
+    return ""
+
+
+def heading_text(heading: re.Match[str]) -> str:
+    """The words of a match of HEADING, as Markdown."""
+    return as_plain_text(heading[1] or heading[2]).replace("``", "`").strip()

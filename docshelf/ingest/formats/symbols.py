@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docshelf.errors import SourceError
-from docshelf.ingest.decoding import decode
+from docshelf.ingest.decoding import declared_charset, decode
 from docshelf.ingest.files import Files
 
 if TYPE_CHECKING:
@@ -97,8 +97,10 @@ class Symbols:
         module = None
         for tree, path in sorted(self._sources.get(name, ()), key=lambda source: source[1].endswith("i")):
             try:
+                data = _read(tree, path)
+                code = decode(data, declared_charset(data))
                 with warnings.catch_warnings(action="ignore"):  # about the code's own escapes and the like
-                    visited = griffe.visit(own_name, Path(path), decode(_read(tree, path)), parent=parent)
+                    visited = griffe.visit(own_name, Path(path), code, parent=parent)
             except Exception as error:  # griffe has no one error for code that it cannot follow
                 reason = (
                     "its syntax is not this Python's"

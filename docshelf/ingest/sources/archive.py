@@ -54,6 +54,7 @@ class Archive:
         # A compressed tar cannot be read out of order, so the members go end to end into one nameless file.
         self._spool = SpooledTemporaryFile(DOCUMENT_SIZE.value)  # noqa: SIM115
         self._spans: dict[str, tuple[int, int]] = {}
+        self.links: dict[str, str] = {}
         try:
             with file:
                 self._take(_members(file, name), name)
@@ -106,7 +107,8 @@ class Archive:
             else:
                 self.put(path, data)
         for _ in range(_MAX_LINKS):
-            self._spans |= {path: self._spans[to] for path, to in links.items() if to in self._spans}
+            self.links |= {path: self.links.get(to, to) for path, to in links.items() if to in self._spans}
+            self._spans |= {path: self._spans[to] for path, to in self.links.items()}
         self._drop_wrapper()
 
     def _drop_wrapper(self) -> None:
@@ -114,6 +116,7 @@ class Archive:
         tops = {"".join(path.partition("/")[:2]) for path in self._spans}
         if len(tops) == 1 and (top := tops.pop()).endswith("/") and top.lower() not in ("doc/", "docs/"):
             self._spans = {path.removeprefix(top): span for path, span in self._spans.items()}
+            self.links = {path.removeprefix(top): to.removeprefix(top) for path, to in self.links.items()}
 
 
 def _members(file: IO[bytes], name: str) -> Iterator[_Member]:

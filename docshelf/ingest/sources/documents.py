@@ -2,7 +2,7 @@
 
 import posixpath
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Protocol
@@ -11,6 +11,7 @@ from docshelf.errors import FormatError, LimitError
 from docshelf.ingest import stamps
 from docshelf.ingest.files import Files
 from docshelf.ingest.formats import convert
+from docshelf.ingest.formats.labels import section_titles
 from docshelf.ingest.reference import Api
 from docshelf.ingest.source import Kept
 from docshelf.ingest.sources.selection import Selection
@@ -27,36 +28,25 @@ _FRAGMENT = re.compile(
 
 
 class Tree(Files, Protocol):
+    @property
+    def links(self) -> Mapping[str, str]:
+        """The paths that are links, each with the path of the file that it leads to."""
+
     def load(self, path: str) -> bytes | None:
         """As `read`, but a file that is there and cannot be read raises."""
 
 
-class _Watched(Collection[str]):
+class _Watched:
     """Files that remember what was asked of them, which is all that a page depends on."""
 
     def __init__(self, tree: Tree) -> None:
         self._tree = tree
         self.digests: dict[str, str] = {}
-        self.listed = False
-
-    @property
-    def paths(self) -> Collection[str]:
-        return self
 
     def read(self, path: str) -> bytes | None:
         data = _read(self._tree, path)
         self.digests[posixpath.normpath(path)] = stamps.digest(data)
         return data
-
-    def __contains__(self, path: object) -> bool:
-        return isinstance(path, str) and self.read(path) is not None
-
-    def __iter__(self) -> Iterator[str]:
-        self.listed = True
-        return iter(self._tree.paths)
-
-    def __len__(self) -> int:
-        return len(self._tree.paths)
 
 
 @dataclass
@@ -82,13 +72,13 @@ class Reader:
 
     def reference(self, known: Mapping[str, str], selection: Selection) -> Iterator[Item]:
         """The API reference, made again only if the source code or the globs have changed."""
-        mark = stamps.digest(repr((self.api.fingerprint, selection.globs)).encode())
+        mark = stamps.digest(repr((self.api.fingerprint, selection.globs, self._titles)).encode())
         old = {path: stamp for path in known if "reference" in (stamp := stamps.decode(known[path]))}
         if old and all(stamp["reference"] == mark for stamp in old.values()):
             for path, stamp in old.items():
                 yield Kept(path, self._encode(stamp))
             return
-        for path, source, text in self.api.pages():
+        for path, source, text in self.api.pages(titles=self._title):
             if selection.wanted(path):
                 stamp = Stamp(reference=mark, files={source: stamps.digest(_read(self.tree, source))})
                 yield Page(path, self.link(source), text, stamp=self._encode(stamp))
@@ -107,13 +97,20 @@ class Reader:
             self._included.update(old["files"].keys() - {path})
             return Kept(path, self._encode(old))
         watched = _Watched(self.tree)
-        converted = convert(data, path, files=watched, api=self.api)
+        titles: dict[str, str] = {}
+        converted = convert(
+            data,
+            path,
+            files=watched,
+            api=self.api,
+            titles=lambda label: titles.setdefault(label, self._title(label)),
+        )
         if not converted.text.strip():
             return Problem("skipped", path, "it has no text")
         self._included.update(watched.digests.keys() - {path})
         stamp = Stamp(files={**watched.digests, path: own}, url=self.link(path))
-        if watched.listed:
-            stamp["listing"] = self._listing
+        if titles:
+            stamp["titles"] = titles
         if converted.uses_api:
             stamp["api"] = self.api.fingerprint
         return Page(path, stamp["url"], converted.text, converted.title, self._encode(stamp))
@@ -124,13 +121,16 @@ class Reader:
             files.get(path) == own
             and old["url"] == self.link(path)
             and all(stamps.digest(_read(self.tree, name)) == files[name] for name in files if name != path)
-            and ("listing" not in old or old["listing"] == self._listing)
+            and all(self._title(label) == title for label, title in old.get("titles", {}).items())
             and ("api" not in old or old["api"] == self.api.fingerprint)
         )
 
+    def _title(self, label: str) -> str:
+        return self._titles.get(label, "")
+
     @cached_property
-    def _listing(self) -> str:
-        return stamps.digest("\0".join(sorted(self.tree.paths)).encode())
+    def _titles(self) -> dict[str, str]:
+        return section_titles(self.tree)
 
 
 def _read(tree: Tree, path: str) -> bytes | None:

@@ -36,6 +36,7 @@ class Folder:
         self._source = root
         self._statuses: dict[str, str] = {}  # taken before each read, so that an edit during it shows later
         self.problems: list[Problem] = []
+        self.links: dict[str, str] = {}  # filled as the paths are found
         self._selection = selection
         self._real_path = cache(self._confine)  # every page looks for the same few settings files
 
@@ -129,6 +130,7 @@ class Folder:
                     Problem("skipped", path, "the link is broken or leads out of the source")
                 )
             return False
+        self.links[path] = "/".join(map(text_name, Path(target).relative_to(self.root).parts))
         return is_file and self._may_read(Path(target))
 
 

@@ -36,6 +36,7 @@ class _Distribution:
             and not path.endswith(".pyc")
         )
         self._readme = Metadata(_text(self._metadata).encode()).missing_readme([])
+        self.links: dict[str, str] = {}
         self.paths: Collection[str] = {**self._files, **self._readme}.keys()
 
     def _below(self, tops: list[str]) -> Iterator[str]:

@@ -20,7 +20,12 @@ class Job:
         self.notes: list[str] = []
 
     def choose(self, tree: Tree, scope: Scope | None = None, under: str = "") -> list[str]:
-        return self.selection.choose(tree.paths, scope or scope_of(tree.paths.__contains__), under)
+        """The tree's documents. A file that has several names is taken once, under its own if possible."""
+        documents = self.selection.choose(tree.paths, scope or scope_of(tree.paths.__contains__), under)
+        names: dict[str, str] = {}
+        for path in sorted(documents, key=tree.links.__contains__):
+            names.setdefault(tree.links.get(path, path), path)
+        return sorted(names.values())
 
     def reader(self, tree: Tree, link: Callable[[str], str]) -> Reader:
         return Reader(tree, link, self.progress, Api(tree))

@@ -6,6 +6,7 @@ from collections.abc import Callable, Collection, Iterable
 from enum import Enum, auto
 from fnmatch import fnmatchcase
 from functools import cached_property
+from itertools import takewhile
 
 from docshelf.errors import SourceError
 from docshelf.ingest.formats import format_of
@@ -22,9 +23,12 @@ class Scope(Enum):
 _PROJECT_FILES = frozenset({".git", "pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod"})
 _BUILD_FILES = _PROJECT_FILES | {"mkdocs.yml", "mkdocs.yaml", "book.toml"}
 _DOCS = re.compile(r"docs?([-_].+)?|.+[-_]docs?|documentation|guides?|manual|tutorials?|wiki|book", re.I)
+_EXAMPLES = re.compile(r"examples?|samples?|demos?", re.I)
 _INSTALLED = re.compile(r"node_modules|bower_components|(site|dist)-packages")
 _VENDORED = re.compile(r"_?vendor(ed)?|(third|3rd)[-_]?party", re.I)
-_BUILT = re.compile(r"_build|_site|_sources|_static|_templates|__pycache__|__MACOSX|htmlcov|.+\.egg-info")
+_BUILT = re.compile(
+    r"_build|_site|_sources|_static|_templates|_themes?|__pycache__|__MACOSX|htmlcov|.+\.egg-info"
+)
 _MAYBE_BUILT = frozenset({"build", "dist", "site", "target"})
 _FIXTURES = re.compile(r"_*(tests?|testing|fixtures?|test[-_]?data|snapshots|e2e)_*", re.I)
 _PAPERWORK = re.compile(
@@ -32,7 +36,6 @@ _PAPERWORK = re.compile(
     r"maintainers|governance|agents|claude)([-_.].*)?",
     re.I,
 )
-_DATA = re.compile(r"((.*[-_])?(requirements|constraints)([-_].*)?|cmakelists|robots)\.txt", re.I)
 _README = re.compile(r"readme(\.\w+)?", re.I)
 _PAPERS = "project paperwork"
 _OUTSIDE = "outside the docs"
@@ -56,7 +59,9 @@ def scope_of(exists: Callable[[str], bool]) -> Scope:
 
 
 def in_docs(path: str) -> bool:
-    return any(_DOCS.fullmatch(folder) for folder in path.split("/")[:-1])
+    # examples/tutorial/ is a sample program, while docs/examples/ is part of the docs.
+    folders = takewhile(lambda folder: not _EXAMPLES.fullmatch(folder), path.split("/")[:-1])
+    return any(map(_DOCS.fullmatch, folders))
 
 
 def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
@@ -165,8 +170,6 @@ def _file_reason(path: str, scope: Scope) -> str | None:
     name = path.rpartition("/")[2]
     if name.startswith("."):
         return "hidden"
-    if _DATA.fullmatch(name) and not (in_docs(path) and name.lower() == "constraints.txt"):
-        return "data files"
     if scope is Scope.FOLDER or in_docs(path) or is_readme(path):
         return None
     if "/" not in path and _PAPERWORK.fullmatch(name):

@@ -166,7 +166,7 @@ class Site:
                 return
             seen.add(url)
             if reply := self._list(url):
-                is_index, entries = _read_sitemap(reply.body)
+                is_index, entries = read_sitemap(reply.body)
                 if is_index:
                     pending += entries
                 else:
@@ -188,7 +188,7 @@ def _may_be_document(path: str) -> bool:
     return not _ASSET.search(path.partition("?")[0]) and not _GENERATED.search(path)
 
 
-def _read_sitemap(data: bytes) -> tuple[bool, list[str]]:
+def read_sitemap(data: bytes) -> tuple[bool, list[str]]:
     """Whether it lists other sitemaps, and what it lists. A broken one lists nothing."""
     try:
         if data.startswith(b"\x1f\x8b"):

@@ -16,6 +16,8 @@ from docshelf.ingest.sources.fetching import FetchError, Reply
 from docshelf.ingest.sources.site_map import Site, is_html, llms_txt_links
 from docshelf.ingest.stamps import Fetched, Stamp
 
+# Servers state UTF-8 or Latin-1 of anything, so those two are no reason to pass over a page's own word.
+_CHARSET = re.compile(r'charset="?(?!utf|iso-8859-1\b)([\w-]+)', re.I)
 _STEERING_TAG = re.compile(rb"<base\s|http-equiv=.?refresh", re.I)
 
 
@@ -47,23 +49,11 @@ def reply_format(reply: Reply) -> str | None:
     return "markdown" if reply.url.endswith("llms.txt") else by_name or by_type.get(reply.media_type)
 
 
-def convert_reply(reply: Reply, path: str) -> Converted:
-    data = reply.body
-    if (
-        charset := re.search(r"charset=\"?([\w-]+)", reply.headers.get("content-type", ""))
-    ) and not data.isascii():
-        data = _as_utf8(data, charset[1])
-    return convert(data, path, format=reply_format(reply))
-
-
-def _as_utf8(data: bytes, charset: str) -> bytes:
-    """Apply the charset that the server states. Latin-1 is a default that servers state of anything."""
-    try:
-        return (
-            data if re.match("utf|iso-8859-1$", charset, re.I) else data.decode(charset).encode("utf-8-sig")
-        )
-    except (LookupError, ValueError):
-        return data
+def convert_reply(reply: Reply, path: str, format: str | None = None) -> Converted:
+    stated = _CHARSET.search(reply.headers.get("content-type", ""))
+    return convert(
+        reply.body, path, format=format or reply_format(reply), charset=stated[1] if stated else ""
+    )
 
 
 def stored_links(stamp: Stamp) -> list[str]:
@@ -134,7 +124,7 @@ class Visitor:
             twin := self._twin(twins or (_twin_urls(url) if self._guesses_twins else []))
         ):
             stamp["twin"] = record(twin)
-            text = convert(twin.body, path, format="markdown").text
+            text = convert_reply(twin, path, "markdown").text
             converted = Converted(text, converted.title) if text.strip() else converted
         if not converted.text.strip():
             return Visit(links, skipped="it has no text, or needs JavaScript to show it")
