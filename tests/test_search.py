@@ -224,3 +224,13 @@ def test_bm25_agrees_with_the_formula(texts):
     page_of = np.zeros(len(texts), np.int32)
     postings = Postings({**build_postings(texts, page_of), "page_of": page_of}, "passage", hashed(asked))
     assert postings.scores(rarity([postings])) == pytest.approx(list(map(score, counts)), abs=0.02)
+
+
+def test_a_passage_that_two_pages_show_is_one_hit(shelf, tmp_path):
+    entry = "## `fire()`\n\nHeats the kiln.\n"
+    files = {
+        "guide.md": f"# Guide\n\n{entry}",
+        "api.md": f"# API\n\n{entry}\n## `warm()`\n\nHeats the kiln.\n",
+    }
+    shelf.add(write(tmp_path / "docs", files), name="lib")
+    assert sorted(hit.headings[-1] for hit in shelf.search("heat the kiln")) == ["fire()", "warm()"]

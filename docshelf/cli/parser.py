@@ -31,7 +31,7 @@ def build_parser() -> argparse.ArgumentParser:
     completion = _command(
         commands, "completion", "libraries:completion", "print a shell completion script", json=False
     )
-    completion.add_argument("shell", choices=("bash", "zsh", "fish", "tcsh"))
+    completion.add_argument("shell", choices=("bash", "zsh", "fish", "tcsh"), help="your shell")
     return parser
 
 
@@ -57,7 +57,7 @@ def _shelf_commands(commands: Any) -> None:
     refresh.add_argument("library", metavar="LIBRARY", nargs="?", help="default: all")
 
     remove = _command(commands, "remove", "libraries:remove", "take a library off the shelf")
-    remove.add_argument("library", metavar="LIBRARY")
+    remove.add_argument("library", metavar="LIBRARY", help="a name, or NAME@VERSION")
 
     sync = _command(commands, "sync", "libraries:sync", "put the libraries of docshelf.toml on the shelf")
     sync.add_argument(
@@ -81,7 +81,7 @@ def _reading_commands(commands: Any) -> None:
     _library_option(show)
 
     search = _command(commands, "search", "reading:search", "find the passages that answer a question")
-    search.add_argument("question", metavar="QUESTION")
+    search.add_argument("question", metavar="QUESTION", help="any text")
     _library_option(search)
     search.add_argument(
         "--limit", metavar="N", type=_positive, default=10, help="hits (default: %(default)s)"
@@ -89,7 +89,7 @@ def _reading_commands(commands: Any) -> None:
     search.add_argument("--mode", choices=get_args(Mode), default="hybrid", help="default: %(default)s")
 
     context = _command(commands, "context", "reading:context", "print the picks, then what search finds")
-    context.add_argument("question", metavar="QUESTION", nargs="?")
+    context.add_argument("question", metavar="QUESTION", nargs="?", help="leave it out for the picks alone")
     _context_options(context)
     context.add_argument(
         "--format", choices=get_args(ContextFormat), default="markdown", help="default: %(default)s"
@@ -98,7 +98,7 @@ def _reading_commands(commands: Any) -> None:
 
 def _asking_commands(commands: Any) -> None:
     ask = _command(commands, "ask", "ask:run", "answer a question, with citations")
-    ask.add_argument("question", metavar="QUESTION")
+    ask.add_argument("question", metavar="QUESTION", help="any text")
     _context_options(ask)
     ask.add_argument(
         "--explore", action="store_true", help="let the model search and read until it can answer"
@@ -117,16 +117,18 @@ def _picking_commands(commands: Any) -> None:
     picks = _command(commands, "picks", "picks:list_picks", "keep named sets of sections", json=False)
     actions = picks.add_subparsers(title="actions", metavar="ACTION", required=True)
     save = _command(actions, "save", "picks:save", "save sections as @NAME")
-    save.add_argument("name", metavar="NAME")
+    save.add_argument("name", metavar="NAME", help="the set's name")
     save.add_argument("refs", metavar="REF", nargs="+", help="a ref, a heading, or @NAME")
     save.add_argument("--question", metavar="Q", help="the question that they answer, for `docshelf eval`")
     save.add_argument("--project", action="store_true", help="keep them in docshelf.toml, for the team")
     _library_option(save)
     _command(actions, "list", "picks:list_picks", "list the saved sets, and what has moved or gone")
-    _command(actions, "remove", "picks:remove", "forget a saved set").add_argument("name", metavar="NAME")
+    _command(actions, "remove", "picks:remove", "forget a saved set").add_argument(
+        "name", metavar="NAME", help="the set's name"
+    )
 
     compare = _command(commands, "compare", "evaluation:compare", "set picks and search side by side")
-    compare.add_argument("question", metavar="QUESTION")
+    compare.add_argument("question", metavar="QUESTION", help="any text")
     _context_options(compare)
     compare.add_argument("--no-answers", action="store_true", help="compare the contexts only")
 

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from itertools import islice
 from math import log
 from typing import NamedTuple, get_args
 
@@ -47,7 +48,13 @@ class _Found(NamedTuple):
         return hit, chunk.parts
 
     def hits(self) -> Iterator[Hit]:
-        return (self.read(ranked)[0] for ranked in self.best)
+        """Best first. A docstring that a library's guide and reference both show is given once."""
+        seen = set()
+        for ranked in self.best:
+            hit, _ = self.read(ranked)
+            if (key := (ranked.library, hit.headings[-1:], hit.text)) not in seen:
+                seen.add(key)
+                yield hit
 
     def by_worth(self) -> list[Ranked]:
         """After the best, a long passage must be likelier to get in: it takes the room of several others."""
@@ -70,10 +77,10 @@ class Searcher:
     ) -> list[Hit]:
         if limit < 1:
             raise DocshelfError(f"The limit is {limit}. Ask for 1 hit or more.")
-        found = self._find(catalog, labels, question, mode, limit)
+        found = self._find(catalog, labels, question, mode, weights.SHORTLIST + 2 * limit)
         for note in found.notes:
             logging.getLogger("docshelf").warning(note)
-        return list(found.hits())
+        return list(islice(found.hits(), limit))
 
     def context(
         self,
