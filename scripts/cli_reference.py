@@ -10,7 +10,8 @@ PAGE = Path(__file__).parents[1] / "docs/cli.md"
 INTRODUCTION = """\
 # Command line
 
-Results go to stdout; progress and warnings go to stderr. `--json` prints the fields of the [Python API](python.md).
+Results go to stdout; progress and warnings go to stderr.
+`--json` prints the fields of the [Python API](python.md).
 The exit status is 0, 1 for a failure, 2 for wrong usage, or 130 after Ctrl-C.
 For completion, add `eval "$(docshelf completion bash)"` to your shell's start-up file.
 

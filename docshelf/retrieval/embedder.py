@@ -20,7 +20,8 @@ class QuestionVectors(NamedTuple):
     floor: float = 0.0  # the model's cosine for unrelated texts
 
     def calibrated(self, cosines: Array) -> Array:
-        return (cosines - self.floor) / (1 - self.floor)
+        scaled: Array = (cosines - self.floor) / (1 - self.floor)
+        return scaled
 
 
 class Embedder(Protocol):

@@ -27,12 +27,14 @@ def _snapshot() -> Path:
 
 def _download() -> list[Path]:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import get_hf_file_metadata, hf_hub_download, hf_hub_url
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)  # its retries are not the user's concern
     offline = settings.offline()
     try:
+        if not offline:  # one request finds a dead network, which a download retries for over 20 seconds
+            get_hf_file_metadata(hf_hub_url(REPOSITORY, _FILES[0], revision=REVISION))
         with disable_progress_bars():
             return [
                 Path(hf_hub_download(REPOSITORY, name, revision=REVISION, local_files_only=offline))

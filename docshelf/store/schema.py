@@ -18,6 +18,7 @@ _FORMAT_1 = (
         pages INTEGER NOT NULL,
         tokens INTEGER NOT NULL,
         refreshed REAL NOT NULL,
+        other_source TEXT NOT NULL,
         UNIQUE (name, version)
     )""",
     """CREATE TABLE pages (
@@ -53,9 +54,9 @@ _FORMAT_1 = (
         state TEXT NOT NULL
     )""",
 )
-_FORMAT_2 = ("ALTER TABLE libraries ADD COLUMN other_source TEXT NOT NULL DEFAULT ''",)
+_MIGRATIONS = (_FORMAT_1,)
 
 
 def shelf_database(home: Path) -> Database:
     remedy = "Restore it from a backup, or move it aside and add your libraries again."
-    return Database(home / "shelf.db", [_FORMAT_1, _FORMAT_2], remedy)
+    return Database(home / "shelf.db", _MIGRATIONS, remedy)

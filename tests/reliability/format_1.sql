@@ -23,9 +23,10 @@ CREATE TABLE libraries (
         pages INTEGER NOT NULL,
         tokens INTEGER NOT NULL,
         refreshed REAL NOT NULL,
+        other_source TEXT NOT NULL,
         UNIQUE (name, version)
     );
-INSERT INTO "libraries" VALUES(1,'kiln','1.0','pypi:kiln','pypi:kiln','[[], [], false, false]','all-MiniLM-L6-v2-int8',1,'e9273745-d91765a3d6945119',2,31,1.79888159776395320892e+09);
+INSERT INTO "libraries" VALUES(1,'kiln','1.0','pypi:kiln','pypi:kiln','[[], [], false, false]','all-MiniLM-L6-v2-int8',1,'e9273745-d91765a3d6945119',2,31,1.79888159776395320892e+09,'');
 CREATE TABLE pages (
         id INTEGER PRIMARY KEY,
         library INTEGER NOT NULL REFERENCES libraries ON DELETE CASCADE,

@@ -7,7 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from docshelf import Shelf
+from docshelf import DocshelfError, Shelf
+from docshelf.store import schema
 
 
 @pytest.fixture(params=sorted(Path(__file__).parent.glob("format_*.sql")), ids=lambda path: path.stem)
@@ -31,6 +32,19 @@ def test_an_old_shelf_answers(shelf):
     assert shelf.libraries() == []
 
 
-def test_several_can_be_first_to_open_it(shelf):
+def add_migration(monkeypatch, *statements):
+    monkeypatch.setattr(schema, "_MIGRATIONS", (*schema._MIGRATIONS, statements))
+
+
+def test_a_migration_that_fails_changes_nothing(shelf, monkeypatch):
+    with monkeypatch.context() as patch:
+        add_migration(patch, "DELETE FROM picks", "DROP TABLE missing")
+        with pytest.raises(DocshelfError):
+            Shelf(shelf.path).libraries()
+    assert shelf.picks.get("cooling").refs
+
+
+def test_several_can_be_first_to_open_it(shelf, monkeypatch):
+    add_migration(monkeypatch, "CREATE TABLE fails_if_made_twice (x)")
     with ThreadPoolExecutor(6) as pool:
         assert set(pool.map(lambda _: Shelf(shelf.path).libraries()[0].name, range(6))) == {"kiln"}
