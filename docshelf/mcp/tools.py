@@ -18,7 +18,8 @@ from pydantic import Field
 from docshelf import __version__
 from docshelf.errors import DocshelfError, NotFoundError
 from docshelf.mcp import texts
-from docshelf.mcp.calls import Calls, note
+from docshelf.mcp.calls import Calls
+from docshelf.serving import note
 from docshelf.settings import DEFAULT_BUDGET
 from docshelf.shelf import Shelf
 from docshelf.types import Library
@@ -182,7 +183,7 @@ class ShelfServer(MCPServer[None]):
     def _read(self, refs: list[str]) -> str:
         """One wrong ref does not cost the agent the others."""
         notes: list[str] = []
-        sections: dict[str, str] = {}
+        found: list[str] = []
         for ref in dict.fromkeys(refs):
             try:
                 wanted = [ref]
@@ -190,10 +191,11 @@ class ShelfServer(MCPServer[None]):
                     saved = self.shelf.picks.get(ref)
                     wanted = list(saved.refs)
                     notes += saved.notes
-                picked = self.shelf.context(picks=wanted, budget=sys.maxsize).passages
-                sections |= {each.ref: texts.section_text(each) for each in picked}
+                found += [each.ref for each in self.shelf.context(picks=wanted, budget=sys.maxsize).passages]
             except NotFoundError as error:
                 notes.append(texts.for_agents(str(error)))
-        if not sections:
+        if not found:
             raise NotFoundError(" ".join(notes))
-        return "\n".join([*(f"Note: {each}" for each in notes), *sections.values()])
+        # Read again together, so that all come from one state of the shelf.
+        picked = self.shelf.context(picks=found, budget=sys.maxsize).passages
+        return "\n".join([*(f"Note: {each}" for each in notes), *map(texts.section_text, picked)])
