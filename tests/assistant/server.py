@@ -105,12 +105,15 @@ class ModelServer(ThreadingHTTPServer):
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.requests = []  # the body of each request for a reply
         self.arrivals = []  # and when it came, by time.perf_counter()
+        self.headers = None  # of the latest
         self.violations = []
         self.default = answer_from_passages
         self.window = 1_000_000  # in tokens of 4 bytes of the request
         self.cuts_silently = False  # what the OpenAI-compatible API does past the window
         self.is_ollama = False  # whether that API is Ollama's
         self.has_tools = True
+        self.has_ollama_api = True  # off, it is a gateway that offers only chat completions, with no key
+        self.streams = True  # off, Claude and chat completions reply whole, whatever they are asked
         self.closing = threading.Event()
         self.cached = {}
         self._script = []
@@ -167,17 +170,23 @@ class _Handler(BaseHTTPRequestHandler):
         pass
 
     def do_GET(self):
+        if not self.server.has_ollama_api:
+            return self.send_error(404)
         loaded = [{"name": "local:latest", "context_length": self.server.window}]
-        self._json(200, {"version": "0.24.0"} if self.path == "/api/version" else {"models": loaded})
+        return self._json(200, {"version": "0.24.0"} if self.path == "/api/version" else {"models": loaded})
 
     def do_POST(self):
         raw = self.rfile.read(int(self.headers["Content-Length"]))
         body, tokens = json.loads(raw), len(raw) // 4
+        if self.path.startswith("/api/") and not self.server.has_ollama_api:
+            return self.send_error(404)
         if self.path == "/api/generate":
             return self._json(200, {"done": True})
         self.server.arrivals.append(time.perf_counter())
         self.server.requests.append(body)
-        if self.path != "/api/chat" and KEY not in self.headers.get("Authorization", ""):
+        self.server.headers = self.headers
+        needs_key = self.path != "/api/chat" and self.server.has_ollama_api
+        if needs_key and KEY not in self.headers.get("Authorization", ""):
             return self._error(401, f"invalid key: {self.headers.get('Authorization')}")
         claude = self.path not in ("/api/chat", "/v1/chat/completions")
         model = body.get("model") or unquote(self.path)
@@ -196,7 +205,7 @@ class _Handler(BaseHTTPRequestHandler):
         return self._reply(body, model, min(tokens, self.server.window))
 
     def _reply(self, body, model, tokens):
-        if self.path == "/v1/chat/completions" and self.server.is_ollama:
+        if self.path == "/v1/chat/completions" and self.server.is_ollama and self.server.has_ollama_api:
             turn = Turn("This reply is to a prompt that may have been cut.")
         else:
             turn = self.server.next_turn(body)
@@ -206,9 +215,13 @@ class _Handler(BaseHTTPRequestHandler):
             frames = map(wire.json_line, wire.ollama_events(turn, tokens))
         elif self.path == "/v1/chat/completions":
             fingerprint = "fp_ollama" if self.server.is_ollama else None
+            if not self.server.streams:
+                return self._json(200, wire.openai_reply(turn, tokens))
             frames = map(wire.server_sent, wire.openai_events(turn, tokens, fingerprint))
         else:
             events = wire.claude_events(turn, body, model, self._claude_usage(body, tokens))
+            if not self.server.streams:
+                return self._json(200, wire.claude_reply(events))
             frames = map(wire.aws_frame if self.path.startswith("/model/") else wire.server_sent, events)
         self._start(200, "text/event-stream")
         with suppress(ConnectionError):  # a client may hang up

@@ -70,6 +70,38 @@ def claude_events(turn, body, model, usage):
         yield {"type": "message_stop"}
 
 
+def claude_reply(events):
+    """The message that the events build up."""
+    message, arguments = next(events)["message"], ""
+    for event in events:
+        match event:
+            case {"content_block": block}:
+                message["content"].append(block)
+            case {"delta": {"citation": citation}}:
+                block["citations"] = [citation]
+            case {"delta": {"partial_json": piece}}:
+                arguments += piece
+            case {"type": "content_block_stop"} if arguments:
+                block["input"], arguments = json.loads(arguments), ""
+            case {"type": "content_block_delta", "delta": {"type": _, **added}}:
+                block |= {field: block[field] + piece for field, piece in added.items()}
+            case {"type": "message_delta"}:
+                message |= event["delta"]
+    return message
+
+
+def openai_reply(turn, prompt_tokens):
+    calls = [
+        {"id": f"call_{index}", "function": {"name": name, "arguments": json.dumps(arguments)}}
+        for index, (name, arguments) in enumerate(turn.calls)
+    ]
+    message = {"role": "assistant", "content": turn.plain_text, "tool_calls": calls}
+    return {
+        "choices": [{"index": 0, "message": message, "finish_reason": FINISH_REASONS[turn.reason]}],
+        "usage": {"prompt_tokens": prompt_tokens, "completion_tokens": turn.output_tokens},
+    }
+
+
 def openai_events(turn, prompt_tokens, fingerprint):
     def chunk(choices, **rest):
         return {

@@ -1,6 +1,7 @@
 """What every provider is given and gives back, and how its failures are worded."""
 
 import ipaddress
+import json
 import os
 import re
 import threading
@@ -142,9 +143,8 @@ class Provider(ABC):
     def stream(self, request: Request) -> Generator[Event, None, None]:
         if obstacle := self.obstacle():
             raise UnavailableError(obstacle)
-        if (
-            not os.environ.get(self.key_setting, "").strip().isprintable()
-        ):  # it would pass for a network fault
+        key = os.environ.get(self.key_setting, "").strip()
+        if not key.isprintable():  # it would pass for a network fault
             raise ModelError(f"{self.key_setting} holds a line break or a control character. Set it again.")
         event = None
         try:
@@ -162,7 +162,7 @@ class Provider(ABC):
 
     def _explain(self, error: Exception, started: bool) -> ModelError:
         if status := getattr(error, "status_code", None):
-            return self.rejection(status, _message_in(getattr(error, "body", None)))
+            return self.rejection(status, message_in(getattr(error, "body", None)))
         if started:
             return self._broken()
         kinds = {kind.__name__ for kind in type(error).__mro__}
@@ -187,9 +187,8 @@ class Provider(ABC):
         if status == 429:
             return ModelError(f"{self.spec} is at its rate limit (429: {said}). Wait, then try again.")
         if status == 413 or _TOO_LONG.search(message):
-            if stated := _STATED_WINDOW.search(message):
-                self._stated_window = int(stated[1])
-            return self.too_long()
+            stated = _STATED_WINDOW.search(message)
+            return self.too_long(int(stated[1]) if stated else None)
         if _NO_TOOLS.search(message):
             return NoToolsError(
                 f"{self.spec} has no native tools. Use react or next_action, or another model."
@@ -202,8 +201,18 @@ class Provider(ABC):
             f"{self.spec} rejected the request ({status}: {said}). Fix that, or try another model."
         )
 
-    def too_long(self) -> PromptTooLongError:
+    def too_long(self, window: int | None) -> PromptTooLongError:
+        """Remembers the window, so that the next prompt can be made to fit."""
+        self._stated_window = window or self._stated_window
         return PromptTooLongError(f"The prompt is too long for {self.spec}. {self.when_too_long}")
+
+
+def unstreamed(response: Any) -> Json | None:
+    """The whole reply, from a server or gateway that ignores the request for a stream."""
+    if "json" in response.headers.get("content-type", ""):
+        with suppress(ValueError):
+            return dict(json.loads(response.read()))
+    return None
 
 
 def is_loopback(url: str) -> bool:
@@ -214,7 +223,7 @@ def is_loopback(url: str) -> bool:
         return False
 
 
-def _message_in(body: object) -> str:
+def message_in(body: object) -> str:
     while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
         body = inner
     return str(body or "no reason given")

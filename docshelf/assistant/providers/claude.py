@@ -9,7 +9,15 @@ from typing import Any, ClassVar
 from docshelf.assistant.citations import citable_blocks
 from docshelf.assistant.markup import title_of
 from docshelf.assistant.messages import Image, Json, Message, Part, ToolCall, ToolResult, Usage, passages_in
-from docshelf.assistant.providers.base import Cited, Event, Finished, Provider, Request, UnavailableError
+from docshelf.assistant.providers.base import (
+    Cited,
+    Event,
+    Finished,
+    Provider,
+    Request,
+    UnavailableError,
+    unstreamed,
+)
 from docshelf.types import Passage
 
 MAX_TOKENS = 16_000  # thinking counts toward it
@@ -32,14 +40,15 @@ class Claude(Provider):
     def _stream(self, request: Request) -> Iterator[Event]:
         started = False
         with self.client.messages.stream(**self._body(request)) as stream:
+            if whole := unstreamed(stream.response):
+                yield from _events_of(whole)
+                return
             for event in stream:
                 started = True
                 if event.type == "text":
                     yield event.text
                 elif event.type == "content_block_stop" and event.content_block.type == "text":
-                    for cited in event.content_block.citations or ():
-                        if cited.type == "search_result_location":
-                            yield Cited(cited.search_result_index, cited.source, cited.cited_text)
+                    yield from _citations(event.content_block)
             if started and stream.current_message_snapshot.stop_reason:
                 yield _finished(stream.current_message_snapshot)
 
@@ -129,6 +138,24 @@ def _block(part: Part) -> Json:
             content = [_block(passage) for passage in part.passages] or part.text
             failed = {"is_error": True} if part.failed else {}
             return {"type": "tool_result", "tool_use_id": part.call.id, "content": content, **failed}
+
+
+def _events_of(whole: Json) -> Iterator[Event]:
+    from anthropic import types
+
+    message = types.Message.model_construct(**whole)
+    if message.stop_reason:
+        for block in message.content:
+            if block.type == "text":
+                yield block.text
+                yield from _citations(block)
+        yield _finished(message)
+
+
+def _citations(block: Any) -> Iterator[Cited]:
+    for cited in block.citations or ():
+        if cited.type == "search_result_location":
+            yield Cited(cited.search_result_index, cited.source, cited.cited_text)
 
 
 def _finished(message: Any) -> Finished:

@@ -1,17 +1,31 @@
-"""Ollama's own API: unlike its imitation of OpenAI's, it can refuse a prompt rather than cut it."""
+"""Ollama, by its own API where that can be reached: its imitation of OpenAI's cuts a long prompt silently."""
 
 import json
 import os
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
+from functools import cached_property
 from typing import Any
 
 from docshelf.assistant.messages import Json, ToolCall, Usage
-from docshelf.assistant.providers.base import Event, Finished, Provider, Request, is_loopback
+from docshelf.assistant.providers.base import (
+    Event,
+    Finished,
+    Provider,
+    Request,
+    is_loopback,
+    message_in,
+    unstreamed,
+)
+from docshelf.assistant.providers.completions import completion_body, completion_events
 from docshelf.assistant.providers.plain import PlainMessage, RunawayWatch, function_form, plain_messages
+from docshelf.settings import Limit
 
 _PORT = 11434
 _PATIENCE = 600  # seconds: loading a model and reading a long prompt on a CPU are slow
+_ASSUMED_WINDOW = Limit(
+    "OLLAMA_CONTEXT_LENGTH", 4096, "tokens"
+)  # Ollama's own setting, and its least default
 
 
 class Ollama(Provider):
@@ -29,7 +43,7 @@ class Ollama(Provider):
     def behind(cls, openai_url: str, model: str) -> "Ollama | None":
         """The Ollama that serves an OpenAI-compatible address, unless a gateway hides its own API."""
         ollama = cls(model, openai_url.rstrip("/").removesuffix("/v1"))
-        return ollama if ollama.client.get("/api/version").is_success else None
+        return ollama if ollama._has_own_api else None
 
     @property
     def address(self) -> str:
@@ -45,10 +59,18 @@ class Ollama(Provider):
         timeout = httpx2.Timeout(_PATIENCE, connect=5)
         return httpx2.Client(base_url=self.address, timeout=timeout, trust_env=not is_loopback(self.address))
 
+    @cached_property
+    def _has_own_api(self) -> bool:
+        """A gateway may offer only chat completions."""
+        response = self.client.get("/api/version")
+        return bool(response.is_success and "version" in (unstreamed(response) or {}))
+
     def window(self) -> int | None:
         if self.obstacle():
             return None
         with suppress(Exception):  # the request that follows meets the same failure, and reports it
+            if not self._has_own_api:
+                return super().window() or _ASSUMED_WINDOW.value
             self.client.post("/api/generate", json={"model": self.model})  # only a loaded model has a window
             for loaded in self.client.get("/api/ps").json()["models"]:
                 if loaded["name"] in (self.model, f"{self.model}:latest"):
@@ -56,13 +78,32 @@ class Ollama(Provider):
         return None
 
     def _stream(self, request: Request) -> Iterator[Event]:
+        return self._chat(request) if self._has_own_api else self._completion(request)
+
+    @contextmanager
+    def _post(self, path: str, body: Json) -> Iterator[Any]:
+        with self.client.stream("POST", path, json=body) as response:
+            if not response.is_success:
+                said = unstreamed(response) or response.read().decode(errors="replace")
+                raise self.rejection(response.status_code, message_in(said))
+            yield response
+
+    def _completion(self, request: Request) -> Iterator[Event]:
+        # Not by OpenAI's SDK, which would bring this host the headers that the user has set for OpenAI.
+        from httpx2 import EventSource
+
+        with self._post("/v1/chat/completions", completion_body(request, self.model)) as response:
+            whole = unstreamed(response)
+            chunks = (json.loads(event.data) for event in EventSource(response) if event.data != "[DONE]")
+            yield from completion_events(self, request, [whole] if whole else chunks)
+
+    def _chat(self, request: Request) -> Iterator[Event]:
         calls: list[ToolCall] = []
         watch = RunawayWatch(request)
-        with self.client.stream("POST", "/api/chat", json=self._body(request)) as response:
-            for line in filter(None, response.iter_lines()):
-                chunk = json.loads(line) if line.startswith("{") else {"error": line}
-                if response.is_error or "error" in chunk:
-                    raise self.rejection(response.status_code, str(chunk.get("error", line)))
+        with self._post("/api/chat", self._body(request)) as response:
+            for chunk in map(json.loads, filter(None, response.iter_lines())):
+                if "error" in chunk:
+                    raise self.rejection(response.status_code, message_in(chunk))
                 message = chunk.get("message", {})
                 for call in message.get("tool_calls", ()):
                     name, arguments = call["function"]["name"], call["function"].get("arguments") or {}
