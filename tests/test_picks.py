@@ -21,6 +21,7 @@ and the glaze crazes. Watch the pyrometer, and wait until it reads under one hun
 """
 LOADING = "Stack the shelves evenly, with the tallest pots at the back and a finger's gap between them.\n"
 VENTING = "Run the fan from the first hour, since sulphur and carbon burn out of the clay early on.\n"
+FLUSH = "```python\ndef flush() -> None\n```\n"
 PAGE = f"# Firing\n\n## Loading\n\n{LOADING}\n## Cooling\n\n{COOLING}"
 REF = "kiln/firing.md#cooling"
 
@@ -115,6 +116,24 @@ CHANGES = {
         {"api.md": f"# API\n\n## get\n\n{call('GET')}\n## put\n\n{call('PUT')}"},
         "kiln/api.md#get",
         {"api.md": f"# API\n\n## put\n\n{call('PUT')}"},
+        None,
+    ),
+    "deleted, and its bare signature is new elsewhere": (
+        {"pipes.md": f"# Pipe.flush\n\n{FLUSH}"},
+        "kiln/pipes.md#pipeflush",
+        {"pipes.md": "# Pipes\n", "logs.md": f"# Log.flush\n\n{FLUSH}"},
+        None,
+    ),
+    "bare code renamed on its page": (
+        {"pipes.md": f"# Flush\n\n{FLUSH}"},
+        "kiln/pipes.md#flush",
+        {"pipes.md": f"# Flushing\n\n{FLUSH}"},
+        "kiln/pipes.md#flushing",
+    ),
+    "split into lesser pieces": (
+        {"a.md": f"# All\n\n{COOLING}{LOADING}{VENTING}"},
+        "kiln/a.md#all",
+        {"a.md": f"# One\n\n{COOLING}\n# Two\n\n{LOADING}\n# Three\n\n{VENTING}"},
         None,
     ),
     "duplicate pushed down": (

@@ -1,5 +1,6 @@
 """Finding a saved section in the docs as they are now."""
 
+import re
 from collections.abc import Iterator
 from heapq import nlargest
 from posixpath import basename
@@ -19,6 +20,7 @@ _MARGIN = 10  # over the rival, which was there all along and so cannot be the p
 
 _TELLING_PAIRS = 12  # a shorter text resembles others by chance
 _PAGES_READ = 12
+_ONLY_CODE = re.compile(r"\s*(```|~~~).*\1\s*", re.DOTALL)
 
 
 class _Place(NamedTuple):
@@ -62,7 +64,7 @@ class Follower:
         matches = [
             (likeness, _trail(place) == saved.trail, place.path == path, place.ref)
             for place in self._candidates(saved, path, whole)
-            if _is_match(saved, place, likeness := _likeness(saved, place))
+            if _is_match(saved, path, place, likeness := _likeness(saved, place))
             and (not named or (likeness >= _COPY and saved.rival < _COPY))
         ]
         return max(matches, key=lambda match: match[:-1])[-1] if matches else named.ref if named else None
@@ -108,13 +110,17 @@ def _by_name(saved: Signature, ref: str, page: list[_Place]) -> _Place | None:
     return at_ref[0] if saved.same_title == len(namesakes) == 1 else None
 
 
-def _is_match(saved: Signature, place: _Place, likeness: int) -> bool:
+def _is_match(saved: Signature, path: str, place: _Place, likeness: int) -> bool:
     if _title(place) == saved.title:
         rival = saved.twin if _trail(place) == saved.trail else saved.rival
         return likeness == 100 or likeness >= max(rival + _MARGIN, _RELATED)
+    telling = saved.size >= _TELLING_PAIRS
     if likeness == 100:
-        return saved.rival < 100
-    return saved.size >= _TELLING_PAIRS and likeness >= max(saved.rival + _MARGIN, _ALIKE)
+        # A bare line of code, such as `def flush()`, may be all that an unrelated entry says too.
+        return saved.rival < 100 and (telling or place.path == path or not _ONLY_CODE.fullmatch(place.text))
+    # When a section is split up, a lesser piece of it is much like it, and yet no substitute.
+    holds_most = 2 * saved.shared(Wording.of(place.text)) > saved.size
+    return telling and holds_most and likeness >= max(saved.rival + _MARGIN, _ALIKE)
 
 
 def _likeness(saved: Signature, place: _Place) -> int:

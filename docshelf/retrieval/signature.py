@@ -49,8 +49,12 @@ class Signature(NamedTuple):
             return 0
         if other.digest == self.digest:
             return 100
-        shared = self.size * len(other.pairs.intersection(self.sample)) / len(self.sample)
-        return min(99, round(200 * min(shared, len(other.pairs)) / (self.size + len(other.pairs))))
+        return min(99, round(200 * self.shared(other) / (self.size + len(other.pairs))))
+
+    def shared(self, other: Wording) -> float:
+        """How many of its word pairs the other has, estimated."""
+        found = len(other.pairs.intersection(self.sample)) / (len(self.sample) or 1)
+        return min(self.size * found, len(other.pairs))
 
     def __str__(self) -> str:
         packed = _HEAD.pack(*self[:-2]) + b"".join(each.to_bytes(_HASH_BYTES) for each in self.sample)
