@@ -13,5 +13,5 @@ def run(shelf: Shelf, args: Namespace) -> int:
         if args.port is None:
             serve_stdio(shelf.path)
         else:
-            serve_http(shelf.path, args.port, lambda url: warn(f"Serving MCP at {url} (Ctrl+C stops it)."))
+            serve_http(shelf.path, args.port, lambda url: warn(f"Serving MCP at {url} (Ctrl-C stops it)."))
     return 0

@@ -1,32 +1,30 @@
 """Running the synchronous shelf for an asynchronous server: progress, notices, errors and background work."""
 
 import asyncio
-import logging
 import threading
 import time
 from collections.abc import Callable
 from contextlib import suppress
 from contextvars import Context as Variables
 from contextvars import ContextVar
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 
 from mcp.server.mcpserver import Context
 from mcp.server.mcpserver.exceptions import ToolError
 
 from docshelf.errors import DocshelfError, NotFoundError
 from docshelf.mcp.texts import for_agents
+from docshelf.serving import Stopped, collect_notes
 from docshelf.types import Step
 
 _REPORT_SECONDS = 0.5
 _MOST_NOTES = 8
-_log = logging.getLogger("docshelf")
 
 
 @dataclass(slots=True)
 class _Call:
     context: Context
     loop: asyncio.AbstractEventLoop
-    notes: list[str] = field(default_factory=list)
     reports: int = 0
     stage: str = ""
     due: float = 0.0
@@ -43,47 +41,28 @@ class _Call:
 _current: ContextVar[_Call] = ContextVar("call")
 
 
-class _Notes(logging.Handler):
-    """An agent does not see stderr, so a notice goes into the result of the call that caused it."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        note(record.getMessage())
-
-
-_notes = _Notes(logging.WARNING)
-
-
-def note(text: str) -> None:
-    if call := _current.get(None):
-        call.notes.append(text)
-
-
-class _Stopped(BaseException):
-    """Ends a job at its next step. Like an interrupt, it leaves the shelf whole."""
-
-
 class Calls:
     def __init__(self) -> None:
         self._stopping = threading.Event()
         self._started: set[str] = set()
-        _log.addHandler(_notes)
 
     async def run(self, context: Context, job: Callable[[], str], if_unknown: str = "") -> str:
         """The job's text under its notes. `if_unknown` says what to try when a name or ref is not found."""
-        _current.set(call := _Call(context, asyncio.get_running_loop()))
+        _current.set(_Call(context, asyncio.get_running_loop()))
+        told = collect_notes()
         try:
             text = await asyncio.to_thread(job)
         except DocshelfError as error:
             advice = if_unknown if isinstance(error, NotFoundError) else ""
             raise ToolError(f"{for_agents(str(error))} {advice}".strip()) from error
-        notes = [f"Note: {for_agents(each)}" for each in dict.fromkeys(call.notes)]
+        notes = [f"Note: {for_agents(each)}" for each in dict.fromkeys(told)]
         if len(notes) > _MOST_NOTES:
             notes[_MOST_NOTES:] = [f"And {len(notes) - _MOST_NOTES:,} more notes."]
         return "\n".join([*notes, "", text]) if notes else text
 
     def progress(self, step: Step) -> None:
         if self._stopping.is_set():
-            raise _Stopped
+            raise Stopped
         if call := _current.get(None):
             call.report(step)
 
@@ -92,7 +71,7 @@ class Calls:
 
         def work() -> None:
             # A failure is met again, and reported, by the call that needs the result.
-            with suppress(_Stopped, DocshelfError):
+            with suppress(Stopped, DocshelfError):
                 if not self._stopping.wait(delay):
                     job()
 

@@ -1,15 +1,12 @@
 """The two transports: stdio, and streamable HTTP on loopback."""
 
 import asyncio
-import os
-import socket
 from collections.abc import Callable, Coroutine
 from pathlib import Path
 
-from docshelf.errors import DocshelfError
 from docshelf.mcp.tools import ShelfServer
+from docshelf.serving import LOOPBACK, listen
 
-_LOOPBACK = "127.0.0.1"
 _WARM_AFTER_SECONDS = 0.3  # by then a client has its list of tools, which loading the model would slow
 
 
@@ -23,14 +20,8 @@ def serve_http(path: Path, port: int, on_ready: Callable[[str], object]) -> None
     import uvicorn
     from mcp.server.transport_security import TransportSecuritySettings
 
-    try:
-        listener = socket.create_server((_LOOPBACK, port))
-    except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno or 0) if isinstance(error, OSError) else "It is not from 0 to 65535"
-        raise DocshelfError(f"Cannot listen on port {port}: {cause}. Choose another --port.") from error
-    with listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)  # or each reply waits 40 ms
-        hosts = [f"{name}:{listener.getsockname()[1]}" for name in (_LOOPBACK, "localhost")]
+    with listen(port) as listener:
+        hosts = [f"{name}:{listener.getsockname()[1]}" for name in (LOOPBACK, "localhost")]
         security = TransportSecuritySettings(
             allowed_hosts=hosts, allowed_origins=[f"http://{host}" for host in hosts]
         )

@@ -6,7 +6,6 @@ import threading
 from collections.abc import AsyncIterator, Callable
 from concurrent.futures import Future
 from contextlib import suppress
-from contextvars import ContextVar
 from typing import Any
 
 from pydantic import ValidationError
@@ -14,6 +13,7 @@ from pydantic_core import to_json
 from starlette.responses import Response, StreamingResponse
 
 from docshelf.errors import DocshelfError, NotFoundError
+from docshelf.serving import Stopped, collect_notes
 
 Json = dict[str, Any]
 # A job reports a function, so that only the states that are sent need to be rendered.
@@ -22,25 +22,12 @@ Job = Callable[[Report], object]
 
 _TICK_SECONDS = 0.05
 _log = logging.getLogger("docshelf")
-_notes: ContextVar[list[str]] = ContextVar("notes")
-
-
-class Notes(logging.Handler):
-    """Gives each notice to the request that caused it."""
-
-    def emit(self, record: logging.LogRecord) -> None:
-        _notes.get([]).append(record.getMessage())
-
-
-class _Abandoned(BaseException):
-    """Nobody is listening any more. Like Ctrl-C, it must pass every `except Exception`."""
 
 
 def outcome(job: Callable[[], object]) -> tuple[int, Json]:
-    notes: list[str] = []
-    _notes.set(notes)
+    notes = collect_notes()
     try:
-        return 200, {"result": job(), "notes": notes}
+        return 200, {"result": job(), "notes": list(dict.fromkeys(notes))}
     except DocshelfError as error:
         return 404 if isinstance(error, NotFoundError) else 400, {"error": str(error)}
     except ValidationError as error:
@@ -73,11 +60,11 @@ async def _lines(job: Job) -> AsyncIterator[bytes]:
     def report(state: Callable[[], object]) -> None:
         nonlocal latest
         if abandoned:
-            raise _Abandoned
+            raise Stopped
         latest = state
 
     def run() -> None:
-        with suppress(_Abandoned):
+        with suppress(Stopped):
             finished.set_result(outcome(lambda: job(report))[1])
 
     # A daemon, so that Ctrl-C does not wait for a crawl or a model.

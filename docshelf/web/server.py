@@ -1,8 +1,6 @@
 """The routes, and a server for them on loopback."""
 
-import logging
 import mimetypes
-import os
 import secrets
 import socket
 from contextlib import suppress
@@ -20,14 +18,14 @@ from starlette.types import ASGIApp
 
 from docshelf import settings
 from docshelf.errors import DocshelfError
+from docshelf.serving import LOOPBACK, listen
 from docshelf.shelf import Shelf
 from docshelf.web.api import Api
 from docshelf.web.guard import Guard
 from docshelf.web.markdown import code_styles
-from docshelf.web.replies import Notes, outcome, refusal, reply, streamed
+from docshelf.web.replies import outcome, refusal, reply, streamed
 
 USUAL_PORT = 4417
-_LOOPBACK = "127.0.0.1"
 _BYTES_PER_CHARACTER = 12  # at most, as JSON escapes
 
 
@@ -47,18 +45,11 @@ class Server:
         )
         self._uvicorn = uvicorn.Server(config)
         self._socket = _listen(port)
-        # Without this, the body of each reply waits 40 ms for the acknowledgement of its headers.
-        self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        self.origin = f"http://{_LOOPBACK}:{self._socket.getsockname()[1]}"
+        self.origin = f"http://{LOOPBACK}:{self._socket.getsockname()[1]}"
         self.url = f"{self.origin}/?key={self.key}"
 
     def run(self) -> None:
-        logger, notes = logging.getLogger("docshelf"), Notes()
-        logger.addHandler(notes)
-        try:
-            self._uvicorn.run([self._socket])
-        finally:
-            logger.removeHandler(notes)
+        self._uvicorn.run([self._socket])
 
     def stop(self) -> None:
         self._uvicorn.should_exit = True
@@ -67,12 +58,8 @@ class Server:
 def _listen(port: int | None) -> socket.socket:
     if port is None:
         with suppress(DocshelfError):
-            return _listen(USUAL_PORT)
-    try:
-        return socket.create_server((_LOOPBACK, port or 0))
-    except OSError as error:
-        cause = os.strerror(error.errno or 0)
-        raise DocshelfError(f"Cannot listen on port {port}: {cause}. Choose another with --port.") from error
+            return listen(USUAL_PORT)
+    return listen(port or 0)
 
 
 def _routes(api: Api) -> ASGIApp:
