@@ -4,6 +4,7 @@ from dataclasses import asdict
 import pytest
 from selectolax.lexbor import LexborHTMLParser
 
+from docshelf.cli import main
 from docshelf.errors import BudgetError
 from tests.assistant.server import Turn, model_server, passages
 from tests.conftest import write
@@ -110,3 +111,11 @@ def test_the_command(tidewater, cli, tmp_path, no_model):
     assert json.loads(failed.stdout) == json.loads(json.dumps(asdict(result)))
     assert "Cannot write" in failed.stderr
     assert "--pick" in cli("compare", QUESTION, status=2).stderr
+
+
+def test_the_command_gives_each_notice_once(shelf, tmp_path, capsys):
+    page = "".join(f"# Kiln {n}\n\nFire kiln {n} slowly.\n\n" for n in range(400))
+    shelf.add(write(tmp_path / "kilns", {"all.md": page}), embed=False)
+    assert main(["compare", "Can Grafana plot Prometheus metrics?", "--pick", "Kiln 7", "--no-answers"]) == 0
+    told = capsys.readouterr().err
+    assert (told.count("not embedded"), told.count("match is weak")) == (1, 1)

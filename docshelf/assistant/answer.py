@@ -10,7 +10,7 @@ from docshelf.assistant.chat import Chat
 from docshelf.assistant.docs import Docs, logger, prompt_for, room_in, send_fitted, shortened
 from docshelf.assistant.explore import Explorer
 from docshelf.assistant.markup import tagged, title_of
-from docshelf.assistant.messages import Citation, OnText, Reply, Usage, why_incomplete
+from docshelf.assistant.messages import Citation, OnText, Reply, Usage, as_markdown, why_incomplete
 from docshelf.assistant.providers import Model, provider_for
 from docshelf.assistant.providers.base import NoToolsError, PromptTooLongError, Provider, UnavailableError
 from docshelf.assistant.suggest import Suggestion, propose
@@ -68,8 +68,7 @@ class Answer:
         return self.text
 
     def _repr_markdown_(self) -> str:
-        sources = "\n".join(f"{number}. `{cited.ref}`" for number, cited in enumerate(self.citations, 1))
-        return "\n\n".join(filter(None, [self.text, sources, *(f"*{note}*" for note in self.notes)]))
+        return as_markdown(self.text, self.citations, self.notes)
 
 
 def ask(
@@ -143,6 +142,8 @@ def show_prompt(
     check_question(question)
     provider = provider_for(model)
     context = shortened(docs.context(question, library, picks, budget), room_in(provider, budget))
+    for note in context.notes:
+        logger.warning(note)
     return Chat(provider, SYSTEM).preview(prompt_for(question, context.passages))
 
 

@@ -125,7 +125,7 @@ class Chat:
 
         shape = Shape(cls)
         instance: T = self.read_json(
-            [*_listed(prompt), _ask_for_json(shape.schema)], shape.validate, shape.schema
+            [*prompt_parts(prompt), _ask_for_json(shape.schema)], shape.validate, shape.schema
         )
         return instance
 
@@ -261,18 +261,12 @@ class Chat:
             for position, call in enumerate(reply.tool_calls):
                 if reply.complete and allowed(call):  # a cut-off call may have half its arguments
                     result = self._toolbox.run(call.name, call.arguments)
-                    calls[position], results[position] = (
-                        replace(call, result=result),
-                        ToolResult.of(call, result),
-                    )
+                    calls[position] = replace(call, result=result)
+                    results[position] = ToolResult.of(call, result)
         finally:
             if results:
                 self.history.append(Message("user", tuple(results)))
         return replace(reply, tool_calls=tuple(calls))
-
-
-def _listed(prompt: Prompt | None) -> list[Any]:
-    return [] if prompt is None else list(prompt) if isinstance(prompt, list | tuple) else [prompt]
 
 
 def _ask_for_json(schema: Json) -> str:

@@ -155,9 +155,7 @@ class Conversation:
         if (left := self.budget - context.tokens - 1) <= 0:
             return context
         more = self._docs.context(second, self.library, (), left, exclude=[*sent, *context.passages])
-        better = more if context.weak and not more.weak else context
-        both = reading.assemble((*context.passages, *more.passages))
-        return replace(both, weak=better.weak, notes=better.notes)
+        return reading.joined(context, more)
 
     def _topic(self, question: str) -> str:
         """The question after those it may lean on: back to the last one long enough to stand alone."""

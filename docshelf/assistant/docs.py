@@ -12,7 +12,7 @@ from docshelf.assistant.markup import title_of
 from docshelf.assistant.providers.base import PromptTooLongError, Provider
 from docshelf.retrieval.context import build_context
 from docshelf.text import count_tokens
-from docshelf.types import Context, Hit, Libraries, Library, Passage, Section
+from docshelf.types import Context, Hit, Libraries, Library, Mode, Passage, Section
 
 T = TypeVar("T")
 logger = logging.getLogger("docshelf")
@@ -25,11 +25,13 @@ _LARGEST_HISTORY = 120_000  # where the window is unknown: a server with a small
 class Docs(Protocol):
     def libraries(self) -> list[Library]: ...
 
-    def toc(self, library: str) -> list[Section]: ...
+    def toc(self, library: str, page: str | None = None) -> list[Section]: ...
 
     def section(self, ref: str, library: Libraries = None) -> Section: ...
 
-    def search(self, question: str, library: Libraries = None, limit: int = 10) -> list[Hit]: ...
+    def search(
+        self, question: str, library: Libraries = None, limit: int = 10, mode: Mode = ...
+    ) -> list[Hit]: ...
 
     def context(
         self,
@@ -38,6 +40,7 @@ class Docs(Protocol):
         picks: Sequence[str] = (),
         budget: int = ...,
         *,
+        mode: Mode = ...,
         exclude: Iterable[Passage] = (),
     ) -> Context: ...
 
@@ -72,6 +75,12 @@ def room_in(provider: Provider, if_unknown: int = _LARGEST_HISTORY) -> int:
 
 def assemble(passages: Sequence[Passage]) -> Context:
     return build_context(passages, (), sys.maxsize, "markdown", ())
+
+
+def joined(context: Context, more: Context) -> Context:
+    """Both in one. The match is weak only if the second brought nothing better."""
+    better = more if context.weak and more.passages and not more.weak else context
+    return replace(assemble((*context.passages, *more.passages)), weak=better.weak, notes=better.notes)
 
 
 def size_of(passage: Passage) -> int:

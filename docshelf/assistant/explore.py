@@ -8,6 +8,7 @@ from docshelf.assistant.docs import (
     Docs,
     assemble,
     contents,
+    joined,
     library_of,
     prompt_for,
     room_in,
@@ -129,7 +130,7 @@ class Explorer:
 
     def _take(self, found: Context) -> list[Passage]:
         self._left -= found.tokens
-        self.context = assemble((*self.context.passages, *found.passages))
+        self.context = joined(self.context, found)
         return list(found.passages)
 
     def _show(self, step: str) -> None:

@@ -113,7 +113,7 @@ class ToolResult:
 
 
 Part = str | Image | Passage | ToolCall | ToolResult
-PromptPart = str | bytes | Path | Passage
+PromptPart = str | bytes | Path | Image | Passage
 Prompt = PromptPart | Sequence[PromptPart]
 
 
@@ -153,10 +153,14 @@ class Reply:
         return self.text
 
     def _repr_markdown_(self) -> str:
-        calls = [f"- called `{call.name}`" for call in self.tool_calls]
-        sources = [f"{number}. `{cited.ref}`" for number, cited in enumerate(self.citations, 1)]
-        notice = "" if self.complete else f"*{why_incomplete(self.stop_reason)}*"
-        return "\n\n".join(filter(None, [self.text, "\n".join(calls), "\n".join(sources), notice]))
+        calls = "\n".join(f"- called `{call.name}`" for call in self.tool_calls)
+        notes = [] if self.complete else [why_incomplete(self.stop_reason)]
+        return as_markdown(f"{self.text}\n\n{calls}".strip("\n"), self.citations, notes)
+
+
+def as_markdown(text: str, citations: Sequence[Citation], notes: Sequence[str]) -> str:
+    sources = "\n".join(f"{number}. `{cited.ref}`" for number, cited in enumerate(citations, 1))
+    return "\n\n".join(filter(None, [text, sources, *(f"*{note}*" for note in notes)]))
 
 
 def why_incomplete(stop_reason: str) -> str:
@@ -165,14 +169,14 @@ def why_incomplete(stop_reason: str) -> str:
     return f"The reply was cut off ({stop_reason}) and is incomplete. Ask for less at a time."
 
 
-def prompt_parts(prompt: Prompt | None) -> tuple[Part, ...]:
+def prompt_parts(prompt: Prompt | None) -> tuple[str | Image | Passage, ...]:
     if prompt is None:
         return ()
-    parts: list[Part] = []
+    parts: list[str | Image | Passage] = []
     for item in prompt if isinstance(prompt, list | tuple) else [prompt]:
         if isinstance(item, bytes | Path):
             parts.append(Image.read(item))
-        elif isinstance(item, Passage):
+        elif isinstance(item, Image | Passage):
             parts.append(item)
         elif not isinstance(item, str):
             raise DocshelfError(

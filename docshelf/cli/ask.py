@@ -11,6 +11,7 @@ from docshelf.assistant.citations import citable_blocks
 from docshelf.assistant.messages import OnText
 from docshelf.cli.output import emit, emit_json, warn
 from docshelf.cli.progress import display
+from docshelf.cli.repeats import notify, tell_once
 from docshelf.shelf import Shelf
 from docshelf.text import printable
 
@@ -22,6 +23,7 @@ _QUOTE_WIDTH = 160
 
 
 def run(shelf: Shelf, args: Namespace) -> int:
+    tell_once()
     given = (args.question, args.library, args.pick, args.budget, args.model)
     if args.show_prompt:
         if args.suggest or args.explore:
@@ -52,7 +54,7 @@ def show_answer(ask: Callable[[OnText | None], Answer], as_json: bool) -> Answer
         _show_sources(answer)
     sys.stdout.flush()
     for note in answer.notes:
-        warn(note)
+        notify(note)
     return answer
 
 

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from docshelf.cli.output import counted, emit, emit_json, table, warn
+from docshelf.cli.repeats import notify, tell_once
 from docshelf.errors import DocshelfError
 from docshelf.evaluation.compare import Comparison, Side
 from docshelf.evaluation.docs import rank_text
@@ -15,6 +16,7 @@ from docshelf.shelf import Shelf
 def compare(shelf: Shelf, args: Namespace) -> int:
     if not args.pick and not args.suggest:
         args.usage_error("give a --pick to compare with search, or --suggest")
+    tell_once()
     given = (args.question, args.library, args.pick, args.budget, args.model, args.suggest)
     comparison = shelf.compare(*given, answers=not args.no_answers)
     emit_json(comparison) if args.json else emit("\n\n".join(_comparison_blocks(comparison)))
@@ -37,7 +39,7 @@ def evaluate(shelf: Shelf, args: Namespace) -> int:
 def _finish(result: Comparison | Evaluation, report: Path | None) -> None:
     """The report is written after the result is printed, so that a wrong path loses no answer."""
     for note in result.notes:
-        warn(note)
+        notify(note)
     if report:
         try:
             report.write_text(result.html(), encoding="utf-8")

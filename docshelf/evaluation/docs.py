@@ -1,11 +1,11 @@
 """What comparing and scoring need of a shelf."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Protocol
 
 from docshelf.assistant import docs as assistant
 from docshelf.retrieval.picks import Picks
-from docshelf.types import Context, Hit, Libraries, Mode, Passage, Section
+from docshelf.types import Libraries, Passage
 
 RANKED = 50  # how far down the hits a right section is looked for
 
@@ -18,21 +18,4 @@ class Docs(assistant.Docs, Protocol):
     @property
     def picks(self) -> Picks: ...
 
-    def toc(self, library: str, page: str | None = None) -> list[Section]: ...
-
     def show(self, refs: str | Sequence[str], library: Libraries = None) -> list[Passage]: ...
-
-    def search(
-        self, question: str, library: Libraries = None, limit: int = 10, mode: Mode = ...
-    ) -> list[Hit]: ...
-
-    def context(
-        self,
-        question: str | None = None,
-        library: Libraries = None,
-        picks: Sequence[str] = (),
-        budget: int = ...,
-        *,
-        mode: Mode = ...,
-        exclude: Iterable[Passage] = (),
-    ) -> Context: ...

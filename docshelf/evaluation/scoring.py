@@ -19,9 +19,7 @@ _MISSES = 10
 @dataclass(frozen=True, slots=True)
 class Score:
     mode: Mode
-    recall: dict[
-        int, float
-    ]  # by budget: the share of the right places in the context, averaged over questions
+    recall: dict[int, float]  # by budget: the mean share of a question's right places that its context holds
     mrr: float  # the mean of 1 / the rank of the first right hit
 
 

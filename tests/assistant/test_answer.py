@@ -8,6 +8,7 @@ from docshelf.assistant.answer import answer_from, model_available
 from docshelf.errors import ModelError
 from tests.assistant.server import CLOUD_MODELS, MODELS, Cite, Turn, passages, text_of
 
+UNANSWERED = "How do I export Prometheus metrics to Grafana?"
 QUESTION = "How do I set a timeout?"
 SETTING = "web/timeouts.md#setting-a-timeout"
 PASSWORDS = "web/auth.md#passwords"
@@ -166,6 +167,23 @@ def test_explore_searches_reads_and_cites_what_it_read(server, shelf, model):
     assert [citation.ref for citation in answer.citations] == [PASSWORDS]
     assert answer.context.passages[-1].ref == PASSWORDS
     assert answer.text.startswith("The docs say")
+
+
+@pytest.mark.parametrize(
+    ("call", "weak"), [(("search", {"query": UNANSWERED}), True), (("read", {"ref": PASSWORDS}), False)]
+)
+def test_explore_is_weak_until_it_finds_something_better(server, shelf, call, weak):
+    server.script(Turn(calls=[call]))
+    answer = shelf.ask(UNANSWERED, "web", budget=200, explore=True)
+    assert (answer.context.weak, str(answer.notes).count("match is weak")) == (weak, int(weak))
+
+
+def test_a_weak_match_is_told_once(server, shelf, caplog):
+    for answer in shelf.ask(UNANSWERED, "web"), shelf.chat("web").ask(UNANSWERED):
+        assert str(answer.notes).count("match is weak") == 1
+    assert "match is weak" not in caplog.text
+    shelf.show_prompt(UNANSWERED, "web")
+    assert caplog.text.count("match is weak") == 1
 
 
 def test_explore_stays_within_its_libraries_and_tokens(server, shelf, tmp_path):
