@@ -86,7 +86,9 @@ class Provider(ABC):
     native_citations: ClassVar[bool] = False
     when_unreachable: ClassVar[str] = "Check the address and the network, then try again."
     when_unknown: ClassVar[str] = "Check the model's id and the server's address."
-    when_too_long: ClassVar[str] = "Send less, or use a model with a larger window."
+    when_too_long: ClassVar[str] = (
+        "Send less (a lower budget, fewer picks), or use a model with a larger window."
+    )
 
     def __init__(self, model: str) -> None:
         self.model = model

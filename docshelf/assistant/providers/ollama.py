@@ -33,7 +33,7 @@ class Ollama(Provider):
     credentials = "OLLAMA_HOST"
     when_unreachable = "Start it with `ollama serve`, or set OLLAMA_HOST."
     when_unknown = "Fetch it with `ollama pull`, or choose one from `ollama list`."
-    when_too_long = "Send less, or raise OLLAMA_CONTEXT_LENGTH on the server."
+    when_too_long = "Send less (a lower budget, fewer picks), or raise OLLAMA_CONTEXT_LENGTH on the server."
 
     def __init__(self, model: str, host: str = "") -> None:
         super().__init__(model)
