@@ -7,6 +7,7 @@ import pytest
 from docshelf import DocshelfError
 from docshelf.retrieval.embedder import load_embedder
 from docshelf.retrieval.model_files import model_files
+from docshelf.retrieval.vectors import _pack, late_matches
 from docshelf.settings import DEFAULT_EMBEDDER
 from tests.conftest import TIDEWATER
 
@@ -82,3 +83,12 @@ def test_vectors_of_two_models_are_never_mixed(tidewater):
     both = {hit.ref for hit in tidewater.search("a cron job every night", limit=6)}
     assert {f"{name}/guide/scheduling.md#recurring-jobs" for name in ("tidewater", "other")} <= both
     assert tidewater.refresh("other").embedded == 0
+
+
+def test_word_by_word_matching_agrees_with_the_plain_sum():
+    embedder = load_embedder(DEFAULT_EMBEDDER)
+    question, passages = embedder.embed_question("retry a failed job"), list(embedder.embed_passages(TEXTS))
+    signs = [np.unpackbits(each.signs, axis=1) * 2.0 - 1 for each in passages]
+    expected = [[max(row @ piece for row in rows) for piece in question.pieces] for rows in signs]
+    matches = late_matches(list(map(_pack, passages)), question)
+    assert matches * np.sqrt(384 * 2 / np.pi) == pytest.approx(np.array(expected), abs=1e-3)

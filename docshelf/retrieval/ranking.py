@@ -67,7 +67,7 @@ def _embed_pending(query: Query, pool: Array, cache: VectorCache) -> None:
     chosen = pending[np.argsort(-lexical[pending], kind="stable")[: weights.SHORTLIST]]
     for model, (places, packed) in _stored_vectors(query, pool[chosen], cache).items():
         asked = query.vectors[model]
-        pool["cosine"][chosen[places]] = asked.calibrated(unit_rows(pooled(packed)) @ asked.vector)
+        pool["cosine"][chosen[places]] = asked.calibrated(np.vecdot(unit_rows(pooled(packed)), asked.vector))
 
 
 def _match_closely(query: Query, shortlist: Array, cache: VectorCache) -> Array:
@@ -76,7 +76,7 @@ def _match_closely(query: Query, shortlist: Array, cache: VectorCache) -> Array:
     for model, (places, packed) in _stored_vectors(query, shortlist, cache).items():
         asked, vectors = query.vectors[model], unit_rows(pooled(packed))
         best_few = vectors[np.argsort(places)[:_FEEDBACK_PASSAGES]].sum(axis=0, keepdims=True)
-        feedback[places] = asked.calibrated(vectors @ unit_rows(best_few)[0])
+        feedback[places] = asked.calibrated(np.vecdot(vectors, unit_rows(best_few)))
         if (shares := query.piece_weights(model)).any():
             late[places] = late_matches(packed, asked) @ shares / shares.sum()
     return np.asarray(weights.LATE * late + weights.FEEDBACK * feedback)

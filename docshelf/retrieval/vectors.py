@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing, suppress
+from functools import reduce
+from operator import iadd
 from pathlib import Path
 
 import numpy as np
@@ -18,6 +20,7 @@ _SAVE_EVERY = 128  # passages: the most work that an interruption loses
 _BATCH = 4096  # passages held in memory at a time
 _SAMPLE = 250
 _WIDTH_BYTES = 2
+_SIGNS_OF_BYTE = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32) * 2 - 1
 
 
 def missing_rows(index: Index, cache: VectorCache) -> list[int]:
@@ -90,12 +93,17 @@ def unit_rows(matrix: Array) -> Array:
 def late_matches(packed: Sequence[bytes], question: QuestionVectors) -> Array:
     """For each passage and each of the question's word pieces, the cosine of the passage's nearest piece."""
     width = _width(packed[0])
-    pieces = np.ascontiguousarray(question.pieces.T)
-    # A product for each passage: one for all would need megabytes of fresh memory, and wake BLAS's threads.
-    signs = (np.unpackbits(np.frombuffer(each, np.uint8, offset=_WIDTH_BYTES + width)) for each in packed)
-    best = np.array([(bits.astype(np.float32).reshape(-1, width) @ pieces).max(axis=0) for bits in signs])
+    signs = [each[_WIDTH_BYTES + width :] for each in packed]
+    starts = np.cumsum([0, *map(len, signs[:-1])]) // (width // 8)
+    # Each byte of signs looks up its share of the products. A matrix product would need the bits as floats,
+    # and would wake BLAS's threads, which on a busy machine takes ten times as long as the arithmetic.
+    tables = _SIGNS_OF_BYTE @ np.ascontiguousarray(question.pieces.T).reshape(width // 8, 8, -1)
+    columns = np.frombuffer(b"".join(signs), np.uint8).reshape(-1, width // 8).T
+    products = reduce(
+        iadd, (table.take(column, axis=0) for table, column in zip(tables, columns, strict=True))
+    )
     # Signs of a random vector keep sqrt(2 / pi) of its direction; dividing by that restores the cosine.
-    return np.asarray((2 * best - question.pieces.sum(axis=1)) / np.sqrt(width * 2 / np.pi))
+    return np.asarray(np.maximum.reduceat(products, starts) / np.sqrt(width * 2 / np.pi))
 
 
 def write_vectors(path: Path, index: Index, cache: VectorCache, embedder: str) -> None:
@@ -135,4 +143,4 @@ class Vectors:
         return shared
 
     def cosines(self, rows: Array, question: Array) -> Array:
-        return np.asarray(self._matrix[rows].astype(np.float32) @ question / self._lengths[rows])
+        return np.asarray(np.vecdot(self._matrix[rows].astype(np.float32), question) / self._lengths[rows])
