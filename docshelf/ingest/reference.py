@@ -2,7 +2,7 @@
 
 import logging
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from docshelf.errors import FormatError
@@ -17,13 +17,11 @@ _TYPE_VARIABLE = re.compile(r"(\w+\.)?(TypeVar|ParamSpec|TypeVarTuple)\(")
 
 
 class Api(Symbols):
-    def pages(
-        self, packages: Sequence[str] | None = None, titles: Titles = no_titles
-    ) -> Iterator[tuple[str, str, str]]:
+    def pages(self, titles: Titles = no_titles) -> Iterator[tuple[str, str, str]]:
         """For each public module: the page's path, the source file's path, and the Markdown."""
         from docshelf.ingest.formats import autodoc
 
-        homes = self._homes(self.top_level() if packages is None else packages)
+        homes = self._homes()
         described = frozenset(obj.path for objects in homes.values() for obj in objects.values())
         selection = autodoc.Selection(inherited=True, undocumented=True, described=described)
         for name, objects in homes.items():
@@ -46,11 +44,11 @@ class Api(Symbols):
                     writing.join([writing.heading(1, name, name), *blocks]) + "\n",
                 )
 
-    def _homes(self, packages: Sequence[str]) -> "dict[str, dict[str, Object]]":
+    def _homes(self) -> "dict[str, dict[str, Object]]":
         """The objects of each public module. One that several modules offer belongs to the shallowest."""
         modules = {
             name
-            for package in packages
+            for package in self.top_level()
             for name in self.modules_under(package)
             if all(
                 is_public(part) and not NOT_THE_LIBRARY.fullmatch(part)

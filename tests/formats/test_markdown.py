@@ -116,6 +116,7 @@ def test_markdown_loads_no_other_parser():
     [
         ("invoke(fire_up, args=['--to', 'a b'])", "console\n$ fire-up --to 'a b'"),
         ("invoke(f, prog_name='k', env={'A': '1'}, input=['y'])", "console\n$ A=1 k\n(typed: y)"),
+        ("invoke(fire, ['-x'], input='y\\n')", "console\n$ fire -x\n(typed: y)"),
         ("invoke(fire, args=names)", "python\ninvoke(fire, args=names)"),
     ],
 )

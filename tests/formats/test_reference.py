@@ -126,7 +126,7 @@ def test_each_public_object_is_listed_once_under_the_name_users_import(api):
     ],
 )
 def test_signatures_and_docstrings(api, expected):
-    assert expected in next(api.pages(["kiln"]))[2]
+    assert expected in next(api.pages())[2]
 
 
 @pytest.mark.parametrize(

@@ -34,6 +34,12 @@ def test_includes_are_read_only_through_the_source(name, tmp_path, monkeypatch):
         assert not any(path.startswith(("/", "..")) for path in files.asked)
 
 
+def test_a_page_that_is_linked_to_often_is_read_once():
+    files = Tree({"b.rst": "Clay\n====\n"})
+    assert convert(b":doc:`b` " * 3, "a.rst", files=files).text == "Clay Clay Clay\n"
+    assert files.asked == ["b.rst"]
+
+
 def test_paths_resolve_as_site_builders_do():
     files = Tree({"doc/conf.py": "", "doc/x.txt": "root", "doc/a/x.txt": "near", "src/y.py": "y = 1"})
     page = b".. include:: /x.txt\n\n.. include:: x.txt\n\n.. literalinclude:: /../src/y.py\n"

@@ -234,3 +234,18 @@ def test_templates_and_pins_are_not_docs_but_a_guide_to_constraints_is(project):
     left = ["examples/tutorial/base.html", "docs/_themes/layout.html", "docs/constraints.txt"]
     write(project, {**documents(*taken, *left), "pyproject.toml": ""})
     assert sorted(read(project).pages) == taken
+
+
+@posix
+def test_an_environment_whose_name_is_not_utf8_can_be_opened_again(project):
+    files = {"package.json": '{"version": "1.0.0"}', **documents("README.md")}
+    folder = project / os.fsdecode(b"caf\xe9")
+    write(folder / "node_modules/kiln", files)
+    first = read(f"installed:kiln in {folder}")
+    assert list(read(first.source.spec.encode().decode(), first).kept) == ["README.md"]
+
+
+@pytest.mark.parametrize("spec", ["file:///a%00b", "http://127.0.0.1/caf\udce9"], ids=["nul", "bytes"])
+def test_a_source_that_is_not_text_is_refused(spec):
+    with pytest.raises(SourceError, match=r"not text|no URL has"):
+        read(spec)

@@ -21,6 +21,7 @@ PAGES = {
         ("a.rst", ":doc:`/myst`", "Glazes"),
         ("a.md", "{ref}`LID`", "The `Lid`"),
         ("a.md", "[](#ash)", "[Ash and mix](#ash)"),
+        ("a.md", "[](#tongs)\n## Tongs\nHot", "[Tongs](#tongs)\n## Tongs\nHot"),
         ("a.md", "[](myst.md)", "[Glazes](myst.md)"),
         ("a.md", "[](nowhere) `[](#ash)`", "[](nowhere) `[](#ash)`"),
     ],

@@ -34,4 +34,4 @@ def _command(statement: ast.stmt) -> list[str]:
 
 
 def _items(value: str | list[str]) -> list[str]:
-    return [value] if isinstance(value, str) else value
+    return value.splitlines() if isinstance(value, str) else value

@@ -55,6 +55,7 @@ class Conversion:
     owner: str = ""  # the qualified name of the class being described
     language: str = ""  # of literal blocks
     in_docstring: bool = False
+    page_titles: dict[str, str] = field(default_factory=dict)  # of the pages linked to so far
     _open: list[str] = field(default_factory=list)
     _depth: int = 0
     _includes: int = 0

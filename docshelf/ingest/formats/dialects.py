@@ -2,11 +2,13 @@
 
 import re
 from collections.abc import Callable
+from functools import cached_property
 from textwrap import dedent
 
 from docshelf.ingest.formats import autodoc, directives, excerpts, fences, includes, jsx, roles, writing
 from docshelf.ingest.formats.conversion import Conversion, not_included
 from docshelf.ingest.formats.markdown import split_front_matter
+from docshelf.text import slug
 
 _KINDS = {"info", "success", "question", "failure", "bug", "example", "abstract", "check"}
 _KINDS |= directives.ADMONITIONS
@@ -137,9 +139,8 @@ class _Scanner:
             replacement, end = match[0], match.end()
             if match["role"]:
                 replacement = roles.role(match["role"], match["code"], self.conversion)
-            elif target := match["untitled"]:  # MyST fills in the title of what it leads to
-                title = roles.section_title(target.rpartition("#")[2], self.conversion)
-                replacement = f"[{title or roles.page_title(target, self.conversion)}]({target})"
+            elif target := match["untitled"]:
+                replacement = f"[{self.title_of(target)}]({target})"
             elif match["unseen"]:
                 replacement = ""
             elif match["comment"] and self.components.is_mdx:
@@ -154,6 +155,21 @@ class _Scanner:
             parts += [text[position : match.start()], replacement]
             position = end
         return "".join(parts) + text[position:]
+
+    def title_of(self, target: str) -> str:
+        """MyST gives a link with no text the title of the label, heading or page that it leads to."""
+        self.conversion.grow(len(heading := self.headings.get(target, "")))
+        label = target.rpartition("#")[2]
+        return (
+            roles.section_title(label, self.conversion)
+            or heading
+            or roles.page_title(target, self.conversion)
+        )
+
+    @cached_property
+    def headings(self) -> dict[str, str]:
+        found = (_HEADING.match(line) for _, line in fences.outside_code(self.lines, 0))
+        return {f"#{slug(heading[2])}": heading[2] for heading in found if heading}
 
     def render(self, text: str) -> str:
         with self.conversion.nested():

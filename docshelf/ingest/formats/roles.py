@@ -68,6 +68,13 @@ def section_title(label: str, conversion: Conversion) -> str:
 
 
 def page_title(target: str, conversion: Conversion) -> str:
+    if target not in conversion.page_titles:
+        conversion.page_titles[target] = _read_title(target, conversion)
+    conversion.grow(len(title := conversion.page_titles[target]))
+    return title
+
+
+def _read_title(target: str, conversion: Conversion) -> str:
     suffixes = dict.fromkeys(("", posixpath.splitext(conversion.path)[1], ".rst", ".md"))
     for suffix in suffixes:
         if (suffix or "." in posixpath.basename(target)) and (page := conversion.find(target + suffix)):

@@ -1,12 +1,11 @@
 """Where bytes come from. Each kind of source is a module with an `open_source`, loaded on first use."""
 
-import os
 from dataclasses import replace
 from importlib import import_module
 
 from docshelf.errors import SourceError
 from docshelf.ingest.source import Source
-from docshelf.ingest.sources.specs import Spec, local_path, looks_like_source, parse_spec
+from docshelf.ingest.sources.specs import Spec, looks_like_source, parse_spec
 from docshelf.types import Progress, SourceOptions
 
 
@@ -29,22 +28,18 @@ def canonical_spec(text: str) -> str | None:
 
 def _in_project(spec: Spec) -> Spec:
     """Write in what the working folder decides, so that a refresh from elsewhere reads the same package."""
-    if spec.kind not in ("installed", "npm") or spec.version:
+    if spec.kind not in ("installed", "npm") or spec.version or spec.place:
         return spec
     from docshelf.ingest.environment import find_environment, node_package, python_package
 
-    if spec.place:
-        return replace(spec, place=os.path.realpath(local_path(spec.place)))
     environment = find_environment() if spec.kind == "installed" else None
     if environment and python_package(spec.target, environment):
         return replace(spec, place=str(environment.resolve()))
     if not (found := node_package(spec.target)):
         return spec
-    return (
-        replace(spec, version=found.version)
-        if spec.kind == "npm"
-        else replace(spec, place=str(found.project))
-    )
+    if spec.kind == "npm":
+        return replace(spec, version=found.version)
+    return replace(spec, place=str(found.project))
 
 
 def _registry_spec(text: str) -> Spec:

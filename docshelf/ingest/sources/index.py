@@ -3,8 +3,9 @@
 import hashlib
 import json
 from dataclasses import dataclass
+from io import BufferedIOBase
 from pathlib import Path
-from typing import IO
+from typing import IO, cast
 
 from packaging.version import InvalidVersion, Version
 from pypi_simple import PYPI_SIMPLE_ENDPOINT, DistributionPackage, ProjectPage, UnsupportedRepoVersionError
@@ -54,9 +55,7 @@ class Index:
             with self._fetcher(file.url) as fetcher:
                 data = fetcher.download(split_login(file.url)[0], progress).file
         if "sha256" in file.digests:
-            found = hashlib.sha256()
-            while chunk := data.read(2**20):
-                found.update(chunk)
+            found = hashlib.file_digest(cast(BufferedIOBase, data), "sha256")
             if found.hexdigest() != file.digests["sha256"].lower():
                 data.close()
                 raise SourceError(f"{file.filename} does not match the index's checksum. Try again.")

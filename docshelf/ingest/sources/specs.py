@@ -58,7 +58,7 @@ class Spec:
         return re.sub(r"^v(?=\d)", "", re.sub(r"[/@#]", "-", self.version))
 
     def __str__(self) -> str:
-        place = f" in {self.place}" if self.place else ""
+        place = f" in {_storable(self.place)}" if self.place else ""
         return self.family + (_FORMS[self.kind][1] + self.version if self.version else "") + place
 
 
@@ -67,7 +67,7 @@ def looks_like_source(text: str) -> bool:
 
 
 def parse_spec(text: str) -> Spec:
-    if not text.strip() or "\0" in text:
+    if not text.strip() or "\0" in unquote(text):
         raise SourceError("The source is empty or not text. Give a path, a URL or pypi:NAME.")
     prefixed = _PREFIX.match(text.strip())
     scheme, rest = (prefixed[1].lower(), prefixed[2].strip()) if prefixed else ("", "")
@@ -77,8 +77,12 @@ def parse_spec(text: str) -> Spec:
             if not (found := re.fullmatch(grammar, rest, re.I | re.A)):
                 raise SourceError(f"{text!r} is not a valid source. Write it as {form}.")
             name = found[1] if kind != "pypi" else python_name(found[1])
-            return Spec(kind, name.lower() if kind == "installed" else name, found[2] or "", place)
+            return Spec(
+                kind, name.lower() if kind == "installed" else name, found[2] or "", place and _real(place)
+            )
     if scheme in ("http", "https"):
+        if not text.strip().isprintable():
+            raise SourceError(f"{text!r} has characters that no URL has. Copy it again from a browser.")
         url, login = split_login(text.strip())
         if repository := re.fullmatch(rf"https://github\.com/({_SEGMENT}/{_SEGMENT}?)(?:\.git)?/?", url):
             return Spec("github", repository[1])
@@ -86,9 +90,16 @@ def parse_spec(text: str) -> Spec:
     if scheme not in ("", "file") and not os.path.lexists(text):
         kinds = ", ".join(f"{kind}:" for kind in _FORMS)
         raise SourceError(f"{scheme}: is not a kind of source. Use a path, an http(s) URL, or one of {kinds}")
-    path = os.path.realpath(local_path(text))
-    # Bytes that are not UTF-8 cannot be stored as text, but a file: URL can spell them.
-    return Spec("local", Path(path).as_uri() if re.search("[\udc80-\udcff]", path) else path)
+    return Spec("local", _storable(_real(text)))
+
+
+def _real(text: str) -> str:
+    return os.path.realpath(local_path(text))
+
+
+def _storable(path: str) -> str:
+    """Bytes that are not UTF-8, and space at the end, would be lost as text. A file: URL can spell them."""
+    return Path(path).as_uri() if re.search(r"[\udc80-\udcff]|\s\Z", path) else path
 
 
 def is_path(text: str) -> bool:
@@ -101,7 +112,7 @@ def local_path(text: str) -> str:
     if not text.lower().startswith("file:"):
         return os.path.expanduser(text)  # noqa: PTH111 (pathlib raises on ~typo)
     path = unquote(re.sub(r"(?i)^file:(//[^/]*)?", "", text), errors="surrogateescape")
-    return re.sub(r"^/(?=[A-Za-z]:/)", "", path)
+    return path[1:] if os.path.splitdrive(path[1:])[0] else path  # /C:/docs, on Windows
 
 
 def split_login(url: str) -> tuple[str, str]:
