@@ -10,12 +10,12 @@ from pathlib import Path
 from time import perf_counter
 
 import numpy as np
-from tokenizers import Tokenizer, Truncation
 
 from bench.common import DOCSHELF, Bench, Run, megabytes_in, milliseconds, run, typical
 from docshelf.ingest.tree import parse
 from docshelf.retrieval.embedder import load_embedder
 from docshelf.retrieval.index import index_page, searched_text
+from docshelf.retrieval.minilm import load_tokenizer
 from docshelf.retrieval.model_files import model_files
 from docshelf.retrieval.trim import for_embedding
 from docshelf.settings import DEFAULT_EMBEDDER
@@ -101,9 +101,9 @@ def embed_elsewhere(bench: Bench, python: Path, library: str, texts: list[str]) 
 
 def operations(texts: list[str]) -> float:
     """Multiplications and additions in the model's matrix products: the dense layers, and attention."""
-    tokenizer = Tokenizer.from_file(str(model_files()[1]))
-    tokenizer.padding, tokenizer.truncation = None, Truncation(max_length=256)
-    lengths = np.array([len(each.ids) for each in tokenizer.compile().encode_batch(texts)], float)
+    lengths = np.array(
+        [len(each.ids) for each in load_tokenizer(model_files()[1]).encode_batch(texts)], float
+    )
     return 2 * LAYERS * np.sum(12 * WIDTH**2 * lengths + 2 * WIDTH * lengths**2)
 
 

@@ -1,6 +1,7 @@
 """Counting, decoding and displaying text."""
 
 import re
+from unicodedata import normalize
 
 BYTES_PER_TOKEN = 4
 
@@ -20,14 +21,23 @@ def printable(text: str) -> str:
 
 def slug(title: str) -> str:
     """The anchor that GitHub gives a heading."""
-    return _NOT_IN_SLUG.sub("", title.lower()).replace(" ", "-")
+    return _NOT_IN_SLUG.sub("", normalize("NFC", title).lower()).replace(" ", "-")
+
+
+def folded(text: str) -> str:
+    """The same whatever the letter case, and however accents were typed."""
+    return normalize("NFC", text).casefold()
 
 
 def heading_key(text: str) -> str:
     """A heading or heading path in the form in which two spellings of it are equal."""
-    return " ".join(text.replace("`", "").replace(">", " > ").casefold().split())
+    return " ".join(folded(text).replace("`", "").replace(">", " > ").split())
 
 
 def encodable(text: str) -> str:
     """The text without the lone surrogates that undecodable arguments leave in it."""
     return text.encode(errors="replace").decode()
+
+
+def counted(number: int, noun: str) -> str:
+    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -90,6 +90,13 @@ def test_a_heading_may_hold_the_separators(shelf, tmp_path):
         shelf.read("2 m")
 
 
+@pytest.mark.parametrize(("saved", "typed"), [("é", "e\u0301"), ("e\u0301", "é")])
+def test_accents_match_however_they_were_typed(shelf, tmp_path, saved, typed):
+    (section,) = add(shelf, tmp_path, {f"r{saved}.md": f"# Caf{saved}\n\nOpen.\n"})
+    assert section.ref.endswith("#café")
+    assert shelf.section(f"caf{typed}") == shelf.section(f"lib/r{typed}.md#caf{typed}") == section
+
+
 def test_ambiguous_and_unknown_refs_list_candidates(shelf, tmp_path):
     add(shelf, tmp_path, {"a.md": "# A\n## Example\n## Install\n", "b.md": "# B\n## Example\n"})
     with pytest.raises(DocshelfError, match=r"lib/a\.md#example, lib/b\.md#example"):

@@ -5,9 +5,10 @@ import time
 from argparse import Namespace
 from pathlib import Path
 
-from docshelf.cli.output import counted, emit, emit_json, table, warn
+from docshelf.cli.output import emit, emit_json, table, warn
 from docshelf.errors import SourceError
 from docshelf.shelf import Shelf
+from docshelf.text import counted
 from docshelf.types import Update, Updates
 
 _NAMED = 10  # pages or problems of one kind; --json has them all

@@ -45,10 +45,6 @@ def table(rows: Sequence[Sequence[str]], right: Sequence[int] = ()) -> str:
     )
 
 
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
-
-
 class Notices(logging.Handler):
     def emit(self, record: logging.LogRecord) -> None:
         warn(record.getMessage())

@@ -161,7 +161,7 @@ def _mcp_command(commands: Any) -> None:
     mcp.add_argument(
         "--port",
         metavar="N",
-        type=int,
+        type=_port,
         help="serve streamable HTTP on loopback, not stdio (0: any free port)",
     )
 

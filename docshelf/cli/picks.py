@@ -2,9 +2,10 @@
 
 from argparse import Namespace
 
-from docshelf.cli.output import counted, emit, emit_json, warn
+from docshelf.cli.output import emit, emit_json, warn
 from docshelf.retrieval.picks import SavedPicks
 from docshelf.shelf import Shelf
+from docshelf.text import counted
 
 
 def save(shelf: Shelf, args: Namespace) -> int:

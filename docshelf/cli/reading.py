@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from docshelf.cli.output import emit, emit_json, styled, warn
 from docshelf.cli.progress import display
+from docshelf.cli.repeats import notify, tell_once
 from docshelf.shelf import Shelf
 from docshelf.text import printable
 from docshelf.types import Section
@@ -53,6 +54,7 @@ def search(shelf: Shelf, args: Namespace) -> int:
 def context(shelf: Shelf, args: Namespace) -> int:
     if not args.question and (args.suggest or not args.pick):
         args.usage_error("give a QUESTION" + ("" if args.suggest else ", a --pick, or both"))
+    tell_once()
     picks = list(args.pick)
     if args.suggest:
         for section in shelf.suggest(args.question, args.library, args.budget, args.model, picks=picks):
@@ -60,6 +62,6 @@ def context(shelf: Shelf, args: Namespace) -> int:
             picks.append(section.ref)
     result = shelf.context(args.question, args.library, picks, args.budget, format=args.format)
     for note in result.notes:
-        warn(note)
+        notify(note)
     emit_json(result) if args.json else emit(result.text)
     return 0

@@ -7,7 +7,7 @@ from itertools import groupby
 from docshelf.errors import NotFoundError
 from docshelf.store.generations import Generations
 from docshelf.store.libraries import Libraries, LibraryRow, SectionRow
-from docshelf.text import count_tokens, encodable, heading_key
+from docshelf.text import count_tokens, encodable, folded, heading_key
 from docshelf.types import Library, Node, Page, Passage, Section
 
 _LISTED = 8
@@ -141,14 +141,14 @@ class Catalog:
         path, _, anchor = place.partition("#")
         if anchor and (rows := list(self.store.sections(library, unescape_path(path)))):
             exact = [row for row in rows if row.node.anchor == anchor]
-            yield from exact or (row for row in rows if row.node.anchor.casefold() == anchor.casefold())
+            yield from exact or (row for row in rows if folded(row.node.anchor) == folded(anchor))
         elif page := self.store.page(library, unescape_path(place)):
             assert library.id is not None
             yield SectionRow(library.id, page.path, page.url, _whole(page))
 
     def _in_any_case(self, library: LibraryRow, place: str) -> list[SectionRow]:
         path, hash_sign, anchor = place.partition("#")
-        paths = (known for known in self.store.paths(library) if known.casefold() == path.casefold())
+        paths = (known for known in self.store.paths(library) if folded(known) == folded(path))
         return [row for known in paths for row in self._at(library, known + hash_sign + anchor)]
 
     def _under_heading(self, text: str, scope: Sequence[LibraryRow]) -> list[SectionRow]:

@@ -3,9 +3,11 @@
 import os
 from collections.abc import Generator, Sequence
 from functools import cached_property
+from pathlib import Path
+from typing import Any
 
 import numpy as np
-from tokenizers import Tokenizer, Truncation
+import tokenizers
 
 from docshelf.errors import EmbedderError
 from docshelf.retrieval.embedder import PassageVectors, QuestionVectors
@@ -28,15 +30,12 @@ class MiniLM:
         options.intra_op_num_threads = 1  # a passage for each core is faster than all cores on one passage
         try:
             self._session = onnxruntime.InferenceSession(network_file, options, ["CPUExecutionProvider"])
-            tokenizer = Tokenizer.from_file(str(tokenizer_file))
+            self._tokenizer = load_tokenizer(tokenizer_file)
         except Exception as error:  # both libraries raise direct subclasses of it
             raise EmbedderError(
                 f"The embedding model in {tokenizer_file.parents[2]} is damaged. "
                 "Delete that folder to fetch it anew."
             ) from error
-        tokenizer.padding = None
-        tokenizer.truncation = Truncation(max_length=_MAX_TOKENS)
-        self._tokenizer = tokenizer.compile()
 
     def embed_question(self, question: str) -> QuestionVectors:
         ids, states = self._run(question)
@@ -83,6 +82,18 @@ class MiniLM:
         ] = 1
         tells[vocabulary["[CLS]"]] = True
         return tells
+
+
+def load_tokenizer(file: Path) -> Any:
+    """The file pads and cuts to 128 tokens, which is half of what the model reads."""
+    tokenizer: Any = tokenizers.Tokenizer.from_file(str(file))
+    if hasattr(tokenizer, "compile"):
+        tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(max_length=_MAX_TOKENS)
+        return tokenizer.compile()
+    # tokenizers 0.x, which the sentence-transformers extra holds back to.
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_MAX_TOKENS)
+    return tokenizer
 
 
 def _unit(vectors: Array) -> Array:

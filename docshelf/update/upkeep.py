@@ -12,7 +12,7 @@ from docshelf.retrieval.catalog import Catalog
 from docshelf.store.generations import damaged_index
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.storage import Storage
-from docshelf.text import encodable
+from docshelf.text import counted, encodable
 from docshelf.types import Libraries, Passage, Progress, SourceOptions
 
 if TYPE_CHECKING:
@@ -109,7 +109,7 @@ class Upkeep:
             f"Could not read {each.path}: {each.reason}" for each in update.problems if each.kind == "failed"
         ]
         for line in (
-            f"Added {update.library.label}: {update.library.pages:,} pages.",
+            f"Added {update.library.label}: {counted(update.library.pages, 'page')}.",
             *update.notes,
             *failed,
         ):
