@@ -51,7 +51,7 @@ set_up() {
     touch "$venv/unfinished"
     "$bin/python" -c 'import pip' 2>/dev/null || "$bin/python" -m ensurepip >/dev/null
     say "Installing its ${extra:+$extra }dependencies. This takes a minute or two, once."
-    if ! (cd "$root" && "$bin/python" -m pip install --quiet --quiet --disable-pip-version-check --no-compile \
+    if ! (cd "$root" && "$bin/python" -m pip install --quiet --quiet --disable-pip-version-check \
         --editable ".${extra:+[$extra]}" >&2 </dev/null); then
         # An environment that never worked is made anew, perhaps with a better Python.
         if [ -e "$venv/installed" ]; then rm "$venv/unfinished"; fi

@@ -5,13 +5,14 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
-from typing import Literal
-
-from markdown_it import MarkdownIt
-from markdown_it.token import Token
+from typing import TYPE_CHECKING, Literal
 
 from docshelf.text import BYTES_PER_TOKEN, slug
 from docshelf.types import Node
+
+if TYPE_CHECKING:
+    from markdown_it import MarkdownIt
+    from markdown_it.token import Token
 
 Kind = Literal["prose", "fence", "code", "table", "html"]
 
@@ -46,19 +47,17 @@ class Tree:
 
 
 @cache
-def _parser() -> MarkdownIt:
-    return MarkdownIt("commonmark").enable("table").disable("inline")
+def _parser(*, inline: bool) -> "MarkdownIt":
+    from markdown_it import MarkdownIt  # a search needs this module's types, but no parser
 
-
-@cache
-def _inline_parser() -> MarkdownIt:
-    return MarkdownIt("commonmark")
+    parser = MarkdownIt("commonmark").enable("table")
+    return parser if inline else parser.disable("inline")
 
 
 def parse(text: str) -> Tree:
     lines = text.split("\n")
     references: dict[str, object] = {}
-    tokens = _parser().parse(text, references)
+    tokens = _parser(inline=False).parse(text, references)
     headings: list[tuple[int, int, str, str]] = [(0, 0, "", "")]
     blocks: list[list[Block]] = [[]]
     for position, token in enumerate(tokens):
@@ -86,7 +85,7 @@ def _read_heading(source: str, references: dict[str, object]) -> tuple[str, str]
     if attributes := _ATTRIBUTES.search(source):
         source, anchor = source[: attributes.start()], attributes["id"] or ""
     if _MARKUP.search(source):
-        tokens = _inline_parser().parseInline(source, references)
+        tokens = _parser(inline=True).parseInline(source, references)
         tags = "".join(child.content for child in tokens[0].children or () if child.type == "html_inline")
         if not anchor and (html_id := _HTML_ID.search(tags)):
             anchor = html_id[1]
@@ -94,7 +93,7 @@ def _read_heading(source: str, references: dict[str, object]) -> tuple[str, str]
     return " ".join(source.split())[:_LONGEST_TITLE], anchor
 
 
-def _words(tokens: list[Token], images: bool) -> Iterator[str]:
+def _words(tokens: list["Token"], images: bool) -> Iterator[str]:
     for token in tokens:
         if token.type in ("text", "text_special", "code_inline"):
             yield token.content

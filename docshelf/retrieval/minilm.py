@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property
 from pathlib import Path
 from typing import Any
@@ -23,19 +24,21 @@ class MiniLM:
     def __init__(self) -> None:
         # ONNX Runtime reports its use to its makers unless this is set before it loads.
         os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
-        import onnxruntime
-
         network_file, tokenizer_file = model_files()
-        options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # a passage for each core is faster than all cores on one passage
-        try:
-            self._session = onnxruntime.InferenceSession(network_file, options, ["CPUExecutionProvider"])
-            self._tokenizer = load_tokenizer(tokenizer_file)
-        except Exception as error:  # both libraries raise direct subclasses of it
-            raise EmbedderError(
-                f"The embedding model in {tokenizer_file.parents[2]} is damaged. "
-                "Delete that folder to fetch it anew."
-            ) from error
+        with ThreadPoolExecutor(1) as background:
+            tokenizer = background.submit(load_tokenizer, tokenizer_file)
+            import onnxruntime
+
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = 1  # a passage a core is faster than all cores on one passage
+            try:
+                self._session = onnxruntime.InferenceSession(network_file, options, ["CPUExecutionProvider"])
+                self._tokenizer = tokenizer.result()
+            except Exception as error:  # both libraries raise direct subclasses of it
+                raise EmbedderError(
+                    f"The embedding model in {tokenizer_file.parents[2]} is damaged. "
+                    "Delete that folder to fetch it anew."
+                ) from error
 
     def embed_question(self, question: str) -> QuestionVectors:
         ids, states = self._run(question)
@@ -50,8 +53,6 @@ class MiniLM:
         return QuestionVectors(_unit(states.sum(axis=0)), _unit(states[1:-1]), of_piece)
 
     def embed_passages(self, texts: Sequence[str]) -> Generator[PassageVectors]:
-        from concurrent.futures import ThreadPoolExecutor
-
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         pool = ThreadPoolExecutor(cores)
         try:

@@ -33,7 +33,8 @@ def gather(query: Query, depth: int) -> Array:
     parts = []
     for number, (index, vectors, model) in enumerate(query.libraries):
         defining, certainties = index.defining(name_hashes)
-        rows = np.union1d(_propose(query, number, depth), defining)
+        rows = np.sort(np.concatenate([_propose(query, number, depth), defining]))
+        rows = rows[np.diff(rows, prepend=-1) > 0]  # np.unique would import numpy.ma, which is slow
         on_page = index.page_of[rows]
         part = np.zeros(len(rows), _ENTRY)
         part["library"], part["row"] = number, rows

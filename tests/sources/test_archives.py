@@ -45,7 +45,7 @@ def test_nothing_is_unpacked_and_links_stay_inside(project):
 def header(kind, size):
     info = tarfile.TarInfo("a.md")
     info.type, info.size = kind, size
-    return gzip.compress(info.tobuf(tarfile.GNU_FORMAT) + bytes(10_000))
+    return gzip.compress(info.tobuf(tarfile.GNU_FORMAT) + bytes(4 * 2**20))
 
 
 @pytest.mark.parametrize(
