@@ -21,10 +21,9 @@ def fastembed():
         name, PoolingType.MEAN, True, ModelSource(hf=name), 384, model_file="onnx/model_quantized.onnx"
     )
     model = TextEmbedding(name)
-    # The same work as docshelf's: up to 256 tokens a passage. Small batches are its fastest setting.
+    # The same work as docshelf's: up to 256 tokens a passage. Its default batch size is its fastest.
     model.model.tokenizer.enable_truncation(256)
-    model.model.tokenizer.enable_padding()
-    return lambda texts: list(model.embed(texts, batch_size=int(os.environ.get("BATCH", 8))))
+    return lambda texts: list(model.embed(texts))
 
 
 def sentence_transformers():
