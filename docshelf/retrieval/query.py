@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from docshelf.retrieval import weights
 from docshelf.retrieval.embedder import QuestionVectors, load_embedder
 from docshelf.retrieval.index import Index
 from docshelf.retrieval.keywords import Postings, hashed, rarity
@@ -52,9 +51,7 @@ class Query:
         stems = [next(iter(terms(word)), "") if word.isalnum() else "" for word, _ in words]
         # A word that the model cuts into many pieces should not outweigh the others by their number.
         shares = [bool(stem) / pieces**0.5 for stem, (_, pieces) in zip(stems, words, strict=True)]
-        postings = self._postings("passage", hashed(stems))
-        is_used = sum(each.frequencies for each in postings) > 0
-        return np.asarray(rarity(postings) * shares * np.where(is_used, 1, weights.UNUSED_WORD))
+        return np.asarray(rarity(self._postings("passage", hashed(stems))) * shares)
 
     def _embed(self, text: str) -> dict[str, QuestionVectors]:
         return {model: load_embedder(model).embed_question(for_embedding(text)) for model in self._models}

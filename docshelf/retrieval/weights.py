@@ -5,7 +5,6 @@ KEYWORD = 0.05  # times the passage's BM25 over the best passage's
 PAGE = 0.04  # the same for its page
 SECTION = 0.75  # the share of the first two that comes from the best passage of its section
 LATE = 0.75  # how well it matches each word of the question, rare words counting most
-UNUSED_WORD = 0.4  # a word that the docs never use is the rarest of all, but often just chat
 FEEDBACK = 0.11  # its cosine with the best few passages
 PROSE = 0.18  # times its share of stop words
 ASIDE = 0.13  # taken from changelogs and contributors' pages, unless the question is after them
