@@ -234,3 +234,10 @@ def test_a_passage_that_two_pages_show_is_one_hit(shelf, tmp_path):
     }
     shelf.add(write(tmp_path / "docs", files), name="lib")
     assert sorted(hit.headings[-1] for hit in shelf.search("heat the kiln")) == ["fire()", "warm()"]
+
+
+@pytest.mark.parametrize("mode", ["hybrid", "keyword", "semantic"])
+def test_a_library_with_no_passages_spoils_no_search(tidewater, tmp_path, mode):
+    tidewater.add(write(tmp_path / "docs", {"a.md": "<!-- to be written -->\n"}), name="blank")
+    assert tidewater.context("jitter", "blank", mode=mode).passages == ()
+    assert tidewater.search("random jitter", mode=mode)[0].headings[-1] == "Backoff"

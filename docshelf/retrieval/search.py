@@ -156,6 +156,7 @@ class Searcher:
         opened = self._open.get(library.generation)
         if opened is None:
             opened = Searchable(Index(self._files, library.generation), None, library.embedder)
-        if opened.vectors is None and (path := self._files.vectors(library.generation)).exists():
+        path = self._files.vectors(library.generation)
+        if opened.vectors is None and len(opened.passages) and path.exists():
             opened = opened._replace(vectors=Vectors(read_arrays(path)))
         return opened
