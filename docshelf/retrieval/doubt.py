@@ -22,7 +22,7 @@ def doubt(query: Query, hits: Iterable[Hit]) -> float:
 
     Cosines are no help here. A question on a library's topic is near its pages, answered or not.
     """
-    size = sum(len(each.passages) for each in query.libraries)
+    size = max(1, sum(len(each.passages) for each in query.libraries))
     keywords = log(query.best_passage_score / log(size + 1) + 0.1)
     lacking = _terms_of([*query.unfamiliar, *_PROPER_NAME.findall(query.text)])
     for hit in islice(hits, _BEST_HITS):
