@@ -33,7 +33,7 @@ def missing_rows(index: Index, cache: VectorCache) -> list[int]:
 def estimate_missing(index: Index, cache: VectorCache) -> int:
     """From a sample, since every question to an unfinished library asks."""
     sample = set(index.keys[:: 1 + len(index) // _SAMPLE].tolist())
-    return round(len(index) * (1 - len(cache.known(list(sample))) / len(sample)))
+    return round(len(index) * (1 - len(cache.known(list(sample))) / max(1, len(sample))))
 
 
 def embed_rows(index: Index, rows: Sequence[int], embedder: str) -> Iterator[tuple[int, bytes]]:

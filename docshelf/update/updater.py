@@ -8,6 +8,8 @@ from docshelf.ingest.source import Source
 from docshelf.ingest.sources import open_source
 from docshelf.retrieval.catalog import Catalog
 from docshelf.retrieval.embedder import load_embedder
+from docshelf.retrieval.index import Index
+from docshelf.retrieval.vectors import estimate_missing
 from docshelf.settings import DEFAULT_EMBEDDER
 from docshelf.store.libraries import LibraryRow, encode_options
 from docshelf.store.storage import Storage
@@ -89,8 +91,11 @@ class Updater:
 
     def restore_vectors(self, library: LibraryRow) -> bool:
         """Write a lost vector file again, if that takes no embedding and no wait. Says whether it did."""
-        with suppress(DocshelfError), sole_writer(self._storage, library.name, patience=0):
-            embed_passages(self._storage, library, self._progress, at_most=0)
+        with suppress(DocshelfError):
+            # Every question to an unfinished library comes here, and a sample shows that it is one.
+            if not estimate_missing(Index(self._files, library.generation), self._storage.vectors):
+                with sole_writer(self._storage, library.name, patience=0):
+                    embed_passages(self._storage, library, self._progress, at_most=0)
         return self._files.vectors(library.generation).exists()
 
     def _update(
