@@ -18,16 +18,10 @@ from playwright.sync_api import sync_playwright
 
 from bench.common import Bench
 from docshelf import Shelf
+from tests.web.conftest import QUIET
 
 LIBRARY = "ray-docs"
 QUESTIONS = 60
-QUIET = [
-    "--disable-background-networking",
-    "--disable-component-update",
-    "--disable-sync",
-    "--disable-quic",
-    "--no-first-run",
-]
 # Timed in the page, so that the driver's own delays do not count.
 OPENED = """() => new Promise((done) => {
     const look = () =>

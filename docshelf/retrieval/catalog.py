@@ -65,7 +65,8 @@ class Catalog:
             for row in self.libraries
             if spec in (f"{row.family}=={row.version}", f"{row.family}@{row.version}")
         ]
-        return next(map(self.label, exact or pinned), None)
+        shared = [row for row in self.libraries if row.other_source == spec]
+        return next(map(self.label, exact or pinned or shared), None)
 
     def library(self, label: str) -> LibraryRow:
         if library := self.find(label):

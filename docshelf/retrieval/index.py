@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from docshelf.ingest.tree import Tree
-from docshelf.retrieval.keywords import build_postings, spans
+from docshelf.retrieval.keywords import build_postings, hashed, spans
 from docshelf.retrieval.passages import Chunk, split_page
 from docshelf.retrieval.priors import defined_names, page_kind, prose_share
 from docshelf.retrieval.terms import hash64
@@ -52,7 +52,7 @@ def write_index(files: Generations, generation: str, embedder: str, pages: Seque
         "page_kinds": np.array([page_kind(page.path, page.chunks) for page in pages], np.uint8),
         "sizes": np.fromiter((sum(map(len, chunk.parts)) for chunk in chunks), np.int32),
         "prose": np.fromiter(map(prose_share, chunks), np.float32),
-        "keys": np.fromiter((hash64(f"{embedder}\n{for_embedding(text)}") for text in texts()), np.int64),
+        "keys": hashed(f"{embedder}\n{for_embedding(text)}" for text in texts()),
         **_definitions(chunks, opens),
         **build_postings(texts(), page_of),
         **_records("pages", (page[:3] for page in pages)),

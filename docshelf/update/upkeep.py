@@ -102,7 +102,7 @@ class Upkeep:
         spec = canonical_spec(name) if allowed else None
         if spec is None:
             return encodable(name)  # the catalog will say that it is unknown
-        if label := self.view(lambda catalog: _label_of_source(catalog, spec)):
+        if label := self.view(lambda catalog: catalog.label_of_source(spec)):
             return label
         update = self._updater().add(name, None, True, None, SourceOptions(public_only=public_only))
         failed = [
@@ -120,8 +120,3 @@ class Upkeep:
         from docshelf.update.updater import Updater
 
         return Updater(self._storage, self._progress, quick=True)
-
-
-def _label_of_source(catalog: Catalog, spec: str) -> str | None:
-    shared = (catalog.label(row) for row in catalog.libraries if row.other_source == spec)
-    return catalog.label_of_source(spec) or next(shared, None)
