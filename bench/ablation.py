@@ -5,7 +5,7 @@ from unittest.mock import patch
 
 from bench.common import LIBRARY_SETS, Bench
 from bench.quality import mean_recalls
-from docshelf.retrieval import weights
+from docshelf.retrieval.search import weights
 
 COLUMNS = ("Without", "httpx, uv, fastapi", "ray-docs")
 SIGNALS = {

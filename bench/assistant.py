@@ -14,7 +14,7 @@ from bench.common import Bench
 from docshelf import Shelf
 from docshelf.assistant import Chat, tool_schema
 from docshelf.assistant.providers import DEFAULT_MODEL
-from tests.assistant.server import ModelServer, Turn
+from tests.support.models.server import ModelServer, Turn
 
 RUNS = 7
 STEPS = 20
@@ -25,12 +25,6 @@ messages = [{{"role": "user", "content": {QUESTION!r}}}]
 client = anthropic.Anthropic()
 with client.messages.stream(model={DEFAULT_MODEL!r}, max_tokens=99, messages=messages) as stream:
     stream.until_done()
-"""
-NO_OVERLAP = """
-from docshelf.assistant.providers.base import Provider
-from docshelf.cli import main
-Provider.warm_up = lambda self: None
-main()
 """
 
 
@@ -89,7 +83,6 @@ def measure(bench: Bench) -> list[tuple[str, str]]:
         shelf.add(bench.folder("httpx") / "docs", name="httpx")
     commands = {
         "docshelf ask (httpx docs)": ["-m", "docshelf", "ask", QUESTION],
-        "the same, with the SDK imported after retrieval": ["-c", NO_OVERLAP, "ask", QUESTION],
         "the bare SDK, with no retrieval": ["-c", BARE_SDK],
     }
     with ModelServer() as server, patch.dict(os.environ, server.env, DOCSHELF_HOME=str(home)):

@@ -9,7 +9,7 @@ from time import process_time
 
 from bench.common import Bench
 from docshelf.ingest.formats import convert
-from docshelf.ingest.reference import Api
+from docshelf.ingest.reference.pages import ApiReference
 
 HTML_STEP = 10  # every tenth page of the site
 API_PACKAGE = "rich"
@@ -71,7 +71,7 @@ def api_rate() -> str:
     assert spec and spec.origin
     sources = Folder(Path(spec.origin).parent.parent, f"{API_PACKAGE}/**/*.py")
     start = process_time()
-    pages = list(Api(sources).pages())
+    pages = list(ApiReference(sources).pages())
     seconds = process_time() - start
     return rate(sum(map(len, sources.documents(".py").values())), len(pages), seconds)
 

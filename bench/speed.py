@@ -12,12 +12,12 @@ from time import perf_counter
 import numpy as np
 
 from bench.common import DOCSHELF, Bench, Run, megabytes_in, milliseconds, run, typical
-from docshelf.ingest.tree import parse
-from docshelf.retrieval.embedder import load_embedder
-from docshelf.retrieval.index import index_page, searched_text
-from docshelf.retrieval.minilm import load_tokenizer
-from docshelf.retrieval.model_files import model_files
-from docshelf.retrieval.trim import for_embedding
+from docshelf.ingest.headings import parse
+from docshelf.retrieval.embedding.loading import load_embedder
+from docshelf.retrieval.embedding.minilm import load_tokenizer
+from docshelf.retrieval.embedding.model_files import model_files
+from docshelf.retrieval.index.passage_index import index_page, searched_text
+from docshelf.retrieval.index.trimming import for_embedding
 from docshelf.settings import DEFAULT_EMBEDDER
 from docshelf.types import Page
 

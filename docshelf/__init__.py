@@ -4,13 +4,14 @@ __version__ = "0.1.0"
 
 from docshelf.errors import DocshelfError
 from docshelf.shelf import Shelf
-from docshelf.types import Context, Hit, Library, Passage, Section, Step, Update, Updates
+from docshelf.types import Context, Hit, Library, Meter, Passage, Section, Step, Update, Updates
 
 __all__ = [
     "Context",
     "DocshelfError",
     "Hit",
     "Library",
+    "Meter",
     "Passage",
     "Section",
     "Shelf",

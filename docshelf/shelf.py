@@ -3,22 +3,27 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
 from docshelf import settings
-from docshelf.retrieval.catalog import Catalog
+from docshelf.reading.reader import Reader
+from docshelf.reading.snapshots import Snapshots, SourcePolicy
 from docshelf.settings import DEFAULT_BUDGET
 from docshelf.store.chats import SavedChats
+from docshelf.store.libraries import LibraryRow
 from docshelf.store.storage import Storage
+from docshelf.text import several
 from docshelf.types import (
     Context,
     ContextFormat,
     Hit,
     Libraries,
     Library,
+    Meter,
     Mode,
     Passage,
     Progress,
@@ -28,17 +33,16 @@ from docshelf.types import (
     Updates,
     no_progress,
 )
-from docshelf.update.upkeep import SourcePolicy, Upkeep
 
 if TYPE_CHECKING:
-    from docshelf.assistant.answer import Answer
-    from docshelf.assistant.conversation import Conversation
+    from docshelf.answers.answer import Answer
+    from docshelf.answers.conversation import Conversation
     from docshelf.assistant.messages import OnText
     from docshelf.assistant.providers import Model
     from docshelf.evaluation.compare import Comparison
     from docshelf.evaluation.scoring import Evaluation
-    from docshelf.retrieval.picks import Picks
-    from docshelf.retrieval.search import Searcher
+    from docshelf.picks.saving import Picks
+    from docshelf.project.manifest_entries import ProjectLibrary
     from docshelf.update.updater import Updater
 
 T = TypeVar("T")
@@ -59,7 +63,7 @@ class Shelf:
         self.path = (Path(path).expanduser() if path else settings.home()).absolute()
         self._storage = Storage(self.path)
         self._progress = progress
-        self._upkeep = Upkeep(self._storage, progress, add_sources)
+        self._snapshots = Snapshots(self._storage, progress, add_sources)
         self.saved_chats = SavedChats(self._storage.database)
 
     def __enter__(self) -> Self:
@@ -70,7 +74,7 @@ class Shelf:
 
     def close(self) -> None:
         """Let go of the shelf's files. They are opened again on the next use."""
-        self.__dict__.pop("_searcher", None)
+        self._snapshots.close()
         self._storage.close()
 
     def add(
@@ -83,24 +87,25 @@ class Shelf:
         include: Sequence[str] = (),
         exclude: Sequence[str] = (),
         embedder: str | None = None,
-        public_only: bool = False,
         progress: Progress | None = None,
     ) -> Update:
         """Fetch, store and embed a source. The same source and name again is a refresh."""
-        options = SourceOptions(_several(include), _several(exclude), follow, public_only)
+        options = SourceOptions(several(include), several(exclude), follow)
         return self._updater(progress).add(os.fspath(source), name, embed, embedder, options)
 
     def libraries(self) -> list[Library]:
-        return self._upkeep.view(lambda catalog: [catalog.describe(row) for row in catalog.libraries])
+        with self._storage.catalog() as catalog:
+            return list(map(catalog.describe, catalog.libraries))
 
     def library(self, library: str) -> Library:
         """The library that a name or a source stands for. A source is added on first use."""
-        (label,) = self._upkeep.labels(library)
-        return self._upkeep.view(lambda catalog: catalog.describe(catalog.library(label)))
+        (label,) = self._snapshots.labels(library)
+        with self._storage.catalog() as catalog:
+            return catalog.describe(catalog.library(label))
 
     def embed(self, library: str) -> None:
         """Finish an embedding that was interrupted or left for later, without fetching anything."""
-        self._updater().repair(self._upkeep.view(lambda catalog: catalog.library(library)))
+        self._updater().repair(self._row(library))
 
     @overload
     def refresh(self, library: str) -> Update: ...
@@ -112,20 +117,36 @@ class Shelf:
 
         if library is None:
             return refresh_all(self._storage, self._updater())
-        return self._updater().refresh(self._upkeep.view(lambda catalog: catalog.library(library)))
+        return self._updater().refresh(self._row(library))
 
     def remove(self, library: str) -> Library:
-        row, described = self._upkeep.view(
-            lambda catalog: (row := catalog.library(library), catalog.describe(row))
-        )
+        with self._storage.catalog() as catalog:
+            described = catalog.describe(row := catalog.library(library))
         self._updater().remove(row)
         return described
 
-    def sync(self, manifest: PathLike | None = None, *, embed: bool = True, prune: bool = False) -> Updates:
-        """Add or refresh each library of a docshelf.toml. `prune` also removes all others."""
-        from docshelf.update.batch import sync
+    def dependencies(self) -> list[ProjectLibrary]:
+        """The packages that the project in the working folder depends on: what `sync(create=True)` lists."""
+        from docshelf.project.versions import direct_dependencies
 
-        return sync(self._storage, self._updater(), Path(manifest) if manifest else None, embed, prune)
+        return direct_dependencies(Path.cwd())
+
+    def sync(
+        self,
+        manifest: PathLike | None = None,
+        *,
+        embed: bool = True,
+        prune: bool = False,
+        create: bool = False,
+    ) -> Updates:
+        """Add or refresh each library of a docshelf.toml, which `create` writes if there is none.
+
+        `prune` also removes all other libraries.
+        """
+        from docshelf.update.batch import find_or_create_manifest, sync
+
+        path = Path(manifest) if manifest else find_or_create_manifest(create)
+        return sync(self._storage, self._updater(), path, embed, prune)
 
     def check(self) -> list[str]:
         """Verify the database and every index, rebuild damaged indexes, and say what was mended."""
@@ -135,23 +156,23 @@ class Shelf:
 
     def pages(self, library: str) -> list[Section]:
         """Each page of a library as one section: far cheaper than its whole table of contents."""
-        (label,) = self._upkeep.labels(library)
-        return self._upkeep.view(lambda catalog: catalog.pages(label))
+        with self._snapshots.reader(library) as reader:
+            return reader.catalog.pages(reader.scope[0])
 
     def toc(self, library: str, page: str | None = None) -> list[Section]:
         """The sections of a library, or of one of its pages, in reading order."""
-        (label,) = self._upkeep.labels(library)
-        return self._upkeep.view(lambda catalog: catalog.toc(label, page))
+        with self._snapshots.reader(library) as reader:
+            return reader.catalog.toc(reader.scope[0], page)
 
     def section(self, ref: str, library: Libraries = None) -> Section:
         """The one section that a ref, a heading or the end of a heading path means."""
-        labels = self._upkeep.labels(library)
-        return self._upkeep.view(lambda catalog: catalog.section(ref, labels))
+        with self._snapshots.reader(library, [ref]) as reader:
+            return reader.section(ref)
 
     def show(self, refs: str | Sequence[str], library: Libraries = None) -> list[Passage]:
         """Each section with its subsections, verbatim."""
-        labels, wanted = self._upkeep.labels(library), self._expand(refs)
-        return self._upkeep.view(lambda catalog: [catalog.passage(ref, labels) for ref in wanted])
+        with self._reader(library, refs, search=False) as (reader, wanted):
+            return reader.show(wanted)
 
     def read(self, ref: str, library: Libraries = None) -> str:
         """A section's Markdown, subsections included."""
@@ -160,12 +181,8 @@ class Shelf:
     def search(
         self, question: str, library: Libraries = None, limit: int = 10, mode: Mode = "hybrid"
     ) -> list[Hit]:
-        labels = self._upkeep.labels(library)
-
-        def job(catalog: Catalog, watch: Callable[[Hit], Hit]) -> list[Hit]:
-            return list(map(watch, self._searcher.search(catalog, labels, question, limit, mode)))
-
-        return self._upkeep.fresh(job)
+        with self._snapshots.reader(library, search=True) as reader:
+            return reader.search(question, limit, mode)
 
     def context(
         self,
@@ -177,22 +194,30 @@ class Shelf:
         format: ContextFormat = "markdown",
         mode: Mode = "hybrid",
         exclude: Iterable[Passage] = (),
+        suggest: bool = False,
+        model: Model = None,
+        on_step: OnText | None = None,
     ) -> Context:
-        """The picks, whole and first, then what search finds, less the passages in `exclude`."""
-        from docshelf.retrieval.context import build_context
+        """The picks and any that the model suggests, whole, then what search finds, less `exclude`."""
+        with self._reader(library, picks, search=bool(question) or suggest) as (reader, refs):
+            if suggest:
+                from docshelf.answers.suggest import propose
 
-        labels, refs, sent = self._upkeep.labels(library), self._expand(picks), list(exclude)
+                refs = propose(reader, question or "", budget, model, refs, on_step).added_to(refs)
+            return reader.context(question, refs, budget, format=format, mode=mode, exclude=list(exclude))
 
-        def job(catalog: Catalog, watch: Callable[[Passage], Passage]) -> Context:
-            picked = [watch(catalog.passage(ref, labels)) for ref in refs]
-            if not question:
-                catalog.scope(labels)
-                return build_context(picked, (), budget, format, sent)
-            return self._searcher.context(
-                catalog, labels, question, picked, budget, format, sent, mode, watch
-            )
+    def meter(
+        self,
+        question: str | None = None,
+        library: Libraries = None,
+        picks: Sequence[str] = (),
+        budget: int = DEFAULT_BUDGET,
+    ) -> Meter:
+        """What the picks cost, even when some are gone or they do not fit, and the context if they do."""
+        from docshelf.picks.meter import measure
 
-        return self._upkeep.fresh(job)
+        with self._snapshots.reader(library, several(picks), search=bool(question)) as reader:
+            return measure(reader, question, several(picks), budget)
 
     @overload
     def ask(
@@ -230,9 +255,10 @@ class Shelf:
         **options: Any,
     ) -> Any:
         """A cited answer, streamed to `on_text`; or, given `cls`, an instance of that class."""
-        from docshelf.assistant.answer import ask
+        from docshelf.answers.ask import ask
 
-        return ask(self, question, library, _several(picks), budget, model, **options)
+        with self._reader(library, picks) as (reader, refs):
+            return ask(reader, question, refs, budget, model, **options)
 
     def show_prompt(
         self,
@@ -243,9 +269,10 @@ class Shelf:
         model: Model = None,
     ) -> str:
         """What `ask` would send."""
-        from docshelf.assistant.answer import show_prompt
+        from docshelf.answers.ask import show_prompt
 
-        return show_prompt(self, question, library, picks, budget, model)
+        with self._reader(library, picks) as (reader, refs):
+            return show_prompt(reader, question, refs, budget, model)
 
     def suggest(
         self,
@@ -257,9 +284,10 @@ class Shelf:
         picks: Sequence[str] = (),
     ) -> list[Section]:
         """The sections that the model would pick from the table of contents."""
-        from docshelf.assistant.suggest import suggest
+        from docshelf.answers.suggest import propose
 
-        return suggest(self, question, library, budget, model, picks)
+        with self._reader(library, picks) as (reader, refs):
+            return list(propose(reader, question, budget, model, refs).sections)
 
     def chat(
         self,
@@ -272,18 +300,18 @@ class Shelf:
         suggest: bool = False,
     ) -> Conversation:
         """A conversation about the docs, saved after every turn."""
-        from docshelf.assistant.conversation import Conversation
+        from docshelf.answers.conversation import Conversation
 
         return Conversation(
-            self, self.saved_chats, library, _several(picks), budget, model, resume, suggest=suggest
+            self._snapshots, self.saved_chats, library, several(picks), budget, model, resume, suggest=suggest
         )
 
     @cached_property
     def picks(self) -> Picks:
         """The saved sets of picks: `save`, `get`, `list` and `remove`."""
-        from docshelf.retrieval.picks import Picks
+        from docshelf.picks.saving import Picks
 
-        return Picks(self._storage.database, self._upkeep)
+        return Picks(self._storage, self._snapshots)
 
     def compare(
         self,
@@ -298,7 +326,8 @@ class Shelf:
         """The picked, searched and combined contexts side by side, with answers if a model is set up."""
         from docshelf.evaluation.compare import compare
 
-        return compare(self, question, library, _several(picks), budget, model, suggest, answers)
+        with self._reader(library, picks) as (reader, refs):
+            return compare(reader, question, refs, budget, model, suggest, answers)
 
     def eval(
         self,
@@ -311,25 +340,28 @@ class Shelf:
         """Score each search mode on a file of questions, or on the saved picks that have a question."""
         from docshelf.evaluation.scoring import evaluate
 
-        names, file = self._upkeep.labels(library), Path(questions).expanduser() if questions else None
-        labels = self._upkeep.view(lambda catalog: [catalog.label(catalog.library(name)) for name in names])
-        return evaluate(self, file, labels, budget, min_recall, self._progress)
+        file = Path(questions).expanduser() if questions else None
+        with self._snapshots.reader(library, search=True) as reader:
+            return evaluate(reader, file, budget, min_recall, self._progress)
 
-    def _expand(self, refs: str | Sequence[str]) -> Sequence[str]:
-        wanted = _several(refs)
-        return self.picks.expand(wanted) if any(ref.startswith("@") for ref in wanted) else wanted
+    @contextmanager
+    def _reader(
+        self, library: Libraries, picks: str | Sequence[str], search: bool = True
+    ) -> Iterator[tuple[Reader, Sequence[str]]]:
+        """A reader, and the picks with each @NAME replaced by its sections."""
+        refs: Sequence[str] = several(picks)
+        with self._snapshots.reader(library, refs, search=search) as reader:
+            if any(ref.startswith("@") for ref in refs):
+                from docshelf.picks.saved_sets import expand
 
-    @cached_property
-    def _searcher(self) -> Searcher:
-        from docshelf.retrieval.search import Searcher
+                refs = expand(reader.catalog, refs)
+            yield reader, refs
 
-        return Searcher(self._storage.generations, self._storage.vectors)
+    def _row(self, library: str) -> LibraryRow:
+        with self._storage.catalog() as catalog:
+            return catalog.library(library)
 
     def _updater(self, progress: Progress | None = None) -> Updater:
         from docshelf.update.updater import Updater
 
         return Updater(self._storage, progress or self._progress)
-
-
-def _several(items: str | Iterable[str]) -> tuple[str, ...]:
-    return (items,) if isinstance(items, str) else tuple(items)

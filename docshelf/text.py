@@ -1,9 +1,11 @@
-"""Counting, decoding and displaying text."""
+"""Counting, comparing and displaying text."""
 
 import re
+from collections.abc import Iterable, Sequence
 from unicodedata import normalize
 
 BYTES_PER_TOKEN = 4
+_LISTED = 8
 
 # Control characters but tab and newline, bidirectional overrides, and lone surrogates.
 _UNPRINTABLE = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -41,3 +43,13 @@ def encodable(text: str) -> str:
 
 def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
+
+
+def listing(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _LISTED} more" if len(names) > _LISTED else ""
+    return ", ".join(names[:_LISTED]) + more
+
+
+def several(texts: str | Iterable[str]) -> tuple[str, ...]:
+    """Where a list is expected, a lone string is one item, not its letters."""
+    return (texts,) if isinstance(texts, str) else tuple(texts)

@@ -2,11 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from typing import Literal
+from typing import Literal, NamedTuple
 
 Mode = Literal["hybrid", "keyword", "semantic"]
 ContextFormat = Literal["markdown", "xml"]
-Libraries = str | Sequence[str] | None  # names or sources; None is the whole shelf
+Libraries = str | Sequence[str] | None  # names or sources; None is the current version of every library
 
 
 @dataclass(frozen=True, slots=True)
@@ -14,7 +14,6 @@ class SourceOptions:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     follow: bool = True  # may a package without docs be followed to its repository or site?
-    public_only: bool = False  # refuse paths and URLs: only registry packages may be added
 
 
 @dataclass(frozen=True, slots=True)
@@ -99,7 +98,7 @@ class Passage:
     url: str
     lines: tuple[int, int]  # in the stored page; 1-based, inclusive
     picked: bool = False
-    stale: bool = False  # its file has been edited, and the shelf is read-only
+    stale: bool = False  # its file has been edited, and the library could not be refreshed
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,6 +113,26 @@ class Context:
     passages: tuple[Passage, ...]  # picks first, one passage a pick
     weak: bool = False  # nothing matched well: the docs may not answer the question
     notes: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Meter:
+    """What some picks cost, even when some are gone or they do not fit the budget."""
+
+    picks: tuple[Passage, ...]  # those that exist, less any that lie within another
+    picked_tokens: int
+    gone: dict[str, str]  # why each of the others was not found
+    context: Context | None  # None if the picks do not fit
+    notes: tuple[str, ...] = ()  # where the sections of saved sets have moved
+
+
+class PickSet(NamedTuple):
+    """A saved set of picks, as it is kept."""
+
+    name: str
+    question: str
+    sections: dict[str, str]  # each ref's signature, which is empty if the ref was written by hand
+    project: bool = False  # kept in docshelf.toml
 
 
 @dataclass(frozen=True, slots=True)

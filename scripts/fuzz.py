@@ -20,26 +20,29 @@ import atheris
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 with atheris.instrument_imports(include=["docshelf"]):
+    from docshelf.decoding import decode
     from docshelf.errors import SourceError
-    from docshelf.ingest import tree
-    from docshelf.ingest.decoding import decode
+    from docshelf.ingest import headings as tree
+    from docshelf.ingest.formats import convert, load_format
+    from docshelf.ingest.formats.markdown.links import markdown_links
+    from docshelf.ingest.formats.sphinx.labels import section_titles
+    from docshelf.ingest.http.site_map import llms_txt_links, read_sitemap
+    from docshelf.ingest.reference.pages import ApiReference
+    from docshelf.ingest.reference.python.docstrings import render as render_docstring
+    from docshelf.retrieval.index.passages import split_page
+    from docshelf.specs import parse_spec
 
     # Formats load on first use, which would be after instrumentation has ended.
-    from docshelf.ingest.formats import convert, html, markdown_links, mdx, notebook, rst, text  # noqa: F401
-    from docshelf.ingest.formats.docstrings import render as render_docstring
-    from docshelf.ingest.formats.labels import section_titles
-    from docshelf.ingest.reference import Api
-    from docshelf.ingest.sources.site_map import llms_txt_links, read_sitemap
-    from docshelf.ingest.sources.specs import parse_spec
-    from docshelf.retrieval.passages import split_page
+    for name in ("markdown", "mdx", "rst", "html", "notebook", "text"):
+        load_format(name)
 
 from docshelf.ingest.formats.conversion import Conversion
 from docshelf.types import Page
-from tests.formats.test_reference import SOURCES
-from tests.formats.trees import Tree, case_files
+from tests.ingest.reference.test_python import SOURCES
+from tests.support.file_trees import Tree, case_files
 
 FILES = case_files()
-API = Api(Tree(SOURCES))
+API = ApiReference(Tree(SOURCES))
 SECONDS_FOR_ONE_INPUT = 10
 
 
@@ -59,12 +62,12 @@ def document(path: str, data: bytes) -> None:
 
 
 def python(data: bytes) -> None:
-    for _, _, markdown in Api(Tree(SOURCES | {"src/kiln/_core.py": data})).pages():
+    for _, _, markdown in ApiReference(Tree(SOURCES | {"src/kiln/_core.py": data})).pages():
         check(markdown)
 
 
 def docstring(data: bytes) -> None:
-    check(render_docstring(decode(data), Conversion("api/page.md")))
+    check(render_docstring(decode(data), Conversion("api/page.md", load_format)))
 
 
 def headings(data: bytes) -> None:

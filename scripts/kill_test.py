@@ -17,9 +17,9 @@ from pathlib import Path
 sys.path.insert(0, str(Path(__file__).parent.parent))
 
 from docshelf import Shelf
-from docshelf.retrieval.embedder import load_embedder
+from docshelf.retrieval.embedding.loading import load_embedder
 from docshelf.settings import DEFAULT_EMBEDDER
-from tests.reliability.scenarios import CHANGES, Scenario, apply
+from tests.support.scenarios import CHANGES, Scenario, apply
 
 # Loaded before the clock starts, so that kills land in the work and not in imports.
 PRELOAD = [
@@ -27,10 +27,10 @@ PRELOAD = [
     "filelock",
     "onnxruntime",
     "docshelf.ingest.sources.local",
-    "docshelf.retrieval.minilm",
-    "docshelf.retrieval.picks",
+    "docshelf.retrieval.embedding.minilm",
+    "docshelf.picks.saving",
     "docshelf.update.updater",
-    "tests.reliability.scenarios",
+    "tests.support.scenarios",
 ]
 CAN_FORK = "forkserver" in multiprocessing.get_all_start_methods()
 PROCESSES = multiprocessing.get_context("forkserver" if CAN_FORK else "spawn")

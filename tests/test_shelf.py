@@ -11,9 +11,9 @@ import pytest
 
 from docshelf import DocshelfError, Shelf
 from tests.conftest import write
-from tests.reliability.scenarios import cached_vectors
-from tests.sources.conftest import project, server
-from tests.sources.servers import Response
+from tests.support.projects import project, server
+from tests.support.scenarios import cached_vectors
+from tests.support.sites import Response
 
 __all__ = ["project", "server"]
 

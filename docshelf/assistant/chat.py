@@ -9,7 +9,7 @@ from itertools import cycle
 from typing import TYPE_CHECKING, Any, Literal, TypeVar
 
 from docshelf.assistant.citations import Footnotes
-from docshelf.assistant.markup import json_objects, tagged, title_of
+from docshelf.assistant.json_replies import json_objects
 from docshelf.assistant.messages import (
     Json,
     Message,
@@ -26,9 +26,10 @@ from docshelf.assistant.messages import (
     why_incomplete,
 )
 from docshelf.assistant.prefill import ask_for_prefill, starting_with
+from docshelf.assistant.prompt_tags import tagged, title_of
 from docshelf.assistant.providers import Model, provider_for
 from docshelf.assistant.providers.base import Cited, Finished, NoToolsError, PromptTooLongError, Request
-from docshelf.assistant.providers.plain import plain_messages
+from docshelf.assistant.providers.text_messages import plain_messages
 from docshelf.errors import DocshelfError, ModelError
 from docshelf.text import encodable, printable
 from docshelf.types import Passage
@@ -121,11 +122,11 @@ class Chat:
 
     def structured(self, prompt: Prompt | None, cls: type[T]) -> T:
         """A validated instance of a Pydantic model, a dataclass, or a class with an annotated `__init__`."""
-        from docshelf.assistant.shapes import Shape
+        from docshelf.assistant.schemas import JsonSchema
 
-        shape = Shape(cls)
+        wanted = JsonSchema(cls)
         instance: T = self.read_json(
-            [*prompt_parts(prompt), _ask_for_json(shape.schema)], shape.validate, shape.schema
+            [*prompt_parts(prompt), _ask_for_json(wanted.schema)], wanted.validate, wanted.schema
         )
         return instance
 

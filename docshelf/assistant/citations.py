@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 
 from docshelf.assistant.messages import Citation, OnText
+from docshelf.fences import markdown_blocks
 from docshelf.types import Passage
 
 HOW_TO_CITE = (
@@ -14,24 +15,7 @@ _LONGEST_MARKER = 500
 _MARKER = re.compile(rf"""\[(\d{{1,4}}(?:, ?\d{{1,4}})*)(?:[:,]? ?["“](.{{1,{_LONGEST_MARKER}}}?)["”])?\]""")
 _MARKER_START = re.compile(rf"""\[(?:\d[\d,: ]{{0,30}}(?:["“].{{0,{_LONGEST_MARKER}}})?)?\Z""")
 _PIECE = re.compile(r"`+|~{3,}|\s+|[^`~\s\[]+|.")
-_FENCE = re.compile(r"\s*(`{3,}|~{3,})")
 _WORD = re.compile(r"[a-z0-9_]{3,}|[^\W\x00-\x7f]")
-
-
-def citable_blocks(text: str) -> list[str]:
-    """Paragraphs and whole code blocks: the units that Claude can cite. Joined, they are the text."""
-    blocks: list[list[str]] = [[]]
-    fence, has_text, after_gap = "", False, False
-    for line in text.splitlines(keepends=True):
-        blank = not line.strip()
-        if after_gap and not blank:
-            blocks.append([])
-        blocks[-1].append(line)
-        if mark := _FENCE.match(line):
-            fence = mark[1] if not fence else "" if mark[1].startswith(fence) else fence
-        has_text = has_text or not blank
-        after_gap = blank and has_text and not fence
-    return ["".join(lines) for lines in blocks]
 
 
 def locate(quote: str, text: str) -> str | None:
@@ -47,7 +31,7 @@ def locate(quote: str, text: str) -> str | None:
 def _closest_block(claim: str, text: str) -> str:
     """Stands in for the quote that a model left out. Empty if the passage shares no word with the claim."""
     words = set(_WORD.findall(claim.lower()))
-    shared = {block: len(words.intersection(_WORD.findall(block.lower()))) for block in citable_blocks(text)}
+    shared = {block: len(words.intersection(_WORD.findall(block.lower()))) for block in markdown_blocks(text)}
     best = max(shared, key=shared.__getitem__)
     return best if shared[best] else ""
 

@@ -10,8 +10,8 @@ from typing import Any, Literal
 from pydantic import BaseModel
 
 from docshelf.assistant.messages import Json, Result
-from docshelf.assistant.providers.plain import function_form
-from docshelf.assistant.shapes import Shape, call_with, description_of, name_of
+from docshelf.assistant.providers.text_messages import function_form
+from docshelf.assistant.schemas import JsonSchema, call_with, description_of, name_of
 from docshelf.errors import DocshelfError
 
 ToolSource = Callable[..., Any]
@@ -54,14 +54,16 @@ class Tool:
         if inspect.isabstract(source):
             raise DocshelfError(f"The action {name} cannot run. Give it a run() method.")
         self._source = source
-        self._shape = Shape(source)
-        self.parameters = {key: value for key, value in self._shape.schema.items() if key != "description"}
+        self._arguments = JsonSchema(source)
+        self.parameters = {
+            key: value for key, value in self._arguments.schema.items() if key != "description"
+        }
         self.schema: Json = {"name": name, "description": description, "input_schema": self.parameters}
 
     def bind(self, arguments: object) -> Any:
         """An instance of the tool's class, or a FunctionAction. Raises ValueError for bad arguments."""
         try:
-            valid = self._shape.validate(arguments)
+            valid = self._arguments.validate(arguments)
         except ValueError as error:
             raise ValueError(f"Invalid arguments for {self.name}: {error}") from error
         return valid if isinstance(self._source, type) else FunctionAction(self._source, valid)

@@ -8,7 +8,8 @@ import sys
 from collections.abc import Sequence
 from importlib import import_module
 
-from docshelf.cli.output import Notices, warn
+from docshelf.cli.notices import Notices
+from docshelf.cli.output import warn
 from docshelf.cli.parser import build_parser
 from docshelf.cli.progress import display
 from docshelf.errors import DocshelfError

@@ -6,12 +6,12 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from docshelf.assistant.answer import Answer
-from docshelf.assistant.citations import citable_blocks
+from docshelf.answers.answer import Answer
 from docshelf.assistant.messages import OnText
+from docshelf.cli.notices import notify, tell_once
 from docshelf.cli.output import emit, emit_json, warn
 from docshelf.cli.progress import display
-from docshelf.cli.repeats import notify, tell_once
+from docshelf.fences import markdown_blocks
 from docshelf.shelf import Shelf
 from docshelf.text import printable
 
@@ -103,7 +103,7 @@ class _RenderedStream:
             display.stop()
             self._live = Live(console=Console(), get_renderable=lambda: _Markdown(self._text), transient=True)
             self._live.start()
-        *finished, last = citable_blocks(self._text)
+        *finished, last = markdown_blocks(self._text)
         if finished and not last[0].isspace():  # an indented block belongs to the list item before it
             self._text = last
             self._live.console.print(_Markdown("".join(finished)), "")

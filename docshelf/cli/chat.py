@@ -6,8 +6,8 @@ from argparse import Namespace
 from collections.abc import Iterator
 from functools import partial
 
-from docshelf.assistant.conversation import Conversation
-from docshelf.assistant.docs import toc_line
+from docshelf.answers.conversation import Conversation
+from docshelf.answers.prompts import toc_line
 from docshelf.cli.ask import show_answer
 from docshelf.cli.output import emit, emit_json, warn
 from docshelf.cli.progress import display

@@ -4,11 +4,11 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
+from docshelf.cli.notices import notify, tell_once
 from docshelf.cli.output import emit, emit_json, table, warn
-from docshelf.cli.repeats import notify, tell_once
 from docshelf.errors import DocshelfError
 from docshelf.evaluation.compare import Comparison, Side
-from docshelf.evaluation.docs import rank_text
+from docshelf.evaluation.ranks import rank_text
 from docshelf.evaluation.scoring import Evaluation
 from docshelf.shelf import Shelf
 from docshelf.text import counted

@@ -3,10 +3,8 @@
 import sys
 import time
 from argparse import Namespace
-from pathlib import Path
 
 from docshelf.cli.output import emit, emit_json, table, warn
-from docshelf.errors import SourceError
 from docshelf.shelf import Shelf
 from docshelf.text import counted
 from docshelf.types import Update, Updates
@@ -65,28 +63,18 @@ def list_libraries(shelf: Shelf, args: Namespace) -> int:
 
 
 def sync(shelf: Shelf, args: Namespace) -> int:
-    from docshelf.ingest.project import MANIFEST, direct_dependencies, find_manifest, write_manifest
+    from docshelf.project.manifest import MANIFEST, find_manifest
 
-    if find_manifest() is None:
-        entries = direct_dependencies(Path.cwd())
-        if not entries:
-            raise SourceError(
-                f"There is no {MANIFEST} here, and no dependencies in pyproject.toml, requirements or "
-                f'package.json. Write {MANIFEST} with [libraries], then lines like click = "pypi:click".'
-            )
-        if args.json and not args.yes:
-            emit_json({"offered": entries})
-        elif not args.json:
-            emit(
-                "\n".join(
-                    [f"There is no {MANIFEST}. This project depends on:", *(f"  {e.source}" for e in entries)]
-                )
-            )
+    if not find_manifest() and (offered := shelf.dependencies()):
+        if not args.json:
+            sources = "".join(f"\n  {each.source}" for each in offered)
+            emit(f"There is no {MANIFEST}. This project depends on:{sources}")
+        elif not args.yes:
+            emit_json({"offered": offered})
         if not args.yes and (args.json or not _confirm(f"Write them to {MANIFEST} and add them? [y/N] ")):
             warn(f"Nothing was added. `docshelf sync --yes` writes {MANIFEST} and adds these.")
             return 0
-        write_manifest(Path.cwd() / MANIFEST, entries)
-    return _report(shelf.sync(embed=not args.no_embed, prune=args.prune), args)
+    return _report(shelf.sync(embed=not args.no_embed, prune=args.prune, create=True), args)
 
 
 def check(shelf: Shelf, args: Namespace) -> int:

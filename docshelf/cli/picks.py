@@ -3,7 +3,7 @@
 from argparse import Namespace
 
 from docshelf.cli.output import emit, emit_json, warn
-from docshelf.retrieval.picks import SavedPicks
+from docshelf.picks.saved_sets import SavedPicks
 from docshelf.shelf import Shelf
 from docshelf.text import counted
 

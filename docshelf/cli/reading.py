@@ -3,9 +3,9 @@
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 
+from docshelf.cli.notices import notify, tell_once
 from docshelf.cli.output import emit, emit_json, styled, warn
 from docshelf.cli.progress import display
-from docshelf.cli.repeats import notify, tell_once
 from docshelf.shelf import Shelf
 from docshelf.text import printable
 from docshelf.types import Section
@@ -55,12 +55,8 @@ def context(shelf: Shelf, args: Namespace) -> int:
     if not args.question and (args.suggest or not args.pick):
         args.usage_error("give a QUESTION" + ("" if args.suggest else ", a --pick, or both"))
     tell_once()
-    picks = list(args.pick)
-    if args.suggest:
-        for section in shelf.suggest(args.question, args.library, args.budget, args.model, picks=picks):
-            warn(f"Suggested {section.ref} ({section.tokens:,} tokens)")
-            picks.append(section.ref)
-    result = shelf.context(args.question, args.library, picks, args.budget, format=args.format)
+    given = (args.question, args.library, args.pick, args.budget)
+    result = shelf.context(*given, format=args.format, suggest=args.suggest, model=args.model, on_step=warn)
     for note in result.notes:
         notify(note)
     emit_json(result) if args.json else emit(result.text)

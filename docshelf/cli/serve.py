@@ -5,8 +5,8 @@ import sys
 from argparse import Namespace
 from contextlib import suppress
 
+from docshelf.cli.notices import tell_once
 from docshelf.cli.output import emit, warn
-from docshelf.cli.repeats import tell_once
 from docshelf.shelf import Shelf
 from docshelf.web.server import Server
 

@@ -1,29 +1,21 @@
 """The picked, searched and combined contexts for one question, side by side."""
 
-import time
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from docshelf.assistant.answer import answer_from, check_question
-from docshelf.assistant.messages import Citation, Usage
+from docshelf.answers.answer import Answer
+from docshelf.answers.ask import answer_from
+from docshelf.answers.prompts import check_question
+from docshelf.answers.suggest import Suggestion, propose
 from docshelf.assistant.providers import Model, provider_for
 from docshelf.assistant.providers.base import Provider
-from docshelf.assistant.suggest import propose
 from docshelf.errors import ModelError
-from docshelf.evaluation.docs import RANKED, Docs
 from docshelf.evaluation.overlap import overlaps, share
+from docshelf.evaluation.ranks import RANKED
+from docshelf.reading.reader import Reader
 from docshelf.text import count_tokens
-from docshelf.types import Context, Libraries, Passage
-
-
-@dataclass(frozen=True, slots=True)
-class SideAnswer:
-    text: str
-    citations: tuple[Citation, ...]  # the text's [1] is the first
-    usage: Usage  # on the suggested side, choosing the sections is included, as it is in the time
-    seconds: float
-    model: str
-    notes: tuple[str, ...]
+from docshelf.types import Context, Passage
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,7 +25,7 @@ class Side:
     sections: tuple[str, ...]  # refs, each once
     passages: tuple[Passage, ...]
     overlap: dict[str, float]  # for each other side, the share of this one's text that it holds too
-    answer: SideAnswer | None = None
+    answer: Answer | None = None  # on the suggested side, its usage and time include the choosing
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,9 +64,8 @@ class Comparison:
 
 
 def compare(
-    docs: Docs,
+    reader: Reader,
     question: str,
-    library: Libraries,
     picks: Sequence[str],
     budget: int,
     model: Model,
@@ -88,41 +79,39 @@ def compare(
         notes.append(f"No model was asked. {obstacle}")
         provider = None
     elif provider:
-        provider.warm_up()
+        with suppress(Exception):  # the first request meets the same failure, and reports it
+            _ = provider.client  # so that the first side is not charged for loading the SDK
 
-    # Searching comes first: it refreshes edited files, and so may move the picks.
-    contexts = {"searched": (searched := docs.context(question, library, (), budget))}
+    contexts = {"searched": (searched := reader.context(question, (), budget))}
     picked: Sequence[Passage] = ()
     if picks:
-        alone = docs.context(None, library, picks, budget)
+        alone = reader.context(None, picks, budget)
         picked = alone.passages
-        combined = docs.context(question, library, [pick.ref for pick in picked], budget)
+        combined = reader.context(question, [pick.ref for pick in picked], budget)
         contexts = {"picked": alone, **contexts, "combined": combined}
 
-    choosing = Usage(), 0.0
+    suggestion = Suggestion()
     if provider and suggest:
-        started = time.perf_counter()
         try:
-            suggestion = propose(docs, question, library, budget, provider, ())
+            suggestion = propose(reader, question, budget, provider, ())
         except ModelError as error:
             notes.append(f"Nothing was suggested. {error}")
         else:
-            choosing = suggestion.usage, time.perf_counter() - started
-            contexts["suggested"] = docs.context(None, library, suggestion.added_to(()), budget)
+            contexts["suggested"] = reader.context(None, suggestion.added_to(()), budget)
 
     sides = [_side(name, contexts) for name in contexts]
     for number, side in enumerate(sides):
         if provider and answers and side.passages:
-            before = choosing if side.name == "suggested" else (Usage(), 0.0)
             try:
-                sides[number] = replace(
-                    side, answer=_answer(contexts[side.name], question, provider, *before)
-                )
+                answer = _answer(contexts[side.name], question, provider)
             except ModelError as error:
                 notes.append(f"No answer from the {side.name} context on. {error}")
                 break
+            sides[number] = replace(
+                side, answer=answer.after(suggestion) if side.name == "suggested" else answer
+            )
 
-    hits = docs.search(question, library, RANKED)
+    hits = reader.search(question, RANKED)
 
     def rank(passages: Sequence[Passage]) -> int | None:
         return next((n for n, hit in enumerate(hits, 1) if any(overlaps(hit, p) for p in passages)), None)
@@ -150,16 +139,11 @@ def _side(name: str, contexts: dict[str, Context]) -> Side:
     return Side(name, own.tokens, tuple(dict.fromkeys(p.ref for p in own.passages)), own.passages, overlap)
 
 
-def _answer(context: Context, question: str, provider: Provider, usage: Usage, seconds: float) -> SideAnswer:
-    _ = provider.client  # the first side must not be charged for loading the SDK
-    started = time.perf_counter()
+def _answer(context: Context, question: str, provider: Provider) -> Answer:
     answer = answer_from(replace(context, notes=()), question, provider)
     if answer.quotations:
         raise ModelError(answer.notes[-1].removeprefix("No written answer. "))
-    seconds += time.perf_counter() - started
-    return SideAnswer(
-        answer.text, answer.citations, usage + answer.usage, round(seconds, 2), provider.spec, answer.notes
-    )
+    return answer
 
 
 def _tokens(passages: Sequence[Passage]) -> int:

@@ -3,9 +3,10 @@
 import re
 from collections.abc import Iterable, Iterator, Sequence
 
-from docshelf.ingest.tree import parse
-from docshelf.retrieval.context import contains
-from docshelf.retrieval.passages import split_page
+from docshelf.ingest.headings import parse
+from docshelf.refs import Ref
+from docshelf.retrieval.context.budget import contains
+from docshelf.retrieval.index.passages import split_page
 from docshelf.types import Page, Passage
 
 Run = tuple[str, ...]
@@ -33,8 +34,8 @@ def share(passages: Sequence[Passage], others: Sequence[Passage]) -> float:
 
 
 def overlaps(one: Passage, other: Passage) -> bool:
-    same_page = one.ref.partition("#")[0] == other.ref.partition("#")[0]
-    return same_page and one.lines[0] <= other.lines[1] and other.lines[0] <= one.lines[1]
+    same_lines = one.lines[0] <= other.lines[1] and other.lines[0] <= one.lines[1]
+    return same_lines and Ref.parse(one.ref).page == Ref.parse(other.ref).page
 
 
 def _runs(passages: Iterable[Passage]) -> Iterator[Run]:

@@ -1,18 +1,21 @@
 """Questions and the places that answer them, from a file or from the saved picks."""
 
-import json
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
-from docshelf.assistant.answer import check_question
+import msgspec
+
+from docshelf.answers.prompts import check_question
+from docshelf.decoding import decode
 from docshelf.errors import DocshelfError, FormatError, NotFoundError
-from docshelf.evaluation.docs import Docs
 from docshelf.evaluation.overlap import Run, overlaps, word_runs
-from docshelf.ingest.decoding import decode
+from docshelf.picks.saved_sets import SavedSets, expand
+from docshelf.reading.reader import Reader
+from docshelf.refs import Ref
 from docshelf.settings import DOCUMENT_SIZE
-from docshelf.text import encodable, heading_key
+from docshelf.text import heading_key, several
 from docshelf.types import Passage
 
 _SHARE_OF_QUOTE = 0.75
@@ -21,7 +24,7 @@ _EXAMPLE = '{"question": "How do I retry?", "refs": ["tidewater/guide/retries.md
 
 
 @dataclass(frozen=True, slots=True)
-class Place:
+class RightSection:
     """A section or page that answers a question."""
 
     name: str
@@ -32,7 +35,7 @@ class Place:
 
 
 @dataclass(frozen=True, slots=True)
-class Quote:
+class RightText:
     """A text that answers a question, in one wording or several."""
 
     name: str
@@ -52,18 +55,35 @@ class Quote:
 class Question(NamedTuple):
     text: str
     origin: str  # "line 3" or "@name"
-    targets: list[Place | Quote]  # none if the docs do not answer it
+    targets: list[RightSection | RightText]  # none if the docs do not answer it
 
 
-def saved_questions(docs: Docs, labels: Sequence[str]) -> Iterator[Question]:
+class _OtherPlace(msgspec.Struct):
+    text: str | None = None
+
+
+class _Gold(msgspec.Struct):
+    path: str
+    heading: str | None = None
+    text: str | None = None
+    also: list[_OtherPlace] | None = None
+
+
+class _QuestionFields(msgspec.Struct):
+    question: str
+    refs: str | list[str] | None = None
+    gold: list[_Gold] | None = None
+
+
+def saved_questions(reader: Reader) -> Iterator[Question]:
     """The saved picks that have a question and, if libraries are named, a section in one of them."""
-    for saved in docs.picks.list():
-        refs = (*saved.refs, *saved.gone)
-        if saved.question and (not labels or any(ref.partition("/")[0] in labels for ref in refs)):
-            yield Question(saved.question, f"@{saved.name}", _sections(docs, [f"@{saved.name}"], labels))
+    for saved in SavedSets(reader.catalog).all():
+        labels = {Ref.parse(ref).label for ref in (*saved.refs, *saved.gone)}
+        if saved.question and (not reader.labels or labels.intersection(reader.labels)):
+            yield Question(saved.question, f"@{saved.name}", _sections(reader, [f"@{saved.name}"]))
 
 
-def read_questions(docs: Docs, path: Path, labels: Sequence[str], scope: Sequence[str]) -> Iterator[Question]:
+def read_questions(reader: Reader, path: Path) -> Iterator[Question]:
     try:
         DOCUMENT_SIZE.check(path.stat().st_size, str(path))
         lines = decode(path.read_bytes()).split("\n")
@@ -75,60 +95,46 @@ def read_questions(docs: Docs, path: Path, labels: Sequence[str], scope: Sequenc
         if not line.strip():
             continue
         try:
-            question, refs, gold = _fields(line)
-            targets = [*_sections(docs, refs, labels), *(_gold(docs, each, scope) for each in gold)]
+            fields = _fields(line)
+            targets = _sections(reader, several(fields.refs or ())) + [
+                _gold(reader, each) for each in fields.gold or ()
+            ]
         except DocshelfError as error:
             raise DocshelfError(f"{path}, line {number}: {error}") from error
-        yield Question(question, f"line {number}", targets)
+        yield Question(fields.question, f"line {number}", targets)
 
 
-def _fields(line: str) -> tuple[str, list[str], list[Any]]:
+def _right_section(name: str, sections: Sequence[Passage]) -> RightSection:
+    return RightSection(name, lambda hit: any(overlaps(hit, section) for section in sections))
+
+
+def _fields(line: str) -> _QuestionFields:
     try:
-        fields = json.loads(line)
-    except (ValueError, RecursionError) as error:
-        cause = getattr(error, "msg", "too deep or too long")
-        raise DocshelfError(
-            f"This is not JSON ({cause}). Write one object a line, like {_EXAMPLE}"
-        ) from error
-    if not isinstance(fields, dict) or not isinstance(fields.get("question"), str):
-        raise DocshelfError(f'It has no "question". Write it like {_EXAMPLE}')
-    check_question(fields["question"])
-    refs, gold = fields.get("refs", []), fields.get("gold", [])
-    refs = [refs] if isinstance(refs, str) else refs
-    if not {"refs", "gold"} & fields.keys() or not _list_of(str, refs) or not _list_of(dict, gold):
+        fields = msgspec.json.decode(line, type=_QuestionFields)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise DocshelfError(f"{error}. Write one JSON object a line, like {_EXAMPLE}") from error
+    check_question(fields.question)
+    if fields.refs is None and fields.gold is None:
         raise DocshelfError(f'It needs a list of "refs" or of "gold" objects. Write it like {_EXAMPLE}')
-    return encodable(fields["question"]), refs, gold
+    return fields
 
 
-def _list_of(kind: type, value: object) -> bool:
-    return isinstance(value, list) and all(isinstance(each, kind) for each in value)
+def _sections(reader: Reader, refs: Sequence[str]) -> list[RightSection | RightText]:
+    return [_right_section(section.ref, [section]) for section in reader.show(expand(reader.catalog, refs))]
 
 
-def _sections(docs: Docs, refs: Sequence[str], labels: Sequence[str]) -> list[Place | Quote]:
-    return [_place(section.ref, [section]) for section in docs.show(refs, labels)]
-
-
-def _place(name: str, sections: Sequence[Passage]) -> Place:
-    return Place(name, lambda hit: any(overlaps(hit, section) for section in sections))
-
-
-def _gold(docs: Docs, gold: dict[str, Any], scope: Sequence[str]) -> Place | Quote:
-    path, heading, text = (gold.get(key) or "" for key in ("path", "heading", "text"))
-    also = gold.get("also") or []
-    if not (
-        path
-        and _list_of(dict, also)
-        and _list_of(str, [path, heading, text, *(each.get("text") or "" for each in also)])
-    ):
-        raise DocshelfError('A "gold" object needs a "path", and its "heading" and "text" must be text.')
-    path, name = encodable(path), encodable(f"{path} > {heading}" if heading else path)
-    sections = [section for label in scope for section in docs.toc(label, path)]
+def _gold(reader: Reader, gold: _Gold) -> RightSection | RightText:
+    path, heading = gold.path, gold.heading or ""
+    name = f"{path} > {heading}" if heading else path
+    sections = [section for label in reader.scope for section in reader.catalog.toc(label, path)]
     if not sections:
         raise NotFoundError(
             f"No library has the page {path!r}. Check the path, and the library given with -l."
         )
-    if text.strip():
-        return Quote(name, [word_runs(each.get("text") or "") for each in (gold, *also)])
+    if gold.text and gold.text.strip():
+        return RightText(
+            name, [word_runs(text or "") for text in (gold.text, *(each.text for each in gold.also or ()))]
+        )
     titled = [
         each.ref
         for each in sections
@@ -136,4 +142,4 @@ def _gold(docs: Docs, gold: dict[str, Any], scope: Sequence[str]) -> Place | Quo
     ]
     if heading and not titled:
         raise NotFoundError(f"{path} has no heading {heading!r}. Correct it, or leave it out.")
-    return _place(name, docs.show(titled or list({each.ref.partition("#")[0] for each in sections})))
+    return _right_section(name, reader.show(titled or {str(Ref.parse(each.ref).page) for each in sections}))

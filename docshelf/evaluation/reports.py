@@ -9,8 +9,8 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from docshelf.evaluation.docs import rank_text
 from docshelf.evaluation.overlap import overlaps
+from docshelf.evaluation.ranks import rank_text
 from docshelf.text import printable
 
 # The plot's area, within a view box of 640 by 300.

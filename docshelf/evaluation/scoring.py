@@ -7,9 +7,10 @@ from statistics import fmean
 from typing import NamedTuple
 
 from docshelf.errors import DocshelfError
-from docshelf.evaluation.docs import RANKED, Docs
 from docshelf.evaluation.overlap import word_runs
 from docshelf.evaluation.questions import Question, read_questions, saved_questions
+from docshelf.evaluation.ranks import RANKED
+from docshelf.reading.reader import Reader
 from docshelf.types import Mode, Progress, Step
 
 BUDGETS = (500, 1000, 2000, 4000)
@@ -62,23 +63,13 @@ class _Trial(NamedTuple):
 
 
 def evaluate(
-    docs: Docs,
-    file: Path | None,
-    labels: Sequence[str],
-    budget: int,
-    min_recall: float,
-    progress: Progress,
+    reader: Reader, file: Path | None, budget: int, min_recall: float, progress: Progress
 ) -> Evaluation:
-    """`labels` are as refs spell them; none means the current version of every library."""
     if not 0 <= min_recall <= 1:
         raise DocshelfError(f"The least recall is {min_recall}. Give a share from 0 to 1, such as 0.8.")
-    docs.context(None, labels, (), budget)  # refuses an empty shelf or a bad budget before any work
-    scope = [each for each in docs.libraries() if each.label in (labels or [each.name])]
-    given = list(
-        read_questions(docs, file, labels, [each.label for each in scope])
-        if file
-        else saved_questions(docs, labels)
-    )
+    reader.context(None, (), budget)  # refuses a bad budget before any work
+    scope = map(reader.catalog.describe, reader.catalog.scope(reader.labels))
+    given = list(read_questions(reader, file) if file else saved_questions(reader))
     questions = [question for question in given if question.targets]
     if not questions:
         raise DocshelfError(
@@ -97,7 +88,7 @@ def evaluate(
     for done, question in enumerate(questions):
         progress(Step("Scoring", done, len(questions)))
         for mode in modes:
-            trials[mode].append(_try(docs, question, labels, mode, budgets))
+            trials[mode].append(_try(reader, question, mode, budgets))
     scores = tuple(_score(mode, trials[mode], budgets) for mode in modes)
     passed = fmean(trial.recall(budget) for trial in trials[modes[-1]]) >= min_recall - 1e-9
     return Evaluation(
@@ -113,15 +104,15 @@ def evaluate(
     )
 
 
-def _try(docs: Docs, question: Question, labels: Sequence[str], mode: Mode, budgets: Sequence[int]) -> _Trial:
+def _try(reader: Reader, question: Question, mode: Mode, budgets: Sequence[int]) -> _Trial:
     missing = {}
     for budget in budgets:
-        context = docs.context(question.text, labels, (), budget, mode=mode)
+        context = reader.context(question.text, (), budget, mode=mode)
         runs = word_runs(context.text)
         missing[budget] = [
             each.name for each in question.targets if not each.found_in(context.passages, runs)
         ]
-    hits = docs.search(question.text, labels, RANKED, mode)
+    hits = reader.search(question.text, RANKED, mode)
     right = (n for n, hit in enumerate(hits, 1) if any(target.holds(hit) for target in question.targets))
     return _Trial(question, missing, next(right, None), tuple(dict.fromkeys(hit.ref for hit in hits))[:3])
 

@@ -2,6 +2,7 @@
 
 import json
 import os
+from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypedDict, cast
 
@@ -59,7 +60,12 @@ def edited(stamp: str) -> bool:
     """Whether a local page's file, or one that it includes, differs from when it was read."""
     fields: Stamp = json.loads(stamp or "{}")
     changed = any(_differs(path, *before) for path, before in fields.get("stats", {}).items())
-    return changed and bool(status(fields["source"]))
+    return changed and has_local_source(stamp)
+
+
+def has_local_source(stamp: str) -> bool:
+    """Whether the page was read from a file or folder that is still there."""
+    return bool(status(json.loads(stamp or "{}").get("source", "")))
 
 
 def _differs(path: str, old_status: str, old_digest: str) -> bool:
@@ -72,3 +78,9 @@ def _differs(path: str, old_status: str, old_digest: str) -> bool:
         return digest(Path(path).read_bytes()) != old_digest
     except OSError:
         return False
+
+
+def same_release(known: Mapping[str, str], release: str) -> bool:
+    return bool(known and release) and all(
+        decode(stamp).get("release") == release for stamp in known.values()
+    )

@@ -7,6 +7,7 @@ from itertools import accumulate, groupby
 from posixpath import commonpath
 
 from docshelf.errors import DocshelfError, NotFoundError
+from docshelf.refs import Ref
 from docshelf.text import BYTES_PER_TOKEN
 from docshelf.types import Context, Library, Passage, Section
 
@@ -53,7 +54,7 @@ def library_line(library: Library) -> str:
 
 
 def found(context: Context) -> str:
-    pages = {each.ref.partition("#")[0]: _web_page(each) for each in context.passages}
+    pages = {Ref.parse(each.ref).page: _web_page(each) for each in context.passages}
     links = [f"{page} {url}" for page, url in pages.items() if 0 < len(url) < _LONGEST_URL][:_LINKS]
     body = context.text or "Nothing matches. Try other words, or browse with get_toc."
     return body + ("\nOn the web:\n" + "\n".join(links) if links else "")
@@ -71,7 +72,7 @@ def _web_page(passage: Passage) -> str:
 def contents(label: str, sections: Sequence[Section], path: str) -> str:
     """The sections at or below a path if they fit one part; else its pages; else its folders."""
     path = path.strip("/")
-    as_ref = [each for each in sections if _below(each.ref.partition("#")[0], path)]
+    as_ref = [each for each in sections if _below(str(Ref.parse(each.ref).page), path)]
     chosen = as_ref or [each for each in sections if _below(each.page, path)]
     if not chosen:
         raise NotFoundError(f"{label} has no page or folder {path[:200]!r}.")
@@ -104,4 +105,4 @@ def _section_line(section: Section) -> str:
 
 def _page_line(sections: Sequence[Section]) -> str:
     title = next((each.headings[0] for each in sections if each.headings), "")
-    return f"{sections[0].ref.partition('#')[0]} | {title}"
+    return f"{Ref.parse(sections[0].ref).page} | {title}"

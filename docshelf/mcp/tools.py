@@ -1,7 +1,6 @@
 """The tools and resources. A tool's docstring and field descriptions are what the agent reads."""
 
 import asyncio
-import sys
 from collections.abc import Iterator
 from inspect import getdoc
 from pathlib import Path
@@ -22,6 +21,7 @@ from docshelf.mcp.calls import Calls
 from docshelf.serving import note
 from docshelf.settings import DEFAULT_BUDGET
 from docshelf.shelf import Shelf
+from docshelf.specs import is_registry_package
 from docshelf.types import Library
 
 MAX_BUDGET = 16_000
@@ -129,7 +129,7 @@ class ShelfServer(MCPServer[None]):
         self, context: Context, package: Annotated[str, Field(description=f"{_PACKAGE}.")]
     ) -> str:
         """Fetch and index a package's documentation. search_docs does this by itself when given a package."""
-        if not package.strip().lower().startswith(("pypi:", "npm:")):
+        if not is_registry_package(package):
             raise ToolError(
                 f"Only packages can be added here: {_PACKAGE}. Ask the user to add anything else."
             )
@@ -182,20 +182,8 @@ class ShelfServer(MCPServer[None]):
 
     def _read(self, refs: list[str]) -> str:
         """One wrong ref does not cost the agent the others."""
-        notes: list[str] = []
-        found: list[str] = []
-        for ref in dict.fromkeys(refs):
-            try:
-                wanted = [ref]
-                if ref.startswith("@"):
-                    saved = self.shelf.picks.get(ref)
-                    wanted = list(saved.refs)
-                    notes += saved.notes
-                found += [each.ref for each in self.shelf.context(picks=wanted, budget=sys.maxsize).passages]
-            except NotFoundError as error:
-                notes.append(texts.for_agents(str(error)))
-        if not found:
+        found = self.shelf.meter(picks=refs)
+        notes = [*found.notes, *map(texts.for_agents, found.gone.values())]
+        if not found.picks:
             raise NotFoundError(" ".join(notes))
-        # Read again together, so that all come from one state of the shelf.
-        picked = self.shelf.context(picks=found, budget=sys.maxsize).passages
-        return "\n".join([*(f"Note: {each}" for each in notes), *map(texts.section_text, picked)])
+        return "\n".join([*(f"Note: {each}" for each in notes), *map(texts.section_text, found.picks)])

@@ -3,14 +3,16 @@
 import logging
 import os
 import zlib
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
+from itertools import chain
 from pathlib import Path
 
 from docshelf.errors import DamagedIndexError
 from docshelf.store.database import disk_errors
 
 _SILENT_SECONDS = 2
+_END = "end"
 
 
 def damaged_index(path: Path) -> DamagedIndexError:
@@ -37,6 +39,23 @@ class Generations:
 
     def vectors(self, generation: str) -> Path:
         return self.folder / f"{generation}.vectors"
+
+    def statuses(self, generation: str) -> dict[str, str] | None:
+        """The local files and folders that the generation was read from, as they were. None if not known."""
+        try:
+            fields = os.fsdecode((self.folder / f"{generation}.statuses").read_bytes()).split("\0")
+        except OSError:
+            return None
+        return dict(zip(fields[:-1:2], fields[1::2], strict=False)) if fields[-1] == _END else None
+
+    def save_statuses(self, generation: str, statuses: Mapping[str, str]) -> None:
+        """A file that is cut short lacks its end mark, and costs a reader only a refresh."""
+        path = self.folder / f"{generation}.statuses"
+        # A shelf may lie within its source, and its own writes are no edits.
+        home = f"{self.folder.parent.resolve()}{os.sep}"
+        outside = (pair for pair in statuses.items() if not f"{pair[0]}{os.sep}".startswith(home))
+        with disk_errors(path):
+            path.write_bytes(os.fsencode("\0".join([*chain.from_iterable(outside), _END])))
 
     def leftovers(self, live: Collection[str]) -> dict[str, list[Path]]:
         """The files that no library uses, by owner. One that is being written counts too."""

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
+from docshelf.store.picks import PicksTable
 from docshelf.text import BYTES_PER_TOKEN, heading_key
 from docshelf.types import Node, Page, SourceOptions
 
@@ -25,13 +26,18 @@ class LibraryRow(NamedTuple):
     other_source: str = ""  # an earlier source of this same version, which keeps it if `source` moves on
 
     @property
+    def is_local(self) -> bool:
+        """Whether it may be read from files that the user edits."""
+        return not self.family.startswith(("http:", "https:", "github:", "pypi:", "npm:"))
+
+    @property
     def source_options(self) -> SourceOptions:
-        include, exclude, follow, public_only = json.loads(self.options)
-        return SourceOptions(tuple(include), tuple(exclude), follow, public_only)
+        include, exclude, follow, *_ = json.loads(self.options)
+        return SourceOptions(tuple(include), tuple(exclude), follow)
 
 
 def encode_options(options: SourceOptions) -> str:
-    return json.dumps([options.include, options.exclude, options.follow, options.public_only])
+    return json.dumps([options.include, options.exclude, options.follow])
 
 
 class SectionRow(NamedTuple):
@@ -45,10 +51,11 @@ _SECTIONS = """SELECT library, path, url, anchor, headings, start, end, tokens
     FROM pages JOIN sections ON sections.page = pages.id"""
 
 
-class Libraries:
+class LibraryTables:
     def __init__(self, connection: sqlite3.Connection) -> None:
         self._run = connection.execute
         self._run_many = connection.executemany
+        self.picks = PicksTable(connection)
 
     def all(self) -> list[LibraryRow]:
         return [LibraryRow(*row) for row in self._run("SELECT * FROM libraries ORDER BY name, version")]
@@ -65,14 +72,26 @@ class Libraries:
     def stamps(self, library: LibraryRow) -> dict[str, str]:
         return dict(self._run("SELECT path, stamp FROM pages WHERE library = ?", (library.id,)))
 
-    def stamp(self, library: LibraryRow, path: str) -> str:
+    def stamp(self, library: LibraryRow, path: str) -> str | None:
         query = "SELECT stamp FROM pages WHERE library = ? AND path = ?"
-        return str(self._run(query, (library.id, path)).fetchone()[0])
+        row = self._run(query, (library.id, path)).fetchone()
+        return str(row[0]) if row else None
+
+    def any_stamp(self, library: LibraryRow) -> str:
+        row = self._run("SELECT stamp FROM pages WHERE library = ? LIMIT 1", (library.id,)).fetchone()
+        return str(row[0]) if row else ""
 
     def page(self, library: LibraryRow, path: str) -> Page | None:
         query = "SELECT path, url, text, title, stamp FROM pages WHERE library = ? AND path = ?"
         row = self._run(query, (library.id, path)).fetchone()
         return Page(*row) if row else None
+
+    def pages_holding(self, library: LibraryRow, phrases: Sequence[str]) -> dict[str, int]:
+        """How many of the phrases each page holds, for the pages that hold any."""
+        pages = self._run("SELECT path, CAST(text AS BLOB) FROM pages WHERE library = ?", (library.id,))
+        wanted = [phrase.encode() for phrase in phrases]
+        # Python's substring search is several times as fast as SQLite's.
+        return {path: count for path, text in pages if (count := sum(each in text for each in wanted))}
 
     def sections(self, library: LibraryRow, path: str | None = None) -> Iterator[SectionRow]:
         if path is None:

@@ -4,8 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from docshelf.store.catalog import Catalog
 from docshelf.store.generations import Generations
-from docshelf.store.libraries import Libraries, LibraryRow
+from docshelf.store.libraries import LibraryRow, LibraryTables
 from docshelf.store.schema import shelf_database
 from docshelf.store.vectors import VectorCache
 
@@ -17,14 +18,19 @@ class Storage:
         self.generations = Generations(home)
 
     @contextmanager
-    def reading(self) -> Iterator[Libraries]:
+    def reading(self) -> Iterator[LibraryTables]:
         with self.database.reading() as connection:
-            yield Libraries(connection)
+            yield LibraryTables(connection)
 
     @contextmanager
-    def writing(self) -> Iterator[Libraries]:
+    def writing(self) -> Iterator[LibraryTables]:
         with self.database.writing() as connection:
-            yield Libraries(connection)
+            yield LibraryTables(connection)
+
+    @contextmanager
+    def catalog(self) -> Iterator[Catalog]:
+        with self.reading() as store:
+            yield Catalog(store, self.generations)
 
     def libraries(self) -> list[LibraryRow]:
         with self.reading() as store:

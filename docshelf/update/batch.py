@@ -5,13 +5,14 @@ from functools import partial
 from pathlib import Path
 
 from docshelf.errors import DocshelfError, SourceError, StoreError
-from docshelf.ingest.project import find_manifest, read_manifest
-from docshelf.retrieval.catalog import Catalog
+from docshelf.project.manifest import MANIFEST, find_manifest
+from docshelf.project.manifest_entries import listed_libraries, write_libraries
+from docshelf.project.versions import direct_dependencies
 from docshelf.store.database import DamagedDatabaseError
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.storage import Storage
 from docshelf.types import Problem, Update, Updates
-from docshelf.update.leftovers import tidy
+from docshelf.update.cleanup import tidy
 from docshelf.update.updater import Updater
 
 
@@ -21,11 +22,22 @@ def refresh_all(storage: Storage, updater: Updater) -> Updates:
     )
 
 
-def sync(storage: Storage, updater: Updater, manifest: Path | None, embed: bool, prune: bool) -> Updates:
-    manifest = manifest or find_manifest()
-    if manifest is None:
+def find_or_create_manifest(create: bool) -> Path:
+    if found := find_manifest():
+        return found
+    if not create:
         raise SourceError("There is no docshelf.toml here or above. `docshelf sync --yes` writes one.")
-    entries = read_manifest(manifest)
+    if not (libraries := direct_dependencies(Path.cwd())):
+        raise SourceError(
+            f"There is no {MANIFEST} here, and no dependencies in pyproject.toml, requirements or "
+            f'package.json. Write {MANIFEST} with [libraries], then lines like click = "pypi:click".'
+        )
+    write_libraries(Path.cwd() / MANIFEST, libraries)
+    return Path.cwd() / MANIFEST
+
+
+def sync(storage: Storage, updater: Updater, manifest: Path, embed: bool, prune: bool) -> Updates:
+    entries = listed_libraries(manifest)
     jobs = (
         (each.name, partial(updater.add, each.source, each.name, embed, None, each.options))
         for each in entries
@@ -65,9 +77,8 @@ def check(storage: Storage, updater: Updater) -> list[str]:
 
 
 def _labelled(storage: Storage) -> dict[str, LibraryRow]:
-    with storage.reading() as store:
-        catalog = Catalog(store, storage.generations)
-    return {catalog.label(row): row for row in catalog.libraries}
+    with storage.catalog() as catalog:
+        return catalog.labelled()
 
 
 def _each(jobs: Iterable[tuple[str, Callable[[], Update]]]) -> tuple[tuple[Update, ...], tuple[Problem, ...]]:

@@ -4,9 +4,9 @@ from collections.abc import Collection, Mapping
 from contextlib import suppress
 
 from docshelf.errors import DamagedIndexError
-from docshelf.ingest.tree import parse
-from docshelf.retrieval.index import Index, IndexedPage, index_page, write_index
-from docshelf.retrieval.vectors import embed_and_save, missing_rows, write_vectors
+from docshelf.ingest.headings import parse
+from docshelf.retrieval.embedding.vectors import embed_and_save, missing_rows, write_vectors
+from docshelf.retrieval.index.passage_index import IndexedPage, PassageIndex, index_page, write_index
 from docshelf.store.arrays import read_arrays
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.storage import Storage
@@ -16,7 +16,7 @@ from docshelf.types import Progress
 def is_sound(storage: Storage, library: LibraryRow) -> bool:
     """Vectors that have yet to be written are no damage."""
     try:
-        Index(storage.generations, library.generation, verify=True)
+        PassageIndex(storage.generations, library.generation, verify=True)
         if (vectors := storage.generations.vectors(library.generation)).exists():
             read_arrays(vectors, verify=True)
     except DamagedIndexError:
@@ -35,7 +35,7 @@ def write_keywords(
     pages: dict[str, IndexedPage] = {}
     if old and len(indexed) < len(paths):
         with suppress(DamagedIndexError):
-            index = Index(storage.generations, old.generation, verify=True)
+            index = PassageIndex(storage.generations, old.generation, verify=True)
             pages = {page.path: page for page in index.pages()}
         with storage.reading() as store:
             lacking = (store.page(old, path) for path in paths if path not in pages and path not in indexed)
@@ -48,7 +48,7 @@ def write_keywords(
 
 def embed_passages(storage: Storage, library: LibraryRow, progress: Progress, at_most: int | None) -> int:
     """Embed what has no vector yet, and say how many that was. More than `at_most` is left for later."""
-    index = Index(storage.generations, library.generation)
+    index = PassageIndex(storage.generations, library.generation)
     missing = missing_rows(index, storage.vectors)
     if at_most is not None and len(missing) > at_most:
         return 0

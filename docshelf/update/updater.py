@@ -6,18 +6,17 @@ from contextlib import suppress
 from docshelf.errors import DocshelfError, NotFoundError
 from docshelf.ingest.source import Source
 from docshelf.ingest.sources import open_source
-from docshelf.retrieval.catalog import Catalog
-from docshelf.retrieval.embedder import load_embedder
-from docshelf.retrieval.index import Index
-from docshelf.retrieval.vectors import estimate_missing
+from docshelf.retrieval.embedding.loading import load_embedder
+from docshelf.retrieval.embedding.vectors import estimate_missing
+from docshelf.retrieval.index.passage_index import PassageIndex
 from docshelf.settings import DEFAULT_EMBEDDER
 from docshelf.store.libraries import LibraryRow, encode_options
 from docshelf.store.storage import Storage
 from docshelf.types import Progress, SourceOptions, Update
-from docshelf.update.changes import Changes, read_changes
+from docshelf.update.cleanup import sole_writer
 from docshelf.update.indexing import embed_passages, is_sound, write_keywords
-from docshelf.update.leftovers import sole_writer
-from docshelf.update.naming import Place, check_name, find_place
+from docshelf.update.page_changes import PageChanges, read_changes
+from docshelf.update.placement import Placement, check_name, find_placement
 
 # A question waits a few seconds at most: for the embedding of this many passages, or for another writer.
 QUICK_PASSAGES = 1500
@@ -75,6 +74,8 @@ class Updater:
             with self._storage.reading() as store:
                 paths = store.paths(current)
             write_keywords(self._storage, rebuilt, current, paths, {})
+            if (statuses := self._files.statuses(current.generation)) is not None:
+                self._files.save_statuses(rebuilt.generation, statuses)
             with self._storage.writing() as store:
                 store.save(rebuilt)
             return True
@@ -89,52 +90,53 @@ class Updater:
             had_vectors = self._files.vectors(current.generation).exists()
             return bool(self._embed(current)) or (current.embed and not had_vectors)
 
-    def restore_vectors(self, library: LibraryRow) -> bool:
-        """Write a lost vector file again, if that takes no embedding and no wait. Says whether it did."""
+    def restore_vectors(self, library: LibraryRow) -> None:
+        """Write a lost vector file again, if that takes no embedding and no wait."""
         with suppress(DocshelfError):
             # Every question to an unfinished library comes here, and a sample shows that it is one.
-            if not estimate_missing(Index(self._files, library.generation), self._storage.vectors):
+            if not estimate_missing(PassageIndex(self._files, library.generation), self._storage.vectors):
                 with sole_writer(self._storage, library.name, patience=0):
                     embed_passages(self._storage, library, self._progress, at_most=0)
-        return self._files.vectors(library.generation).exists()
 
     def _update(
         self, source: Source, name: str, embed: bool, embedder: str | None, options: SourceOptions
     ) -> Update:
-        place = find_place(self._storage.libraries(), source, name)
-        old = place.old
-        library = self._new_row(source, place, embed, embedder, options)
+        placement = find_placement(self._storage.libraries(), source, name)
+        old = placement.replaces
+        library = self._new_row(source, placement, embed, embedder, options)
         # The model loads with the first page, so one that cannot be had fails early and changes nothing.
         changes = read_changes(self._storage, source, old, lambda: embed and load_embedder(library.embedder))
         library = self._index(library, old, changes)
         # A new library is searchable by keyword at once. An old one serves until its successor is whole.
         embedded = self._embed(library) if old else 0
+        if library.is_local:
+            self._files.save_statuses(library.generation, source.statuses)
         with self._storage.writing() as store:
-            place.vacate(store)
+            placement.leave_outgrown(store)
             library = changes.save(store, library)
         embedded += 0 if old else self._embed(library)
-        with self._storage.reading() as store:
-            described = Catalog(store, self._files).describe(library)
-        return changes.report(described, embedded, [*source.notes, *place.notes(described.label)])
+        with self._storage.catalog() as catalog:
+            described = catalog.describe(library)
+        return changes.report(described, embedded, [*source.notes, *placement.notes(described.label)])
 
     def _new_row(
-        self, source: Source, place: Place, embed: bool, embedder: str | None, options: SourceOptions
+        self, source: Source, placement: Placement, embed: bool, embedder: str | None, options: SourceOptions
     ) -> LibraryRow:
         return LibraryRow(
-            id=place.old.id if place.old else None,
-            name=place.name,
+            id=placement.replaces.id if placement.replaces else None,
+            name=placement.name,
             version=source.version,
             source=source.spec,
             family=source.family,
             options=encode_options(options),
-            embedder=embedder or (place.old.embedder if place.old else DEFAULT_EMBEDDER),
+            embedder=embedder or (placement.replaces.embedder if placement.replaces else DEFAULT_EMBEDDER),
             embed=embed,
-            generation=self._files.new(place.name),
+            generation=self._files.new(placement.name),
             refreshed=time.time(),
-            other_source=place.other_source,
+            other_source=placement.other_source,
         )
 
-    def _index(self, library: LibraryRow, old: LibraryRow | None, changes: Changes) -> LibraryRow:
+    def _index(self, library: LibraryRow, old: LibraryRow | None, changes: PageChanges) -> LibraryRow:
         unchanged = not changes.written and not changes.removed
         if old and unchanged and old.embedder == library.embedder and is_sound(self._storage, old):
             return library._replace(generation=old.generation)

@@ -18,7 +18,7 @@ from docshelf.serving import Stopped, collect_notes
 Json = dict[str, Any]
 # A job reports a function, so that only the states that are sent need to be rendered.
 Report = Callable[[Callable[[], object]], None]
-Job = Callable[[Report], object]
+StreamedAction = Callable[[Report], object]
 
 _TICK_SECONDS = 0.05
 _log = logging.getLogger("docshelf")
@@ -46,11 +46,11 @@ def refusal(status: int, message: str) -> Response:
     return reply(status, {"error": message})
 
 
-def streamed(job: Job) -> Response:
+def streamed(job: StreamedAction) -> Response:
     return StreamingResponse(_lines(job), media_type="application/x-ndjson")
 
 
-async def _lines(job: Job) -> AsyncIterator[bytes]:
+async def _lines(job: StreamedAction) -> AsyncIterator[bytes]:
     """The job's latest state at each tick, then its outcome. It is stopped if the client leaves."""
     latest: Callable[[], object] | None = None
     sent = None

@@ -20,7 +20,7 @@ from docshelf import settings
 from docshelf.errors import DocshelfError
 from docshelf.serving import LOOPBACK, listen
 from docshelf.shelf import Shelf
-from docshelf.web.api import Api
+from docshelf.web.actions import Actions
 from docshelf.web.guard import Guard
 from docshelf.web.markdown import code_styles
 from docshelf.web.replies import outcome, refusal, reply, streamed
@@ -35,7 +35,7 @@ class Server:
     def __init__(self, shelf: Shelf, port: int | None = None, model: str | None = None) -> None:
         self.key = secrets.token_urlsafe(16)
         config = uvicorn.Config(
-            Guard(_routes(Api(shelf, model)), self.key),
+            Guard(_routes(Actions(shelf, model)), self.key),
             lifespan="off",
             ws="none",
             log_level="critical",
@@ -62,8 +62,8 @@ def _listen(port: int | None) -> socket.socket:
     return listen(port or 0)
 
 
-def _routes(api: Api) -> ASGIApp:
-    actions = api.actions()
+def _routes(page: Actions) -> ASGIApp:
+    actions = page.by_name()
 
     async def call(request: Request) -> Response:
         if not (action := actions.get(request.path_params["action"])):

@@ -13,7 +13,7 @@ from docshelf.assistant.prefill import starting_with
 from docshelf.assistant.providers import provider_for
 from docshelf.assistant.providers.base import Finished
 from docshelf.errors import ModelError
-from tests.assistant.server import CLOUD_MODELS, KEY, MODELS, Turn, text_of
+from tests.support.models.server import CLOUD_MODELS, KEY, MODELS, Turn, text_of
 
 PNG = b"\x89PNG\r\n\x1a\n" + bytes(20)
 
@@ -222,7 +222,7 @@ def test_preview_shows_what_a_call_sends(server):
 
 def test_importing_loads_no_sdk():
     code = (
-        "import sys, docshelf.assistant.answer, docshelf.assistant.conversation;"
+        "import sys, docshelf.answers.ask, docshelf.answers.conversation;"
         "docshelf.assistant.Chat();"
         "print({'anthropic', 'openai', 'pydantic', 'httpx2'} & set(sys.modules))"
     )

@@ -3,9 +3,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from docshelf.assistant import Chat
-from docshelf.assistant.citations import Footnotes, citable_blocks
+from docshelf.assistant.citations import Footnotes
+from docshelf.fences import markdown_blocks
 from docshelf.types import Passage
-from tests.assistant.server import Cite, Turn, passages, text_of
+from tests.support.models.server import Cite, Turn, passages, text_of
 
 
 def passage(ref, text):
@@ -119,13 +120,13 @@ def test_footnotes_do_not_depend_on_how_the_stream_is_split(text, size):
 @settings(derandomize=True)
 @given(st.lists(st.sampled_from(FRAGMENTS)).map("".join).filter(str.strip))
 def test_citable_blocks_are_the_text_and_none_is_blank(text):
-    blocks = citable_blocks(text)
+    blocks = markdown_blocks(text)
     assert "".join(blocks) == text
     assert all(block.strip() for block in blocks)
 
 
 def test_a_code_block_is_one_citable_block():
-    assert len(citable_blocks(PASSAGES[0].text)) == 2
+    assert len(markdown_blocks(PASSAGES[0].text)) == 2
 
 
 def test_a_passage_cannot_close_its_tags(server):

@@ -4,7 +4,7 @@ import pytest
 
 from docshelf.assistant import Chat
 from docshelf.errors import ModelError
-from tests.assistant.server import Turn
+from tests.support.models.server import Turn
 
 LOCAL = ["ollama:local", "openai:local"]
 

@@ -11,7 +11,7 @@ from pydantic import BaseModel, Field
 from docshelf import DocshelfError
 from docshelf.assistant import Action, Chat, Result, tool_schema
 from docshelf.errors import ModelError
-from tests.assistant.server import CLOUD_MODELS, MODELS, Turn, text_of
+from tests.support.models.server import CLOUD_MODELS, MODELS, Turn, text_of
 
 
 def add(

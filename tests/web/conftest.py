@@ -8,8 +8,10 @@ from playwright.sync_api import sync_playwright
 
 from docshelf import Shelf
 from docshelf.web.server import Server
-from tests.assistant.server import model_server  # noqa: F401
 from tests.conftest import TIDEWATER
+from tests.support.models.server import model_server
+
+__all__ = ["model_server"]
 
 QUIET = [
     "--disable-background-networking",

@@ -8,8 +8,8 @@ from playwright.sync_api import expect
 
 from docshelf import Shelf
 from docshelf.types import Step
-from tests.assistant.server import Turn, passages
 from tests.conftest import TIDEWATER, write
+from tests.support.models.server import Turn, passages
 
 expect.set_options(timeout=20_000)
 BACKOFF = "tidewater/guide/retries.md#backoff"

@@ -4,11 +4,11 @@ import ipaddress
 import json
 import os
 import re
-import threading
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import groupby
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
@@ -93,9 +93,7 @@ class Provider(ABC):
     def __init__(self, model: str) -> None:
         self.model = model
         self.spec = f"{self.name}:{model}"
-        self._client: Any = None
         self._stated_window: int | None = None
-        self._connecting = threading.Lock()
 
     @property
     @abstractmethod
@@ -125,22 +123,9 @@ class Provider(ABC):
             )
         return self._missing_setup()
 
-    @property
+    @cached_property
     def client(self) -> Any:
-        with self._connecting:
-            if self._client is None:
-                self._client = self._connect()
-            return self._client
-
-    def warm_up(self) -> None:
-        """Starts on the SDK's import, so that it overlaps whatever the caller does next."""
-
-        def connect() -> None:
-            with suppress(Exception):  # the request meets the same failure, and reports it
-                _ = self.client
-
-        if self._client is None and not self.obstacle():
-            threading.Thread(target=connect, daemon=True).start()
+        return self._connect()
 
     def stream(self, request: Request) -> Generator[Event, None, None]:
         if obstacle := self.obstacle():

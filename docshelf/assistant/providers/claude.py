@@ -6,9 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, ClassVar
 
-from docshelf.assistant.citations import citable_blocks
-from docshelf.assistant.markup import title_of
 from docshelf.assistant.messages import Image, Json, Message, Part, ToolCall, ToolResult, Usage, passages_in
+from docshelf.assistant.prompt_tags import title_of
 from docshelf.assistant.providers.base import (
     Cited,
     Event,
@@ -18,6 +17,7 @@ from docshelf.assistant.providers.base import (
     UnavailableError,
     unstreamed,
 )
+from docshelf.fences import markdown_blocks
 from docshelf.types import Passage
 
 MAX_TOKENS = 16_000  # thinking counts toward it
@@ -129,7 +129,7 @@ def _block(part: Part) -> Json:
                 "type": "search_result",
                 "source": part.ref,
                 "title": title_of(part),
-                "content": [_block(text) for text in citable_blocks(part.text.strip("\n") or "(empty)")],
+                "content": [_block(text) for text in markdown_blocks(part.text.strip("\n") or "(empty)")],
                 "citations": {"enabled": True},
             }
         case ToolCall():

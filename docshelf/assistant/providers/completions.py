@@ -5,7 +5,12 @@ from collections.abc import Iterable, Iterator
 
 from docshelf.assistant.messages import Json, ToolCall, Usage
 from docshelf.assistant.providers.base import Event, Finished, Provider, Request, message_in
-from docshelf.assistant.providers.plain import PlainMessage, RunawayWatch, function_form, plain_messages
+from docshelf.assistant.providers.text_messages import (
+    PlainMessage,
+    RunawayWatch,
+    function_form,
+    plain_messages,
+)
 from docshelf.text import count_tokens
 
 _STOP_REASONS = {"stop": "end_turn", "length": "max_tokens", "content_filter": "refusal"}

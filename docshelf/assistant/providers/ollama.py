@@ -18,7 +18,12 @@ from docshelf.assistant.providers.base import (
     unstreamed,
 )
 from docshelf.assistant.providers.completions import completion_body, completion_events
-from docshelf.assistant.providers.plain import PlainMessage, RunawayWatch, function_form, plain_messages
+from docshelf.assistant.providers.text_messages import (
+    PlainMessage,
+    RunawayWatch,
+    function_form,
+    plain_messages,
+)
 from docshelf.settings import Limit
 
 _PORT = 11434

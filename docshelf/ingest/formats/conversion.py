@@ -4,16 +4,14 @@ import posixpath
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING
+from typing import Protocol
 
+from docshelf.decoding import decode
 from docshelf.errors import FormatError, SourceError
-from docshelf.ingest.decoding import decode
-from docshelf.ingest.files import Readable
+from docshelf.ingest.file_tree import Readable
 from docshelf.ingest.formats import writing
+from docshelf.ingest.formats.members import Members
 from docshelf.settings import DOCUMENT_SIZE, Limit
-
-if TYPE_CHECKING:
-    from docshelf.ingest.formats.symbols import Symbols
 
 INCLUDES = Limit("DOCSHELF_MAX_INCLUDES", 2000, "includes")
 MAX_DEPTH = 40
@@ -43,11 +41,36 @@ class Included:
     text: str
 
 
+class Format(Protocol):
+    """A format's module. Only those that other formats can hold have `render`."""
+
+    def convert(self, text: str, conversion: "Conversion") -> Converted: ...
+
+    def render(self, text: str, conversion: "Conversion") -> str: ...
+
+
+class ApiObjects(Protocol):
+    """The source code that a page can quote, by dotted names. All but `has` take a name that it has."""
+
+    def has(self, name: str) -> bool: ...
+
+    def is_module(self, name: str) -> bool: ...
+
+    def describe(
+        self, name: str, members: Members, conversion: "Conversion", extra: Callable[[], str]
+    ) -> str: ...
+
+    def describe_module(self, name: str, members: Members, conversion: "Conversion") -> str: ...
+
+    def summary(self, name: str, conversion: "Conversion") -> str: ...
+
+
 @dataclass(slots=True)
 class Conversion:
     path: str
+    formats: Callable[[str], Format]  # by name: formats nest, and reach each other only through this
     files: Readable | None = None
-    api: "Symbols | None" = None
+    api: ApiObjects | None = None
     titles: Titles = no_titles
     uses_api: bool = False
     level: int = 0  # of the heading that the text being written is under
@@ -63,6 +86,10 @@ class Conversion:
 
     def result(self, text: str, title: str = "") -> Converted:
         return Converted(text, title, uses_api=self.uses_api)
+
+    def render(self, format: str, text: str) -> str:
+        """A piece of another format within this document, as Markdown."""
+        return self.formats(format).render(text, self)
 
     def find(self, target: str, *, anywhere_above: bool = False) -> Included | None:
         """The file that an include names.

@@ -4,9 +4,11 @@ import json
 import re
 from typing import Any
 
+from docshelf import fences
 from docshelf.errors import FormatError
-from docshelf.ingest.formats import fences, markdown, writing
+from docshelf.ingest.formats import writing
 from docshelf.ingest.formats.conversion import Conversion, Converted
+from docshelf.ingest.formats.front_matter import split_front_matter
 
 MAX_OUTPUT_LINES = 50  # training logs run to thousands
 MAX_OUTPUT_CHARACTERS = 5000
@@ -18,21 +20,21 @@ _HIDING_COMMENT = re.compile(r"#\s*\|\s*(?:hide|include: *false)\s*$", re.M)
 
 def convert(text: str, conversion: Conversion) -> Converted:
     try:
-        title, cells = _read(json.loads(text))
+        title, cells = _read(json.loads(text), conversion)
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise FormatError("The file is not a notebook in format 4. Open and save it with Jupyter.") from error
     blocks: list[str] = []
     for kind, source in cells:
         if not blocks:
-            own_title, source = markdown.split_front_matter(source)
+            own_title, source = split_front_matter(source)
             title = title or own_title
         if kind == "markdown":
-            source = fences.close_last(markdown.render(source, conversion))
+            source = fences.close_last(conversion.render("markdown", source))
         blocks.append(source if kind in ("markdown", "code") else writing.fence(source))
     return conversion.result(writing.join(blocks) + "\n", writing.one_line(title))
 
 
-def _read(notebook: Any) -> tuple[str, list[tuple[str, str]]]:
+def _read(notebook: Any, conversion: Conversion) -> tuple[str, list[tuple[str, str]]]:
     """The title, and each cell's kind and text. A code cell's text is already Markdown."""
     metadata = notebook.get("metadata") or {}
     language = (metadata.get("kernelspec") or {}).get("language")
@@ -40,7 +42,7 @@ def _read(notebook: Any) -> tuple[str, list[tuple[str, str]]]:
     cells = []
     for cell in filter(_is_shown, notebook["cells"]):
         kind, source = cell["cell_type"], _text(cell.get("source"))
-        cells.append((kind, _code_cell(source, cell, language) if kind == "code" else source))
+        cells.append((kind, _code_cell(source, cell, language, conversion) if kind == "code" else source))
     return _text(metadata.get("title")), cells
 
 
@@ -58,15 +60,15 @@ def _is_shown(cell: dict[str, Any]) -> bool:
     return "remove-cell" not in _tags(cell) and not _HIDING_COMMENT.match(_text(cell.get("source")))
 
 
-def _code_cell(source: str, cell: dict[str, Any], language: str) -> str:
+def _code_cell(source: str, cell: dict[str, Any], language: str, conversion: Conversion) -> str:
     tags = _tags(cell)
     code = "" if "remove-input" in tags else writing.fence(_BASE64.sub("…", source), language)
     outputs = () if "remove-output" in tags else cell.get("outputs") or ()
-    printed = "\n".join(filter(None, (_output(output).rstrip() for output in outputs)))
+    printed = "\n".join(filter(None, (_output(output, conversion).rstrip() for output in outputs)))
     return writing.join([code, writing.fence(_shortened(printed), "output")])
 
 
-def _output(output: dict[str, Any]) -> str:
+def _output(output: dict[str, Any], conversion: Conversion) -> str:
     if output.get("output_type") == "error":
         return _text(f"{output.get('ename')}: {output.get('evalue')}")
     data = output.get("data") or {}
@@ -74,9 +76,7 @@ def _output(output: dict[str, Any]) -> str:
     if len(data) > 1 and "text/markdown" not in data and _BARE_OBJECT.fullmatch(text):
         if "text/html" not in data:
             return ""  # "<Figure size 640x480>" stands for a picture
-        from docshelf.ingest.formats import html
-
-        return html.render(_text(data["text/html"]))
+        return conversion.render("html", _text(data["text/html"]))
     lines = _BASE64.sub("…", _COLOUR.sub("", text)).split("\n")
     return "\n".join(line.rstrip("\r").rpartition("\r")[2] for line in lines)  # a progress bar's last state
 

@@ -1,20 +1,22 @@
-"""Where bytes come from. Each kind of source is a module with an `open_source`, loaded on first use."""
+"""Each kind of source is a module with an `open_source`, loaded on first use."""
 
 from dataclasses import replace
 from importlib import import_module
 
 from docshelf.errors import SourceError
 from docshelf.ingest.source import Source
-from docshelf.ingest.sources.specs import Spec, looks_like_source, parse_spec
+from docshelf.specs import Spec, looks_like_source, parse_spec
 from docshelf.types import Progress, SourceOptions
 
 
 def open_source(spec: str, options: SourceOptions, progress: Progress) -> Source:
     """Find a source's name and version. Its documents are read as `pages` is consumed."""
-    from docshelf.ingest.sources.job import Job
+    from docshelf.ingest.ingestion import Ingestion
 
-    parsed = _in_project(_registry_spec(spec) if options.public_only else parse_spec(spec))
-    source: Source = import_module(f"{__name__}.{parsed.kind}").open_source(parsed, Job(options, progress))
+    parsed = _in_project(parse_spec(spec))
+    source: Source = import_module(f"{__name__}.{parsed.kind}").open_source(
+        parsed, Ingestion(options, progress)
+    )
     return source
 
 
@@ -30,7 +32,7 @@ def _in_project(spec: Spec) -> Spec:
     """Write in what the working folder decides, so that a refresh from elsewhere reads the same package."""
     if spec.kind not in ("installed", "npm") or spec.version or spec.place:
         return spec
-    from docshelf.ingest.environment import find_environment, node_package, python_package
+    from docshelf.project.environment import find_environment, node_package, python_package
 
     environment = find_environment() if spec.kind == "installed" else None
     if environment and python_package(spec.target, environment):
@@ -40,9 +42,3 @@ def _in_project(spec: Spec) -> Spec:
     if spec.kind == "npm":
         return replace(spec, version=found.version)
     return replace(spec, place=str(found.project))
-
-
-def _registry_spec(text: str) -> Spec:
-    if not text.strip().lower().startswith(("pypi:", "npm:")):
-        raise SourceError("Only registry packages can be added here. Use pypi:NAME or npm:NAME.")
-    return parse_spec(text)

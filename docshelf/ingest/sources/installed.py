@@ -7,16 +7,15 @@ from dataclasses import replace
 from pathlib import Path
 
 from docshelf.errors import SourceError
-from docshelf.ingest.environment import find_environment, node_package, parse_json, python_package
-from docshelf.ingest.source import Source
-from docshelf.ingest.sources.documents import Item
-from docshelf.ingest.sources.folder import Folder
-from docshelf.ingest.sources.job import Job
-from docshelf.ingest.sources.local import folder_pages
-from docshelf.ingest.sources.metadata import Metadata
-from docshelf.ingest.sources.selection import Scope
-from docshelf.ingest.sources.specs import Spec, local_path, python_name
+from docshelf.ingest.files.folder import Folder
+from docshelf.ingest.files.selection import SelectionScope
+from docshelf.ingest.ingestion import Ingestion
+from docshelf.ingest.packages.python_metadata import Metadata
+from docshelf.ingest.source import Item, Source
+from docshelf.project.environment import find_environment, node_package, python_package
+from docshelf.project.tool_files import read_json
 from docshelf.settings import DOCUMENT_SIZE
+from docshelf.specs import Spec, local_path, python_name
 
 
 class _Distribution:
@@ -60,15 +59,15 @@ class _Distribution:
         return (self._root / path if path in self._files else self._metadata).as_uri()
 
 
-def open_source(spec: Spec, job: Job) -> Source:
+def open_source(spec: Spec, ingestion: Ingestion) -> Source:
     place = Path(spec.place) if spec.place else None
     if found := python_package(spec.target, place):
-        return _open_python(spec, *found, job)
+        return _open_python(spec, *found, ingestion)
     if place and (module := node_package(spec.target, place)):
         from docshelf.ingest.sources import npm
 
-        job.options = replace(job.options, follow=False)
-        return npm.open_installed(spec, module, job)
+        ingestion.options = replace(ingestion.options, follow=False)
+        return npm.open_installed(spec, module, ingestion)
     if environment := place or find_environment():
         raise SourceError(
             f"{spec.target} is not installed in {environment}. Install it, or add pypi:{spec.target}."
@@ -79,24 +78,26 @@ def open_source(spec: Spec, job: Job) -> Source:
     )
 
 
-def _open_python(spec: Spec, info: Path, version: str, job: Job) -> Source:
+def _open_python(spec: Spec, info: Path, version: str, ingestion: Ingestion) -> Source:
     def pages(known: Mapping[str, str]) -> Iterator[Item]:
         if checkout := _editable_checkout(info):
-            job.notes.append(f"Used the editable install at {checkout}.")
-            folder = Folder(checkout, job.selection)
-            yield from folder_pages(folder, job.choose(folder, Scope.RELEASE), job, known, reference=True)
+            ingestion.notes.append(f"Used the editable install at {checkout}.")
+            folder = Folder(checkout, ingestion.selection)
+            yield from ingestion.folder_pages(
+                folder, ingestion.choose(folder, SelectionScope.RELEASE), known, reference=True
+            )
             return
-        job.notes.append(f"For guides that are not installed, add pypi:{spec.target}=={version}.")
+        ingestion.notes.append(f"For guides that are not installed, add pypi:{spec.target}=={version}.")
         files = _Distribution(info, spec.target)
-        reader = job.reader(files, files.link)
-        yield from reader.pages(job.choose(files, Scope.RELEASE), known)
-        yield from reader.reference(known, job.selection)
+        reader = ingestion.reader(files, files.link)
+        yield from reader.pages(ingestion.choose(files, SelectionScope.RELEASE), known)
+        yield from reader.reference(known, ingestion.selection)
 
-    return job.source(spec, python_name(spec.target), version, pages)
+    return ingestion.source(spec, python_name(spec.target), version, pages)
 
 
 def _editable_checkout(info: Path) -> Path | None:
-    origin = parse_json(_text(info / "direct_url.json").encode())
+    origin = read_json(info / "direct_url.json")
     if not origin.get("dir_info", {}).get("editable"):
         return None
     checkout = Path(os.path.realpath(local_path(origin["url"])))

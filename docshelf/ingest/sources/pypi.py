@@ -5,27 +5,28 @@ from contextlib import ExitStack
 
 from pypi_simple import DistributionPackage
 
-from docshelf.ingest.dependencies import python_version
-from docshelf.ingest.reference import Api
-from docshelf.ingest.source import Source
-from docshelf.ingest.sources.archive import Archive
-from docshelf.ingest.sources.documents import Item, keep_all, same_release
-from docshelf.ingest.sources.index import find_release
-from docshelf.ingest.sources.job import Job
-from docshelf.ingest.sources.metadata import Metadata
-from docshelf.ingest.sources.package import Package, package_pages
-from docshelf.ingest.sources.selection import is_module
-from docshelf.ingest.sources.specs import Spec
+from docshelf.ingest.files.archive import Archive
+from docshelf.ingest.files.selection import is_module
+from docshelf.ingest.ingestion import Ingestion
+from docshelf.ingest.packages.finding_docs import package_pages
+from docshelf.ingest.packages.package import Package
+from docshelf.ingest.packages.python_index import find_release
+from docshelf.ingest.packages.python_metadata import Metadata
+from docshelf.ingest.reference.pages import ApiReference
+from docshelf.ingest.source import Item, Source, keep_all
+from docshelf.ingest.stamps import same_release
+from docshelf.project.versions import python_version
+from docshelf.specs import Spec
 
 
-def open_source(spec: Spec, job: Job) -> Source:
+def open_source(spec: Spec, ingestion: Ingestion) -> Source:
     release = find_release(spec.target, spec.version)
     first = release.sdist or release.wheel
     assert first  # a release is made of its files
-    mark = job.release(first.digests.get("sha256", ""))
+    mark = ingestion.release(first.digests.get("sha256", ""))
 
     if not spec.version and (used := python_version(spec.target)) not in (None, release.version):
-        job.notes.append(f"This project uses {spec.target} {used}. For its docs, add {spec}=={used}.")
+        ingestion.notes.append(f"This project uses {spec.target} {used}. For its docs, add {spec}=={used}.")
 
     def pages(known: Mapping[str, str]) -> Iterator[Item]:
         if same_release(known, mark):
@@ -34,7 +35,9 @@ def open_source(spec: Spec, job: Job) -> Source:
         with ExitStack() as stack:
 
             def download(file: DistributionPackage) -> Archive:
-                return stack.enter_context(Archive(release.index.download(file, job.progress), file.filename))
+                return stack.enter_context(
+                    Archive(release.index.download(file, ingestion.progress), file.filename)
+                )
 
             archive = download(first)
             # A compiled package may have no Python among its sources, while its wheel has stubs.
@@ -53,11 +56,11 @@ def open_source(spec: Spec, job: Job) -> Source:
                 sites=metadata.sites,
                 page=next(iter(metadata.sites), f"{release.index.url}{spec.target}/"),
                 registry=release.index.url,
-                api=Api(code),
+                api=ApiReference(code),
             )
-            yield from package_pages(package, job, known)
+            yield from package_pages(package, ingestion, known)
 
-    return job.source(spec, spec.target, release.version, pages)
+    return ingestion.source(spec, spec.target, release.version, pages)
 
 
 def _metadata(archive: Archive) -> Metadata:

@@ -6,17 +6,17 @@ from urllib.parse import unquote, urlsplit
 
 from docshelf.errors import FormatError, SourceError
 from docshelf.ingest import stamps
-from docshelf.ingest.formats import format_of
-from docshelf.ingest.source import Kept, Source
+from docshelf.ingest.files.archive import Archive
+from docshelf.ingest.formats.suffixes import format_of
+from docshelf.ingest.http.docs_site import site_pages
+from docshelf.ingest.http.fetching import Fetcher, basic
+from docshelf.ingest.http.github import place_of, raw_authorization
+from docshelf.ingest.http.site_map import is_html
+from docshelf.ingest.http.web_pages import confirm, convert_response, record
+from docshelf.ingest.ingestion import Ingestion
+from docshelf.ingest.source import Item, Kept, Source
 from docshelf.ingest.sources import github
-from docshelf.ingest.sources.archive import Archive
-from docshelf.ingest.sources.crawl import Crawl
-from docshelf.ingest.sources.documents import Item
-from docshelf.ingest.sources.fetching import AGENT, MAX_REDIRECTS, Fetcher, Reply, basic
-from docshelf.ingest.sources.job import Job
-from docshelf.ingest.sources.site_map import Site, folder_of, is_html, read_robots, root_after_redirect
-from docshelf.ingest.sources.specs import Spec, is_archive, library_name, stem
-from docshelf.ingest.sources.visit import confirm, convert_reply, record, refresh_target, reply_format
+from docshelf.specs import Spec, is_archive, library_name, stem
 from docshelf.types import Page
 
 _RAW_GITHUB = "raw.githubusercontent.com"
@@ -25,75 +25,42 @@ _SAYS_NOTHING = re.compile(
 )
 
 
-def open_source(spec: Spec, job: Job) -> Source:
+def open_source(spec: Spec, ingestion: Ingestion) -> Source:
     url = spec.target
-    if place := github.place_of(url):
-        return github.open_place(spec, place, job)
+    if place := place_of(url):
+        return github.open_place(spec, place, ingestion)
     path = unquote(urlsplit(url).path)
 
     def pages(known: Mapping[str, str]) -> Iterator[Item]:
-        with Fetcher(url, github.raw_authorization(url) or basic(spec.login)) as fetcher:
+        with Fetcher(url, raw_authorization(url) or basic(spec.login)) as fetcher:
             if is_archive(path):
-                with Archive(fetcher.download(url, job.progress).file, path.rpartition("/")[2]) as archive:
-                    yield from job.reader(archive, lambda page: url).pages(job.choose(archive), known)
+                with Archive(
+                    fetcher.download(url, ingestion.progress).file, path.rpartition("/")[2]
+                ) as archive:
+                    yield from ingestion.reader(archive, lambda page: url).pages(
+                        ingestion.choose(archive), known
+                    )
             elif format_of(path) in (None, "html") or path.endswith("/llms.txt"):
-                yield from site_pages(fetcher, url, job, known)
+                yield from site_pages(fetcher, url, ingestion, known)
             else:
                 yield _document(fetcher, url, path.rpartition("/")[2], known)
 
-    return job.source(spec, _name(url), "", pages)
-
-
-def site_pages(fetcher: Fetcher, url: str, job: Job, known: Mapping[str, str]) -> Iterator[Item]:
-    robots = read_robots(fetcher, url)
-    start = _landing(fetcher, url)
-    if reply_format(start) is None or (url.endswith("/llms.txt") and is_html(start)):
-        kind = start.media_type or "of no stated type"
-        raise SourceError(f"{url} is {kind}, not the document expected. Give the address of the docs site.")
-    root = root_after_redirect(url, start.url)
-    if not _is_under(root, folder_of(url)):
-        _refuse_detour(url, root, known)
-        job.notes.append(f"{url} redirects to {root}, which was read in its place.")
-    if urlsplit(root).netloc != urlsplit(url).netloc or not robots.can_fetch(start.url, AGENT):
-        robots = read_robots(fetcher, start.url)
-    site = Site(fetcher, root, robots, keep_queries=bool(urlsplit(url).query))
-    crawl = Crawl(site, start, job.options, known, job.progress)
-    yield from crawl.pages()
-    job.notes += crawl.notes()
-
-
-def _is_under(url: str, folder: str) -> bool:
-    return unquote(url.partition("://")[2]).startswith(unquote(folder.partition("://")[2]))
-
-
-def _refuse_detour(url: str, root: str, known: Mapping[str, str]) -> None:
-    """A sign-in or maintenance page must not take the place of the stored docs."""
-    fetched = (stamps.decode(stamp).get("fetched") for stamp in known.values())
-    stored = [record["url"] for record in fetched if record]
-    if stored and not any(_is_under(page, root) for page in stored):
-        raise SourceError(f"{url} now redirects to {root}. If the docs have moved, add that address.")
-
-
-def _landing(fetcher: Fetcher, url: str) -> Reply:
-    reply = fetcher.get(url)
-    for _ in range(MAX_REDIRECTS):
-        if not (target := refresh_target(reply)):
-            break
-        reply = fetcher.get(target, base=reply.url)
-    return reply
+    return ingestion.source(spec, _name(url), "", pages)
 
 
 def _document(fetcher: Fetcher, url: str, path: str, known: Mapping[str, str]) -> Item:
     before = stamps.decode(known.get(path)).get("fetched")
-    reply = fetcher.get(url, before["validators"] if before else {})
+    response = fetcher.get(url, before["validators"] if before else {})
     # A redirect may have led to a signed link, which is not to be stored.
-    stamp = stamps.encode({"fetched": {**((same := confirm(before, reply)) or record(reply)), "url": url}})
+    stamp = stamps.encode(
+        {"fetched": {**((same := confirm(before, response)) or record(response)), "url": url}}
+    )
     if same:
         return Kept(path, stamp)
-    if is_html(reply):
+    if is_html(response):
         raise SourceError(f"{url} sends a web page in place of the document. Give the raw file's address.")
     try:
-        converted = convert_reply(reply, path)
+        converted = convert_response(response, path)
     except FormatError as error:
         raise SourceError(f"{url} cannot be read. {error}") from error
     if not converted.text.strip():

@@ -1,0 +1,1 @@
+"""Cited answers from the docs: one question, or a conversation."""

@@ -1,0 +1,78 @@
+"""An answer: a model's reply with its citations or, with no model to ask, the best passages."""
+
+import time
+from dataclasses import dataclass, field, replace
+
+from docshelf.answers.suggest import Suggestion
+from docshelf.assistant.messages import Citation, OnText, Reply, Usage, as_markdown, why_incomplete
+from docshelf.assistant.prompt_tags import title_of
+from docshelf.assistant.providers.base import Provider
+from docshelf.types import Context, Section
+
+QUOTED_HITS = 3
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    text: str
+    citations: tuple[Citation, ...]  # the text's [1] is the first
+    usage: Usage
+    context: Context = field(repr=False)
+    model: str | None  # None for quotations
+    stop_reason: str | None = None
+    complete: bool = True  # False if it was cut off or refused
+    quotations: bool = False  # no model was asked: the text is the best passages, verbatim
+    suggested: tuple[Section, ...] = ()
+    notes: tuple[str, ...] = ()  # what a reader should be told along with the text
+    seconds: float = 0.0  # spent on the model
+
+    @classmethod
+    def of(cls, reply: Reply, context: Context, provider: Provider, started: float) -> "Answer":
+        notes = list(context.notes)
+        if reply.unverified:
+            notes.append(f"Left out {reply.unverified} citation(s) that the passages do not bear out.")
+        if not reply.complete:
+            notes.append(why_incomplete(reply.stop_reason))
+        elif not reply.citations:
+            notes.append("This answer cites nothing: the docs may not support it.")
+        return cls(
+            reply.text,
+            reply.citations,
+            reply.usage,
+            context,
+            provider.spec,
+            reply.stop_reason,
+            reply.complete,
+            notes=tuple(notes),
+            seconds=round(time.perf_counter() - started, 2),
+        )
+
+    def after(self, suggestion: Suggestion) -> "Answer":
+        seconds = round(self.seconds + suggestion.seconds, 2)
+        return replace(
+            self, suggested=suggestion.sections, usage=self.usage + suggestion.usage, seconds=seconds
+        )
+
+    def __str__(self) -> str:
+        return self.text
+
+    def _repr_markdown_(self) -> str:
+        return as_markdown(self.text, self.citations, self.notes)
+
+
+def quote(context: Context, obstacle: str, on_text: OnText | None) -> Answer:
+    """The picks and the best passages, labelled as what they are."""
+    picked = sum(passage.picked for passage in context.passages)
+    best = context.passages[: picked + QUOTED_HITS]
+    parts = [
+        "Quotations from the docs, not a written answer:" if best else "No passage matches the question."
+    ]
+    for number, passage in enumerate(best, 1):
+        quoted = "\n".join(f"> {line}".rstrip() for line in passage.text.strip("\n").split("\n"))
+        parts += [f"[{number}] {title_of(passage)}", quoted]
+    text = "\n\n".join(parts)
+    if on_text:
+        on_text(text)
+    citations = tuple(Citation(passage.ref, passage.url, passage.text) for passage in best)
+    notes = (*context.notes, f"No written answer. {obstacle}")
+    return Answer(text, citations, Usage(), context, None, quotations=True, notes=notes)

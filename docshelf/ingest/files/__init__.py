@@ -1,0 +1,1 @@
+"""Folders and archives, and which of their files become pages."""

@@ -1,0 +1,184 @@
+"""A zip or tar archive as `Files`. No member is ever written out under its own name."""
+
+import bz2
+import gzip
+import io
+import lzma
+import posixpath
+import stat
+import tarfile
+import zipfile
+import zlib
+from collections.abc import Callable, Collection, Iterator
+from dataclasses import dataclass
+from functools import partial
+from tempfile import SpooledTemporaryFile
+from typing import IO, Any, Self, cast
+
+from docshelf.errors import FormatError, SourceError
+from docshelf.ingest.files.folder import text_name
+from docshelf.settings import DOCUMENT_SIZE, UNPACKED_SIZE
+
+_DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
+    b"\x1f\x8b": gzip.open,
+    b"BZ": bz2.open,
+    b"\xfd7": lzma.open,
+}
+# What the standard library raises on a damaged, encrypted or exotic archive.
+_DAMAGE = (
+    tarfile.TarError,
+    zipfile.BadZipFile,
+    zlib.error,
+    lzma.LZMAError,
+    EOFError,
+    OSError,
+    RuntimeError,
+    ValueError,
+)
+_BLOCK = 4096  # A member counts as one disk block at least, which bounds their number too.
+_MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".mp4", ".pdf", ".woff2", ".so", ".pyd", ".dll", ".dylib")
+_MAX_LINKS = 8
+
+
+@dataclass(frozen=True, slots=True)
+class _Member:
+    name: str
+    size: int
+    read: Callable[[], bytes | None]
+    is_link: bool = False  # then its bytes are the target, relative to its folder
+
+
+class Archive:
+    def __init__(self, file: IO[bytes], name: str) -> None:
+        """Read the whole archive, and close the file."""
+        # A compressed tar cannot be read out of order, so the members go end to end into one nameless file.
+        self._spool = SpooledTemporaryFile(DOCUMENT_SIZE.value)  # noqa: SIM115
+        self._spans: dict[str, tuple[int, int]] = {}
+        self.links: dict[str, str] = {}
+        try:
+            with file:
+                self._take(_members(file, name), name)
+        except BaseException as error:
+            self._spool.close()
+            if isinstance(error, _DAMAGE):
+                cause = " ".join(str(error).split())[:200]
+                raise SourceError(f"{name} is not a readable archive ({cause}). Get it again.") from error
+            raise
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *error: object) -> None:
+        self._spool.close()
+
+    @property
+    def paths(self) -> Collection[str]:
+        return self._spans.keys()
+
+    def read(self, path: str) -> bytes | None:
+        if not (span := self._spans.get(posixpath.normpath(path))):
+            return None
+        DOCUMENT_SIZE.check(span[1], path)
+        self._spool.seek(span[0])
+        return self._spool.read(span[1])
+
+    load = read
+
+    def put(self, path: str, data: bytes) -> None:
+        self._spans[path] = (self._spool.seek(0, io.SEEK_END), len(data))
+        self._spool.write(data)
+
+    def _take(self, members: Iterator[_Member], name: str) -> None:
+        links: dict[str, str] = {}
+        total, largest = 0, DOCUMENT_SIZE.value
+        for member in members:
+            total += max(member.size, _BLOCK)
+            UNPACKED_SIZE.check(total, f"{name}, unpacked,")
+            path = posixpath.normpath(text_name(member.name).replace("\\", "/"))
+            if path.startswith(("/", "../", "__MACOSX/")) or path.lower().endswith(_MEDIA):
+                continue
+            if member.size > largest:
+                self._spans[path] = (0, member.size)  # refused, by name, if it is ever asked for
+            elif (data := member.read()) is None:
+                continue
+            elif member.is_link:
+                target = text_name(data[:_BLOCK].decode(errors="surrogateescape"))
+                links[path] = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+            else:
+                self.put(path, data)
+        for _ in range(_MAX_LINKS):
+            self.links |= {path: self.links.get(to, to) for path, to in links.items() if to in self._spans}
+            self._spans |= {path: self._spans[to] for path, to in self.links.items()}
+        self._drop_wrapper()
+
+    def _drop_wrapper(self) -> None:
+        """Take away a single top folder such as click-8.1.7/, which would put the version in every ref."""
+        tops = {"".join(path.partition("/")[:2]) for path in self._spans}
+        if len(tops) == 1 and (top := tops.pop()).endswith("/") and top.lower() not in ("doc/", "docs/"):
+            self._spans = {path.removeprefix(top): span for path, span in self._spans.items()}
+            self.links = {path.removeprefix(top): to.removeprefix(top) for path, to in self.links.items()}
+
+
+def _members(file: IO[bytes], name: str) -> Iterator[_Member]:
+    magic = file.read(2)
+    file.seek(0)
+    if magic == b"PK":
+        return _zip_members(file, name)
+    return _tar_members(_DECOMPRESSORS[magic](file) if magic in _DECOMPRESSORS else file, name)
+
+
+def _zip_members(file: IO[bytes], name: str) -> Iterator[_Member]:
+    with zipfile.ZipFile(file) as archive:
+
+        def read(info: zipfile.ZipInfo) -> bytes:
+            if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                # zipfile unpacks the other methods without a bound, whatever size the member claims.
+                raise FormatError(f"{name} uses a rare compression method. Unzip it and add the folder.")
+            with archive.open(info) as member:
+                return member.read(info.file_size + 1)
+
+        UNPACKED_SIZE.check(sum(info.file_size for info in archive.infolist()), f"{name}, unpacked,")
+        for info in archive.infolist():
+            if not info.filename.endswith(("/", "\\")):
+                is_link = stat.S_ISLNK(info.external_attr >> 16)
+                yield _Member(_zip_name(info), info.file_size, partial(read, info), is_link)
+
+
+def _zip_name(info: zipfile.ZipInfo) -> str:
+    """Many tools write UTF-8 names without setting the flag that says so."""
+    try:
+        return info.filename if info.flag_bits & 0x800 else info.filename.encode("cp437").decode()
+    except UnicodeError:
+        return info.filename
+
+
+class _Bounded:
+    """A stream that refuses huge reads, since tarfile loads a header of whatever size it claims."""
+
+    def __init__(self, stream: IO[bytes], name: str) -> None:
+        self._stream, self._name = stream, name
+        self.seek, self.tell = stream.seek, stream.tell
+
+    def read(self, size: int) -> bytes:
+        DOCUMENT_SIZE.check(size, f"A header in {self._name}")
+        UNPACKED_SIZE.check(self.tell(), f"{self._name}, unpacked,")
+        return self._stream.read(size)
+
+
+def _tar_members(stream: IO[bytes], name: str) -> Iterator[_Member]:
+    with tarfile.open(
+        fileobj=cast(IO[bytes], _Bounded(stream, name)), mode="r:", encoding="utf-8"
+    ) as archive:
+
+        def read(info: tarfile.TarInfo) -> bytes | None:
+            if info.issym():
+                return info.linkname.encode(errors="surrogateescape")
+            if info.islnk():  # A hard link's target is relative to the top.
+                return ("../" * posixpath.normpath(info.name).count("/") + info.linkname).encode(
+                    errors="surrogateescape"
+                )
+            member = archive.extractfile(info) if info.isfile() else None
+            return member.read() if member else None
+
+        for info in archive:
+            yield _Member(info.name, info.size, partial(read, info), info.issym() or info.islnk())

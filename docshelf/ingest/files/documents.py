@@ -1,0 +1,128 @@
+"""Turning the documents of a folder or archive into pages, reading again only those that changed."""
+
+import posixpath
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from docshelf.errors import FormatError, LimitError
+from docshelf.ingest import stamps
+from docshelf.ingest.file_tree import FileTree
+from docshelf.ingest.files.selection import FileSelection
+from docshelf.ingest.formats import convert
+from docshelf.ingest.formats.sphinx.labels import section_titles
+from docshelf.ingest.reference.pages import ApiReference
+from docshelf.ingest.source import Item, Kept
+from docshelf.ingest.stamps import Stamp
+from docshelf.types import Page, Problem, Progress, Step
+
+# Files that are usually there to be included. One that no page includes is a page like any other.
+_FRAGMENT = re.compile(
+    r"(^|/)(_?(includes?|snippets|partials|fragments)/|_(?!_|index\.)[^/]+$)|^(changes|changelog|history)\.",
+    re.I,
+)
+
+
+class _Watched:
+    """Files that remember what was asked of them, which is all that a page depends on."""
+
+    def __init__(self, tree: FileTree) -> None:
+        self._tree = tree
+        self.digests: dict[str, str] = {}
+
+    def read(self, path: str) -> bytes | None:
+        data = _read(self._tree, path)
+        self.digests[posixpath.normpath(path)] = stamps.digest(data)
+        return data
+
+
+@dataclass
+class DocumentReader:
+    tree: FileTree
+    link: Callable[[str], str]  # from a path to the URL that a person can open
+    progress: Progress
+    api: ApiReference
+    fields: Callable[[Stamp], Stamp] = lambda stamp: {}  # what the source adds to a page's stamp
+    _included: set[str] = field(default_factory=set)
+
+    def pages(self, documents: Sequence[str], known: Mapping[str, str]) -> Iterator[Item]:
+        ordered = sorted(documents, key=lambda path: bool(_FRAGMENT.search(path)))
+        for done, path in enumerate(ordered, 1):
+            if not (path in self._included and _FRAGMENT.search(path)):
+                try:
+                    yield self._page(path, stamps.decode(known.get(path)))
+                except (OSError, FormatError, LimitError) as error:
+                    yield Problem("failed", path, getattr(error, "strerror", None) or str(error))
+                    if path in known:
+                        yield Kept(path, known[path])
+            self.progress(Step("Reading", done, len(ordered)))
+
+    def reference(self, known: Mapping[str, str], selection: FileSelection) -> Iterator[Item]:
+        """The API reference, made again only if the source code or the globs have changed."""
+        mark = stamps.digest(repr((self.api.fingerprint, selection.globs, self._titles)).encode())
+        old = {path: stamp for path in known if "reference" in (stamp := stamps.decode(known[path]))}
+        if old and all(stamp["reference"] == mark for stamp in old.values()):
+            for path, stamp in old.items():
+                yield Kept(path, self._encode(stamp))
+            return
+        for path, source, text in self.api.pages(titles=self._title):
+            if selection.wanted(path):
+                stamp = Stamp(reference=mark, files={source: stamps.digest(_read(self.tree, source))})
+                yield Page(path, self.link(source), text, stamp=self._encode(stamp))
+
+    def _encode(self, stamp: Stamp) -> str:
+        kept = stamp.copy()
+        kept.pop("release", None)  # Only the source can vouch for it, each time anew.
+        return stamps.encode(kept | self.fields(stamp))
+
+    def _page(self, path: str, old: Stamp) -> Item:
+        data = self.tree.load(path)
+        if data is None:
+            return Problem("skipped", path, "it is not a regular file")
+        own = stamps.digest(data)
+        if self._is_current(old, path, own):
+            self._included.update(old["files"].keys() - {path})
+            return Kept(path, self._encode(old))
+        watched = _Watched(self.tree)
+        titles: dict[str, str] = {}
+        converted = convert(
+            data,
+            path,
+            files=watched,
+            api=self.api,
+            titles=lambda label: titles.setdefault(label, self._title(label)),
+        )
+        if not converted.text.strip():
+            return Problem("skipped", path, "it has no text")
+        self._included.update(watched.digests.keys() - {path})
+        stamp = Stamp(files={**watched.digests, path: own}, url=self.link(path))
+        if titles:
+            stamp["titles"] = titles
+        if converted.uses_api:
+            stamp["api"] = self.api.fingerprint
+        return Page(path, stamp["url"], converted.text, converted.title, self._encode(stamp))
+
+    def _is_current(self, old: Stamp, path: str, own: str) -> bool:
+        files = old.get("files", {})
+        return (
+            files.get(path) == own
+            and old["url"] == self.link(path)
+            and all(stamps.digest(_read(self.tree, name)) == files[name] for name in files if name != path)
+            and all(self._title(label) == title for label, title in old.get("titles", {}).items())
+            and ("api" not in old or old["api"] == self.api.fingerprint)
+        )
+
+    def _title(self, label: str) -> str:
+        return self._titles.get(label, "")
+
+    @cached_property
+    def _titles(self) -> dict[str, str]:
+        return section_titles(self.tree)
+
+
+def _read(tree: FileTree, path: str) -> bytes | None:
+    try:
+        return tree.read(path)
+    except LimitError:  # To its page, an include past the limit is as good as missing.
+        return None

@@ -1,0 +1,189 @@
+"""Which files of a folder, repository or package are its documentation."""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable
+from enum import Enum, auto
+from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import takewhile
+
+from docshelf.errors import SourceError
+from docshelf.ingest.files.translations import translations
+from docshelf.ingest.formats.suffixes import format_of
+from docshelf.types import SourceOptions
+
+
+class SelectionScope(Enum):
+    FOLDER = auto()  # every document
+    CHECKOUT = auto()  # every document but fixtures, translations, templates and the project's paperwork
+    RELEASE = auto()  # the README and the docs
+
+
+_PROJECT_FILES = frozenset({".git", "pyproject.toml", "setup.py", "package.json", "Cargo.toml", "go.mod"})
+_BUILD_FILES = _PROJECT_FILES | {"mkdocs.yml", "mkdocs.yaml", "book.toml"}
+_DOCS = re.compile(r"docs?([-_].+)?|.+[-_]docs?|documentation|guides?|manual|tutorials?|wiki|book", re.I)
+_EXAMPLES = re.compile(r"examples?|samples?|demos?", re.I)
+_INSTALLED = re.compile(r"node_modules|bower_components|(site|dist)-packages")
+_VENDORED = re.compile(r"_?vendor(ed)?|(third|3rd)[-_]?party", re.I)
+_BUILT = re.compile(
+    r"_build|_site|_sources|_static|_templates|_themes?|__pycache__|__MACOSX|htmlcov|.+\.egg-info"
+)
+_MAYBE_BUILT = frozenset({"build", "dist", "site", "target"})
+_FIXTURES = re.compile(r"_*(tests?|testing|fixtures?|test[-_]?data|snapshots|e2e)_*", re.I)
+_PAPERWORK = re.compile(
+    r"(licen[cs]e|copying|notice|authors|contributors|contributing|code[-_]of[-_]conduct|security|"
+    r"maintainers|governance|agents|claude)([-_.].*)?",
+    re.I,
+)
+_README = re.compile(r"readme(\.\w+)?", re.I)
+_PAPERS = "project paperwork"
+_OUTSIDE = "outside the docs"
+
+
+def is_readme(path: str) -> bool:
+    return bool(_README.fullmatch(path.rpartition("/")[2]))
+
+
+def is_module(path: str) -> bool:
+    """Whether a file of a source distribution may be part of what gets installed."""
+    *folders, name = path.split("/")
+    tooling = name in ("setup.py", "noxfile.py", "conftest.py") or any(map(_FIXTURES.fullmatch, folders))
+    return name.endswith((".py", ".pyi")) and not tooling and not in_docs(path)
+
+
+def scope_of(exists: Callable[[str], bool]) -> SelectionScope:
+    if exists("PKG-INFO"):
+        return SelectionScope.RELEASE
+    return SelectionScope.CHECKOUT if any(map(exists, _PROJECT_FILES)) else SelectionScope.FOLDER
+
+
+def in_docs(path: str) -> bool:
+    # examples/tutorial/ is a sample program, while docs/examples/ is part of the docs.
+    folders = takewhile(lambda folder: not _EXAMPLES.fullmatch(folder), path.split("/")[:-1])
+    return any(map(_DOCS.fullmatch, folders))
+
+
+def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
+    """A test of paths against globs in the syntax of .gitignore."""
+    if not (patterns := [pattern.removeprefix("./") for pattern in patterns]):
+        return lambda path: False
+    from pathspec import GitIgnoreSpec
+
+    try:
+        return GitIgnoreSpec.from_lines(patterns).match_file
+    except (ValueError, re.error) as error:
+        raise SourceError(f"A glob is not valid ({error}). Write it as in .gitignore.") from error
+
+
+class FileSelection:
+    def __init__(self, options: SourceOptions) -> None:
+        self._options = options
+        self.globs = (options.include, options.exclude)
+        self._included = matcher(options.include)
+        self.excluded = matcher(options.exclude)
+        self._left_out: defaultdict[str, list[str]] = defaultdict(list)
+
+    def wanted(self, path: str) -> bool:
+        """Whether --include and --exclude let the path through."""
+        return (self._included(path) or not self._options.include) and not self.excluded(path)
+
+    def leaves_out(self, path: str, reason: str | None) -> bool:
+        """Apply a default filter to a file or folder, unless an --include glob names it."""
+        name = path.rstrip("/").rpartition("/")[2]
+        if not reason or any(fnmatchcase(name, part) for part in self._named):
+            return False
+        if reason not in ("hidden", _PAPERS):  # nobody misses these
+            self._left_out[reason].append(path)
+        return True
+
+    @cached_property
+    def _named(self) -> list[str]:
+        # "*.md" asks for Markdown, not for the Markdown in node_modules.
+        parts = [part for pattern in self._options.include for part in pattern.split("/")]
+        everything = ["*"] if "**" in self._options.include else []
+        return everything + [part for part in parts if not re.fullmatch(r"\*+(\.\w+)?", part)]
+
+    def choose(self, paths: Collection[str], scope: SelectionScope, under: str = "") -> list[str]:
+        """The documents among the paths, or in the one file or folder that `under` names."""
+        if under in paths:
+            return [under]
+        if under:
+            # The user named this folder, so only what lies below it is judged.
+            inner = {path.removeprefix(f"{under}/") for path in paths if path.startswith(f"{under}/")}
+            return [f"{under}/{path}" for path in self.choose(inner, scope_of(inner.__contains__))]
+        documents = sorted(path for path in paths if format_of(path) and self.wanted(path))
+        documents = self._filter_folders(documents, paths, scope)
+        documents = [path for path in documents if not self.leaves_out(path, _file_reason(path, scope))]
+        if scope is not SelectionScope.FOLDER:
+            translated = {unit for unit in translations(documents) if self.leaves_out(unit, "translations")}
+            documents = [path for path in documents if translated.isdisjoint([path, *_folders(path)])]
+        if scope is SelectionScope.RELEASE and not self._options.include and any(map(in_docs, documents)):
+            documents = [
+                path for path in documents if _is_published(path) or not self.leaves_out(path, _OUTSIDE)
+            ]
+        return documents
+
+    def _filter_folders(
+        self, documents: list[str], paths: Collection[str], scope: SelectionScope
+    ) -> list[str]:
+        dropped: dict[str, bool] = {}
+
+        def is_dropped(folder: str) -> bool:
+            if folder not in dropped:
+                dropped[folder] = self.leaves_out(folder, folder_reason(folder, paths.__contains__, scope))
+            return dropped[folder]
+
+        return [path for path in documents if not any(map(is_dropped, _folders(path)))]
+
+    def notes(self) -> list[str]:
+        found = []
+        for reason, paths in self._left_out.items():
+            names = list(dict.fromkeys(paths))
+            more = f" and {len(names) - 2:,} more" if len(names) > 2 else ""
+            found.append(f"{reason} ({', '.join(names[:2])}{more})")
+        return [f"Left out: {'; '.join(found)}. Name them with --include to add them."] if found else []
+
+
+def folder_reason(
+    folder: str, exists: Callable[[str], bool], scope: SelectionScope = SelectionScope.FOLDER
+) -> str | None:
+    """Why a folder, given with its final slash, holds no documentation."""
+    name = folder[:-1].rpartition("/")[2]
+    parent = folder[: -len(name) - 1]
+    if name.startswith("."):
+        return "hidden"
+    if _INSTALLED.fullmatch(name) or (_VENDORED.fullmatch(name) and not in_docs(parent)):
+        return "vendored"
+    if _BUILT.fullmatch(name) or (name in _MAYBE_BUILT and _is_output(parent, name, exists)):
+        return "built"
+    if scope is not SelectionScope.FOLDER and _FIXTURES.fullmatch(name) and not in_docs(parent):
+        return "tests and fixtures"
+    return None
+
+
+def _is_output(parent: str, name: str, exists: Callable[[str], bool]) -> bool:
+    # docs/build/ may as well be a guide to building, and site/ the source of a website.
+    if exists(f"{parent}{name}/html/index.html"):
+        return True
+    written = any(exists(f"{parent}{name}/{file}") for file in ("index.md", "index.rst", "package.json"))
+    return not written and any(exists(parent + file) for file in _BUILD_FILES)
+
+
+def _file_reason(path: str, scope: SelectionScope) -> str | None:
+    name = path.rpartition("/")[2]
+    if name.startswith("."):
+        return "hidden"
+    if scope is SelectionScope.FOLDER or in_docs(path) or is_readme(path):
+        return None
+    if "/" not in path and _PAPERWORK.fullmatch(name):
+        return _PAPERS
+    return "data files" if "/" in path and format_of(path) in ("html", "text") else None
+
+
+def _is_published(path: str) -> bool:
+    return "/" not in path or in_docs(path) or (is_readme(path) and path.startswith("packages/"))
+
+
+def _folders(path: str) -> list[str]:
+    return [path[: slash.end()] for slash in re.finditer("/", path)]

@@ -1,0 +1,373 @@
+"""The block and inline syntax that MkDocs, MyST, VitePress, Docusaurus and MDX add to Markdown."""
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from textwrap import dedent
+
+from docshelf import fences
+from docshelf.ingest.formats import autodoc, excerpts, writing
+from docshelf.ingest.formats.conversion import Conversion, not_included
+from docshelf.ingest.formats.front_matter import split_front_matter
+from docshelf.ingest.formats.markdown import includes, jsx
+from docshelf.ingest.formats.members import Members
+from docshelf.ingest.formats.sphinx import directives, roles
+from docshelf.text import slug
+
+_KINDS = {"info", "success", "question", "failure", "bug", "example", "abstract", "check"}
+_KINDS |= directives.ADMONITIONS
+_ADMONITION = re.compile(r"""(?:!!!|\?\?\?\+?) ++([\w-]++)(?: [\w -]*+)?(?:(["'])(.*)\2)?""")
+_TAB = re.compile(r'===[!+]{0,2} +"(.*)"')
+_CONTAINER = re.compile(r"(:{3,}+|/{3,}+) *+([\w-]++)(.*)")
+_DIRECTIVE = re.compile(r"(:{3,}+|`{3,}+|~{3,}+) ?\{([\w:-]+)\}(.*)")
+_API = re.compile(r"::: +([A-Za-z_][\w.:]*)")
+_HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
+_TEMPLATE_TAG = re.compile(r"\{%-? *(end)?(raw|hint|tabs|tab|code|content-ref|stepper|step)\b(.*)%\}")
+_UNSEEN = re.compile(r"\([\w.:/ -]+\)=|\{\.[\w. -]+\}|\[\[toc\]\]|.{0,20}-8<-+ \[(?:start|end):.*")
+_VUE_BLOCK = re.compile(r"<(script|style)\b.*\b(?:setup|scoped)[ >]")
+_VERBATIM = re.compile(r"<!--|<(pre|script|style|textarea)(?=[\s>]|$)", re.I)
+_INLINE = re.compile(
+    r"(?:\{(?P<role>[a-z][\w:+-]{0,40})\})?(?<!`)(?P<ticks>`{1,3}+)(?!`)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)"
+    r"|(?<![\w!\]])\[\]\((?P<untitled>[\w#./-]{1,200})\)"
+    r"|(?P<unseen>(?<=[)`])\{:? ?\.[\w. -]{1,100}\}|data:[\w/+.-]{1,60};base64,[\w+/=]++)"
+    r"|(?P<comment>\{/\*|\{['\"] ['\"]\})|(?<!\\)<",
+    re.S,
+)
+_MAX_TAG_LINES = 200
+
+
+def flatten(text: str, conversion: Conversion, is_mdx: bool = False) -> str:
+    return _Scanner(text, conversion, jsx.Components(is_mdx)).run()
+
+
+class _Scanner:
+    """Copies lines, and replaces each block of a dialect with plain Markdown.
+
+    A rule takes the current line, stripped. If the line starts its kind of block, it moves past the block and
+    returns the Markdown for it; otherwise it returns None.
+    """
+
+    def __init__(self, text: str, conversion: Conversion, components: jsx.Components) -> None:
+        self.lines = text.split("\n")
+        self.conversion = conversion
+        self.components = components
+        self.at = 0
+        self.written: list[str] = []
+        self.prose: list[str] = []
+        self.items = [0]  # the indentation of the content of each open list item
+        self.unclosed: set[str] = set()  # so that a missing end is searched for only once
+
+    def run(self) -> str:
+        while self.at < len(self.lines):
+            line = self.lines[self.at]
+            if not (bare := line.strip(" \t")):
+                self.copy(self.at + 1)
+                continue
+            depth = fences.indentation(line)
+            while depth < self.items[-1]:
+                self.items.pop()
+            if depth >= self.items[-1] + 4 and not self.prose and not self.components.is_mdx:
+                self.copy(self.at + 1, with_includes=True)
+            elif not self.replace_block(bare, min(depth, self.items[-1])):
+                self.plain_line(line, bare)
+        self.flush()
+        return "\n".join(self.written)
+
+    def replace_block(self, bare: str, margin: int) -> bool:
+        for rule in _RULES.get(bare[0], ()):
+            if (markdown := rule(self, bare)) is not None:
+                self.flush()
+                if self.written and self.written[-1].strip() and markdown:
+                    self.written.append("")
+                if markdown:
+                    self.written.append(writing.indent(markdown, " " * margin))
+                while self.at < len(self.lines) and not self.lines[self.at].strip():
+                    self.at += 1
+                if self.written and self.written[-1].strip():
+                    self.written.append("")
+                return True
+        return False
+
+    def plain_line(self, line: str, bare: str) -> None:
+        if item := fences.LIST_MARKER.match(line):
+            self.items.append(len(item[0].expandtabs(4)))
+        if opening := fences.OPENING.match(line):
+            self.code_block(opening)
+        elif verbatim := _VERBATIM.match(bare):
+            end = f"</{verbatim[1].lower()}>" if verbatim[1] else "-->"
+            last = next((n for n in range(self.at, len(self.lines)) if end in self.lines[n].lower()), None)
+            self.copy(len(self.lines) if last is None else last + 1)
+        else:
+            if heading := _HEADING.match(line):
+                if self.conversion.in_docstring:
+                    line = writing.label(heading[2])
+                else:
+                    self.conversion.level = len(heading[1])
+            self.prose.append(line)
+            self.at += 1
+            if heading:
+                self.flush()
+
+    def copy(self, stop: int, with_includes: bool = False) -> None:
+        self.flush()
+        lines = self.lines[self.at : stop]
+        self.written += includes.expand_in_code(lines, self.conversion) if with_includes else lines
+        self.at = stop
+
+    def code_block(self, opening: re.Match[str]) -> None:
+        end, is_closed = fences.fence_end(self.lines, self.at, opening, self.items[-1])
+        code = self.lines[self.at + 1 : end]
+        expanded = includes.expand_in_code(code, self.conversion)
+        if expanded == code:
+            self.copy(end + is_closed)
+            return
+        marker = opening["marker"]
+        for inner in re.findall(f"{marker}+", "\n".join(expanded)):
+            marker = max(marker, inner + marker[0])
+        self.flush()
+        self.written += [opening["margin"] + marker + opening["info"], *expanded]
+        self.written.append(" " * len(opening["margin"].expandtabs(4)) + marker)
+        self.at = end + is_closed
+
+    def flush(self) -> None:
+        if self.prose:
+            if (text := self.inline("\n".join(self.prose))).strip(" \t\n"):
+                self.written.append(text)
+            elif self.written and not self.written[-1]:
+                self.written.pop()
+            self.prose = []
+
+    def inline(self, text: str) -> str:
+        parts, position, last_comment_end = [], 0, text.rfind("*/}")
+        while match := _INLINE.search(text, position):
+            replacement, end = match[0], match.end()
+            if match["role"]:
+                replacement = roles.role(match["role"], match["code"], self.conversion)
+            elif target := match["untitled"]:
+                replacement = f"[{self.title_of(target)}]({target})"
+            elif match["unseen"]:
+                replacement = ""
+            elif match["comment"] and self.components.is_mdx:
+                if match[0] != "{/*":
+                    replacement = " "
+                elif end <= last_comment_end:
+                    replacement, end = "", text.index("*/}", end) + 3
+            elif match[0] == "<" and (tag := self.components.tag(text, match.start())):
+                replacement, end = tag.caption(), tag.end
+                replacement += " " if replacement and tag.has_children else ""
+                self.conversion.grow(end - match.start())
+            parts += [text[position : match.start()], replacement]
+            position = end
+        return "".join(parts) + text[position:]
+
+    def title_of(self, target: str) -> str:
+        """MyST gives a link with no text the title of the label, heading or page that it leads to."""
+        self.conversion.grow(len(heading := self.headings.get(target, "")))
+        label = target.rpartition("#")[2]
+        return (
+            roles.section_title(label, self.conversion)
+            or heading
+            or roles.page_title(target, self.conversion)
+        )
+
+    @cached_property
+    def headings(self) -> dict[str, str]:
+        found = (_HEADING.match(line) for _, line in fences.outside_code(self.lines, 0))
+        return {f"#{slug(heading[2])}": heading[2] for heading in found if heading}
+
+    def render(self, text: str) -> str:
+        with self.conversion.nested():
+            return _Scanner(text, self.conversion, self.components).run().strip("\n")
+
+    def take_indented(self) -> str:
+        """The lines that are indented under the current one."""
+        depth, start = fences.indentation(self.lines[self.at]), self.at + 1
+        self.at = start
+        while self.at < len(self.lines):
+            if self.lines[self.at].strip() and fences.indentation(self.lines[self.at]) <= depth:
+                break
+            self.at += 1
+        return dedent("\n".join(self.lines[start : self.at]))
+
+    def take_until(self, key: str, nesting: Callable[[str], int], start: int, depth: int = 0) -> list[str]:
+        """The lines from `start` to the one, outside code, at which `nesting` takes the depth below zero."""
+        if key not in self.unclosed:
+            for number, line in fences.outside_code(self.lines, start):
+                if (depth := depth + nesting(line.strip())) < 0:
+                    self.at = number + 1
+                    return self.lines[start : number + 1]
+            self.unclosed.add(key)
+            self.conversion.grow(sum(map(len, self.lines)))
+        return []
+
+    def take_container(self, marker: str) -> str | None:
+        def nesting(line: str) -> int:
+            if not line.startswith(marker) or line.startswith(marker + marker[0]):
+                return 0
+            return -1 if line == marker else 0 if _API.fullmatch(line) and "." in line else 1
+
+        lines = self.take_until(marker, nesting, self.at + 1)
+        return dedent("\n".join(lines[:-1])) if lines else None
+
+    def admonition(self, line: str) -> str | None:
+        if tab := _TAB.fullmatch(line):
+            return writing.join([writing.label(tab[1]), self.render(self.take_indented())])
+        if not (match := _ADMONITION.fullmatch(line)):
+            return None
+        start, body = self.at, self.take_indented()
+        if not body.strip() and not match[2] and match[1].lower() not in _KINDS:  # "??? who knows"
+            self.at = start
+            return None
+        title = match[3] if match[2] else line[match.end(1) :].replace("inline end", "").replace("inline", "")
+        return writing.join([writing.titled(match[1], self.inline(title.strip())), self.render(body)])
+
+    def container(self, line: str) -> str | None:
+        if not (match := _CONTAINER.fullmatch(line)) or (body := self.take_container(match[1])) is None:
+            return None
+        kind, title = match[2].lower(), match[3].strip().removeprefix("|").strip()
+        if title.endswith("}") and "{" in title:
+            title = title[: title.rindex("{")].strip()
+        if title.startswith("[") and title.endswith("]"):
+            title = title[1:-1]
+        if line.startswith("/"):
+            body = re.sub(r"\A(?: {4}[\w-]+:.*\n)+", "", body)  # the block's options
+        label = writing.titled(kind if kind in _KINDS else "", "" if kind == "html" else self.inline(title))
+        return writing.join([label, self.render(body)])
+
+    def api_reference(self, line: str) -> str | None:
+        if not (match := _API.fullmatch(line)) or match[1].lower() in _KINDS:
+            return None
+        name = match[1].replace(":", ".")
+        if "." not in name and (markdown := self.container(line)) is not None:
+            return markdown
+        return autodoc.describe(name, Members.from_mkdocs(self.take_indented()), self.conversion)
+
+    def directive(self, line: str) -> str | None:
+        if not (match := _DIRECTIVE.fullmatch(line)):
+            return None
+        if match[1][0] == ":":
+            body = self.take_container(match[1])
+        else:
+            # Unlike a code block's info, a directive's argument may hold backticks.
+            opening = fences.OPENING.match(self.lines[self.at].partition("{")[0])
+            assert opening is not None
+            end, is_closed = fences.fence_end(self.lines, self.at, opening, self.items[-1])
+            body, self.at = dedent("\n".join(self.lines[self.at + 1 : end])), end + is_closed
+        if body is None:
+            return None
+        if match[2] == "eval-rst":
+            return self.conversion.render("rst", body)
+        if body.startswith("---\n"):  # options as YAML
+            fields, _, rest = body[4:].partition("\n---")
+            body = re.sub(r"^(?=\S)", ":", fields, flags=re.M) + "\n" + rest
+        options, body = directives.split_options(body.split("\n"))
+        options = {
+            name: value[1:-1] if re.fullmatch(r"""(["']).*\1""", value) else value
+            for name, value in options.items()
+        }
+        return directives.write(
+            directives.Directive(match[2], match[3].strip(), options, body, self.conversion, self.render)
+        )
+
+    def include(self, line: str) -> str | None:
+        start = self.at
+        if re.fullmatch(r"-+8<-+", line):
+            listed = self.take_until("8<", lambda row: -(row == line), start + 1)
+            names = [name for row in listed[:-1] if (name := row.strip()) and not name.startswith(";")]
+            return self.render("\n".join(f'--8<-- "{name}"' for name in names)) if listed else None
+        rows = 1
+        if line.startswith("{%"):  # may go over several lines
+            rows = next((n + 1 for n, row in enumerate(self.lines[start : start + 10]) if "%}" in row), 1)
+        if include := includes.parse_include("\n".join(self.lines[start : start + rows]).strip()):
+            self.at += rows
+            return self.included(include)
+        return None
+
+    def included(self, include: includes.Include) -> str:
+        if (file := include.read(self.conversion)) is None:
+            return not_included(include.target)
+        language = excerpts.language_of(file.path)
+        with self.conversion.including(file):
+            if include.is_code or language not in ("markdown", "mdx", "html", "txt", "snippet", ""):
+                return writing.fence(file.text, language)
+            return self.render(split_front_matter(file.text)[1])
+
+    def marker(self, line: str) -> str | None:
+        """A line that only instructs the site builder, but for a title."""
+        if match := _TEMPLATE_TAG.fullmatch(line):
+            self.at += 1
+            title = re.search(r'(title|style)="([^"]*)"', match[3])
+            return (
+                "" if not title else writing.label(title[2] if title[1] == "title" else title[2].capitalize())
+            )
+        if script := _VUE_BLOCK.match(line):
+            end = f"</{script[1]}>"
+            return "" if self.take_until(end, lambda row: -(end in row), self.at) else None
+        if _UNSEEN.fullmatch(line):
+            self.at += 1
+            return ""
+        if line.startswith("{/*") and "*/}" not in line and self.components.is_mdx:
+            return "" if self.take_until("{/*", lambda row: -("*/}" in row), self.at) else None
+        return None
+
+    def statement(self, line: str) -> str | None:
+        if self.prose or not self.components.statement(self.lines[self.at]):
+            return None
+        start, brackets = self.at, _brackets(line)
+        if brackets <= 0 or not self.take_until("export", _brackets, start + 1, depth=brackets - 1):
+            self.at = start + 1
+        return ""
+
+    def component(self, line: str) -> str | None:
+        if not self.components.starts_tag(line):
+            return None
+        source = "\n".join([line, *self.lines[self.at + 1 : self.at + _MAX_TAG_LINES]])
+        if not (tag := self.components.tag(source)):
+            return None
+        last = self.at + source.count("\n", 0, tag.end)
+        rest = source[tag.end :].partition("\n")[0].strip()
+        closing = f"</{tag.name}>"
+        if tag.is_closing or not tag.has_children:
+            if rest:
+                return None
+            self.at = last + 1
+            partial = self.components.imports.get(tag.name, "").replace("@site/", "/")
+            is_partial = partial.endswith((".md", ".mdx")) and not tag.is_closing
+            return self.included(includes.Include(partial)) if is_partial else tag.caption()
+        if closing in rest:
+            if not rest.endswith(closing) or rest.count(closing) > 1:
+                return None
+            self.at, children = last + 1, rest.removesuffix(closing)
+        else:
+            opening = re.compile(rf"<{re.escape(tag.name)}(?![\w.])(?![^<>]*+(?<=/)>)")
+            lines = self.take_until(
+                closing, lambda row: len(opening.findall(row)) - row.count(closing), last + 1
+            )
+            if not lines:
+                return None
+            before, _, after = lines[-1].rpartition(closing)
+            children = "\n".join([rest, dedent("\n".join([*lines[:-1], before])), after.strip()])
+        if tag.name == "CodeBlock" and "```" not in children:
+            code = children.strip().removeprefix("{`").removesuffix("`}")
+            return writing.join([tag.caption(), writing.fence(code, tag.attributes.get("language", ""))])
+        content = self.render(children)
+        return writing.label(content) if tag.name == "summary" else writing.join([tag.caption(), content])
+
+
+def _brackets(code: str) -> int:
+    """How many more brackets a line opens than it closes."""
+    return sum(map(code.count, "{[(")) - sum(map(code.count, "}])"))
+
+
+# The rules to try on a line, by its first character.
+_RULES: dict[str, tuple[Callable[[_Scanner, str], str | None], ...]] = {
+    **dict.fromkeys("!?=", (_Scanner.admonition,)),
+    **dict.fromkeys("`~", (_Scanner.directive,)),
+    **dict.fromkeys("([", (_Scanner.marker,)),
+    **dict.fromkeys("ie", (_Scanner.statement,)),
+    ":": (_Scanner.directive, _Scanner.api_reference, _Scanner.container),
+    "/": (_Scanner.container,),
+    "-": (_Scanner.include,),
+    "{": (_Scanner.include, _Scanner.marker),
+    "<": (_Scanner.include, _Scanner.marker, _Scanner.component),
+}

@@ -1,0 +1,1 @@
+"""reStructuredText, and the directives and roles that MyST shares with it."""

@@ -1,0 +1,1 @@
+"""Fetching within limits, and crawling docs sites."""

@@ -1,0 +1,185 @@
+"""Reading one page of a website, or finding that it has not changed."""
+
+import re
+import zlib
+from base64 import b64decode, b64encode
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from urllib.parse import urlsplit
+
+from selectolax.lexbor import LexborHTMLParser
+
+from docshelf.errors import FormatError
+from docshelf.ingest import stamps
+from docshelf.ingest.formats import convert
+from docshelf.ingest.formats.conversion import Converted
+from docshelf.ingest.formats.markdown.links import markdown_links
+from docshelf.ingest.formats.suffixes import format_of
+from docshelf.ingest.http.fetching import FetchError, Response
+from docshelf.ingest.http.site_map import Site, is_html, llms_txt_links
+from docshelf.ingest.stamps import Fetched, Stamp
+
+# Servers state UTF-8 or Latin-1 of anything, so those two are no reason to pass over a page's own word.
+_CHARSET = re.compile(r'charset="?(?!utf|iso-8859-1\b)([\w-]+)', re.I)
+_STEERING_TAG = re.compile(rb"<base\s|http-equiv=.?refresh", re.I)
+
+
+@dataclass(frozen=True, slots=True)
+class Visit:
+    links: list[str]
+    stamp: Stamp = field(default_factory=Stamp)  # empty if the URL is no page
+    converted: Converted | None = None  # None if the page has not changed
+    skipped: str = ""  # why it is no page, unless it is just a redirect
+
+
+def record(response: Response) -> Fetched:
+    return Fetched(url=response.url, validators=response.validators, body=stamps.digest(response.body))
+
+
+def confirm(old: Fetched | None, response: Response) -> Fetched | None:
+    """The record to keep if the response shows that nothing has changed."""
+    if old and response.status == 304:
+        return old
+    new = record(response)
+    return new if old and old["body"] == new["body"] else None
+
+
+def response_format(response: Response) -> str | None:
+    if is_html(response):
+        return "html"
+    by_type = {"text/markdown": "markdown", "text/x-markdown": "markdown", "text/plain": "markdown"}
+    by_name = format_of(urlsplit(response.url).path)
+    return "markdown" if response.url.endswith("llms.txt") else by_name or by_type.get(response.media_type)
+
+
+def convert_response(response: Response, path: str, format: str | None = None) -> Converted:
+    stated = _CHARSET.search(response.headers.get("content-type", ""))
+    return convert(
+        response.body, path, format=format or response_format(response), charset=stated[1] if stated else ""
+    )
+
+
+def stored_links(stamp: Stamp) -> list[str]:
+    return zlib.decompress(b64decode(stamp["links"])).decode().split("\n") if "links" in stamp else []
+
+
+class Visitor:
+    def __init__(self, site: Site, start: Response) -> None:
+        self._site = site
+        # A mirror's pages name the published site as canonical. The first page shows where its root is.
+        path = site.path(start.url)
+        canonical = convert_response(start, path).canonical if is_html(start) else ""
+        published = canonical.removesuffix("index.html").removesuffix(path.removesuffix("index.html"))
+        self._published = published if "://" in published and published.endswith("/") else site.root
+        self._guesses_twins = False
+
+    def look_for_twins(self, samples: Iterable[str]) -> bool:
+        """Find out whether the site keeps Markdown beside its pages, so that not every page is probed."""
+        self._guesses_twins = any(self._twin(_twin_urls(url)) for url in samples)
+        return self._guesses_twins
+
+    def visit(self, url: str, old: Stamp, response: Response | None = None) -> Visit:
+        before = old.get("fetched")
+        if response is None:
+            validators = before["validators"] if before and before["url"] == url else {}
+            response = self._site.fetcher.get(url, validators, follow=False)
+        if response.redirect:
+            return self._redirect(url, response.redirect)
+        if (same := confirm(before, response)) and self._twin_is_current(old):
+            return Visit(stored_links(old), {**old, "fetched": same})
+        if response.status == 304:
+            response = self._site.fetcher.get(url, follow=False)
+        return self._read(url, response)
+
+    def _redirect(self, url: str, location: str) -> Visit:
+        target = self._site.resolve(url, location)
+        if target and self._site.holds(target):
+            return Visit(self._site.documents(url, [target]))
+        return Visit([], skipped="it redirects out of the starting path")
+
+    def _read(self, url: str, response: Response) -> Visit:
+        path, format = self._site.path(url), response_format(response)
+        if format is None:
+            return Visit([], skipped=f"it is {response.media_type or 'of no stated type'}, not a document")
+        if format == "html" and format_of(path) != "html":
+            raise FormatError("The site sent a web page in its place. Check the link.")
+        base, refresh = _steering(response.body) if format == "html" else ("", "")
+        if refresh:
+            return self._redirect(url, refresh)
+        converted = convert_response(response, path)
+        base = self._site.resolve(url, base) or url
+        if format == "html":
+            hrefs: Iterable[str] = converted.links
+        else:
+            hrefs = (
+                llms_txt_links(converted.text, url)
+                if url.endswith("llms.txt")
+                else markdown_links(converted.text)
+            )
+        named = [converted.canonical, converted.canonical.replace(self._published, self._site.root, 1)]
+        original = self._site.documents(base, filter(None, named))
+        links = self._site.documents(base, hrefs) + original
+        packed = b64encode(zlib.compress("\n".join(links).encode())).decode()
+        stamp = Stamp(fetched=record(response), links=packed)
+        stamp["canonical"] = (self._site.path(original[0]) if original else path, converted.title)
+        twins = [self._site.resolve(base, converted.alternate)] if converted.alternate else []
+        if format == "html" and (
+            twin := self._twin(twins or (_twin_urls(url) if self._guesses_twins else []))
+        ):
+            stamp["twin"] = record(twin)
+            text = convert_response(twin, path, "markdown").text
+            converted = Converted(text, converted.title) if text.strip() else converted
+        if not converted.text.strip():
+            return Visit(links, skipped="it has no text, or needs JavaScript to show it")
+        stamp["text"] = stamps.digest(converted.text.encode(errors="replace"))
+        return Visit(links, stamp, converted)
+
+    def _twin(self, urls: Iterable[str | None]) -> Response | None:
+        for url in urls:
+            if (
+                url
+                and (self._site.holds(url) or url == f"{self._site.root[:-1]}.md")
+                and self._site.allows(url)
+            ):
+                try:
+                    response = self._site.fetcher.get(url, follow=False)
+                except FetchError:
+                    continue
+                if response.status == 200 and response.body.strip() and not is_html(response):
+                    return response
+        return None
+
+    def _twin_is_current(self, old: Stamp) -> bool:
+        if not (twin := old.get("twin")):
+            return True
+        try:
+            return bool(confirm(twin, self._site.fetcher.get(twin["url"], twin["validators"], follow=False)))
+        except FetchError as error:
+            if error.gone:
+                return False
+            raise
+
+
+def _twin_urls(url: str) -> list[str]:
+    if url.endswith("/"):
+        return [f"{url}index.html.md", f"{url}index.md", f"{url[:-1]}.md"]
+    if url.endswith(".html"):
+        return [f"{url}.md", f"{url.removesuffix('.html')}.md"]
+    return [] if format_of(url) or "?" in url else [f"{url}.md"]
+
+
+def _steering(body: bytes) -> tuple[str, str]:
+    """The page's <base> address, and where an immediate <meta> refresh sends the reader."""
+    if not _STEERING_TAG.search(body, 0, 8192):
+        return "", ""
+    head = LexborHTMLParser(body[:8192].decode(errors="replace"))
+    base, meta = head.css_first("base[href]"), head.css_first("meta[http-equiv=refresh i][content]")
+    # Inside <noscript> it is a mere fallback, unless the page is too small to have any content.
+    is_fallback = meta and meta.parent and meta.parent.tag == "noscript" and len(body) > 2048
+    content = meta.attributes["content"] if meta and not is_fallback else ""
+    target = re.match(r"\s*\d\s*[;,]\s*(?:url\s*=\s*)?['\"]?([^'\"]+)", content or "", re.I)
+    return (base.attributes["href"] or "") if base else "", target[1] if target else ""
+
+
+def refresh_target(response: Response) -> str:
+    return _steering(response.body)[1] if is_html(response) else ""

@@ -1,0 +1,1 @@
+"""Package registries, and finding a package's docs."""

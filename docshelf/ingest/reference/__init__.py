@@ -1,0 +1,1 @@
+"""API references, made from source code."""

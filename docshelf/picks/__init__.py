@@ -1,0 +1,1 @@
+"""Saved sets of sections, and finding them again after the docs change."""

@@ -1,0 +1,79 @@
+"""The project in the working folder, and the packages installed for it. Files are read; nothing is run."""
+
+import os
+import re
+import sys
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple
+
+from docshelf.project.tool_files import read_json
+from docshelf.specs import python_name
+
+_SITE_PACKAGES = ("lib/*/site-packages", "lib64/*/site-packages", "Lib/site-packages")
+_INFO = re.compile(r"(.+?)-(\d[^-]*)(?:-py[\d.]+)?\.(?:dist|egg)-info")
+_VERSION = re.compile(r"\d[\w.!+-]*", re.A)
+
+
+class NodePackage(NamedTuple):
+    project: Path
+    location: Path
+    version: str
+
+
+def project_folders(start: Path | None = None) -> Iterator[Path]:
+    """The working folder and those above it, as far as the top of its repository."""
+    try:
+        start = (start or Path.cwd()).resolve()
+    except OSError:  # the working folder has been deleted
+        return
+    for folder in (start, *start.parents):
+        yield folder
+        if os.path.lexists(folder / ".git"):
+            return
+
+
+def project_root() -> Path:
+    """Where a new docshelf.toml belongs."""
+    folders = list(project_folders()) or [Path()]
+    marks = ("pyproject.toml", "package.json", ".git")
+    return next((folder for folder in folders if any((folder / mark).exists() for mark in marks)), folders[0])
+
+
+def find_environment(start: Path | None = None) -> Path | None:
+    active = os.environ.get("VIRTUAL_ENV", "")
+    is_own = active and Path(active).resolve() == Path(sys.prefix).resolve()
+    names = [*filter(None, [os.environ.get("UV_PROJECT_ENVIRONMENT")]), ".venv", "venv", "env"]
+    nearby = [folder / name for folder in project_folders(start) for name in names]
+    # docshelf's own environment comes last, and only if activated: it may be installed in the project's.
+    candidates: list[str | Path] = [
+        "" if is_own else active,
+        *(folder for folder in nearby if os.path.lexists(folder / "pyvenv.cfg")),
+        os.environ.get("CONDA_PREFIX", "") if not active else "",
+        active,
+    ]
+    return next((Path(found) for found in candidates if found and _site_packages(Path(found))), None)
+
+
+def _site_packages(environment: Path) -> list[Path]:
+    return [folder for pattern in _SITE_PACKAGES for folder in sorted(environment.glob(pattern))]
+
+
+def python_package(name: str, environment: Path | None) -> tuple[Path, str] | None:
+    """The metadata folder and version of a distribution in an environment."""
+    wanted = python_name(name)
+    for folder in _site_packages(environment) if environment else []:
+        for info in folder.glob("*-info"):
+            if (found := _INFO.fullmatch(info.name)) and python_name(found[1]) == wanted:
+                return info.absolute(), found[2]
+    return None
+
+
+def node_package(name: str, start: Path | None = None) -> NodePackage | None:
+    """A package in the nearest node_modules that has it."""
+    for folder in project_folders(start):
+        location = folder / "node_modules" / name
+        version = str(read_json(location / "package.json").get("version"))
+        if _VERSION.fullmatch(version):
+            return NodePackage(folder, location.resolve(), version)
+    return None

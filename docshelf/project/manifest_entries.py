@@ -1,0 +1,95 @@
+"""What docshelf.toml holds: the project's libraries, and the picks that its team shares."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, TypeVar
+
+import msgspec
+
+from docshelf.errors import SourceError
+from docshelf.project.manifest import edit_manifest, inside_project, read_manifest
+from docshelf.specs import is_path, parse_spec
+from docshelf.text import several
+from docshelf.types import PickSet, SourceOptions
+
+T = TypeVar("T")
+_EXAMPLES = {
+    "libraries": 'click = "pypi:click==8.1.7", or a table with source, include, exclude and follow',
+    "picks": '[picks.NAME], then refs = ["click/docs/prompts.md#input-prompts"] and perhaps a question',
+}
+
+
+class _LibraryFields(msgspec.Struct, forbid_unknown_fields=True):
+    source: str
+    include: str | tuple[str, ...] = ()
+    exclude: str | tuple[str, ...] = ()
+    follow: bool = True
+
+
+class _PicksFields(msgspec.Struct, forbid_unknown_fields=True):
+    refs: Annotated[list[str], msgspec.Meta(min_length=1)]
+    question: str = ""
+    signatures: dict[str, str] = msgspec.field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class ProjectLibrary:
+    source: str  # a spec; a path is absolute
+    name: str
+    options: SourceOptions = field(default_factory=SourceOptions)
+
+
+def listed_libraries(manifest: Path) -> list[ProjectLibrary]:
+    entries = _entries(manifest, "libraries", _LibraryFields, "source")
+    return [_library(manifest, name, fields) for name, fields in entries.items()]
+
+
+def write_libraries(manifest: Path, libraries: Iterable[ProjectLibrary]) -> None:
+    """Add packages to the file, which is made if need be."""
+    edit_manifest(manifest, "libraries", {library.name: library.source for library in libraries})
+
+
+def shared_picks(manifest: Path) -> list[PickSet]:
+    return [
+        PickSet(name, fields.question, {ref: fields.signatures.get(ref, "") for ref in fields.refs}, True)
+        for name, fields in _entries(manifest, "picks", _PicksFields, "refs").items()
+    ]
+
+
+def share_picks(manifest: Path, picks: PickSet) -> None:
+    question = {"question": picks.question} if picks.question else {}
+    fields = {**question, "refs": list(picks.sections), "signatures": picks.sections}
+    edit_manifest(manifest, "picks", {picks.name: fields})
+
+
+def _entries(manifest: Path, table: str, kind: type[T], main_field: str) -> dict[str, T]:
+    """An entry that is no table is short for its main field."""
+
+    def checked(subject: str, value: object, wanted: Any) -> Any:
+        try:
+            return msgspec.convert(value, wanted)
+        except msgspec.ValidationError as error:
+            raise SourceError(
+                f"In {manifest}, {subject} is not valid: {error}. Write it like {_EXAMPLES[table]}. "
+                "Quote a name with dots."
+            ) from error
+
+    return {
+        name: checked(f"{table}.{name}", value if isinstance(value, dict) else {main_field: value}, kind)
+        for name, value in checked(table, read_manifest(manifest).get(table, {}), dict).items()
+    }
+
+
+def _library(manifest: Path, name: str, fields: _LibraryFields) -> ProjectLibrary:
+    source = fields.source
+    spec = parse_spec(str(inside_project(manifest, source)) if is_path(source) else source)
+    if spec.place:
+        raise SourceError(f"In {manifest}, {name} names an environment. Write it as {spec.family}.")
+    if spec.login:
+        raise SourceError(
+            f"In {manifest}, the URL of {name} holds a login. Remove it, and add that source by hand."
+        )
+    return ProjectLibrary(
+        str(spec), name, SourceOptions(several(fields.include), several(fields.exclude), fields.follow)
+    )

@@ -1,0 +1,128 @@
+"""Reading and searching one state of the shelf. Nothing here changes a library."""
+
+import logging
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import replace
+from itertools import islice
+from typing import TYPE_CHECKING, TypeVar, get_args
+
+from docshelf.errors import DocshelfError
+from docshelf.ingest.stamps import edited
+from docshelf.refs import Ref
+from docshelf.retrieval.search import weights
+from docshelf.settings import DEFAULT_BUDGET, QUESTION_LENGTH
+from docshelf.store.catalog import Catalog
+from docshelf.store.vectors import VectorCache
+from docshelf.text import count_tokens, encodable, listing
+from docshelf.types import Context, ContextFormat, Hit, Mode, Passage, Section
+
+if TYPE_CHECKING:
+    from docshelf.retrieval.search.matches import Matches
+    from docshelf.retrieval.search.query import Searchable
+
+P = TypeVar("P", bound=Passage)
+_WEAK_NOTE = "The match is weak: the docs may not answer this question."
+_SMALL_PASSAGE_TOKENS = 60
+
+
+class Reader:
+    def __init__(
+        self,
+        catalog: Catalog,
+        labels: Sequence[str],
+        indexes: "Mapping[str, Searchable]",
+        cache: VectorCache,
+        outdated: Collection[int | None],
+    ) -> None:
+        """`labels` are the libraries asked about; none means all. `outdated` ones may have edited files."""
+        self.catalog = catalog
+        self.labels = [catalog.label(catalog.library(label)) for label in labels]
+        self._indexes = indexes
+        self._cache = cache
+        self._outdated = outdated
+
+    @property
+    def scope(self) -> list[str]:
+        """The labels of the libraries that are searched."""
+        return list(map(self.catalog.label, self.catalog.scope(self.labels)))
+
+    def toc(self) -> list[Section]:
+        return [section for label in self.scope for section in self.catalog.toc(label)]
+
+    def section(self, ref: str) -> Section:
+        return self.catalog.section(ref, self.labels)
+
+    def show(self, refs: Iterable[str]) -> list[Passage]:
+        return [self._marked(self.catalog.passage(ref, self.labels)) for ref in refs]
+
+    def search(self, question: str, limit: int = 10, mode: Mode = "hybrid") -> list[Hit]:
+        if limit < 1:
+            raise DocshelfError(f"The limit is {limit}. Ask for 1 hit or more.")
+        if not (matches := self._match(question, mode, 2 * limit)):
+            return []
+        for note in matches.notes:
+            logging.getLogger("docshelf").warning(note)
+        return list(map(self._marked, islice(matches.hits(), limit)))
+
+    def context(
+        self,
+        question: str | None = None,
+        picks: Sequence[str] = (),
+        budget: int = DEFAULT_BUDGET,
+        *,
+        format: ContextFormat = "markdown",
+        mode: Mode = "hybrid",
+        exclude: Sequence[Passage] = (),
+    ) -> Context:
+        from docshelf.retrieval.context.budget import build_context
+
+        self.catalog.scope(self.labels)  # an empty shelf is an error, not an empty context
+        picked = self.show(picks)
+        covered = sum(count_tokens(each.text) for each in (*picked, *exclude))
+        if not (
+            matches := self._match(question or "", mode, max(0, budget + covered) // _SMALL_PASSAGE_TOKENS)
+        ):
+            return build_context(picked, (), budget, format, exclude)
+        candidates = (each._replace(passage=self._marked(each.passage)) for each in matches.candidates())
+        context = build_context(picked, candidates, budget, format, exclude)
+        weak = not picked and matches.are_weak()
+        return replace(context, weak=weak, notes=(*matches.notes, *[_WEAK_NOTE] * weak))
+
+    def _match(self, question: str, mode: Mode, wanted: int) -> "Matches | None":
+        QUESTION_LENGTH.check(len(question), "The question")
+        if mode not in get_args(Mode):
+            raise DocshelfError(f"There is no search mode {mode!r}. Use hybrid, keyword or semantic.")
+        if not question.strip():
+            return None
+        from docshelf.retrieval.search.matches import Matches
+
+        matches = Matches(encodable(question), self._indexes, mode, weights.SHORTLIST + wanted, self._cache)
+        if matches.by_meaning:
+            matches.notes += self._unembedded_notes()
+        return matches
+
+    def _unembedded_notes(self) -> list[str]:
+        from docshelf.retrieval.embedding.vectors import estimate_missing
+
+        pending = {
+            label: each.passages
+            for label, each in self._indexes.items()
+            if not each.vectors and len(each.passages) > weights.SHORTLIST
+        }
+        if not pending:
+            return []
+        remaining = sum(estimate_missing(index, self._cache) for index in pending.values())
+        first = self.catalog.library(label := next(iter(pending)))
+        command = f"refresh {label}" if first.embed else f"add {first.source} --name {first.name}"
+        return [
+            f"About {remaining:,} passages of {listing(list(pending))} are not embedded yet, "
+            f"so only keyword matches were weighed by meaning. `docshelf {command}` embeds them."
+        ]
+
+    def _marked(self, passage: P) -> P:
+        """Labelled stale, if its file has changed since it was stored."""
+        if self._outdated:
+            library = self.catalog.library(Ref.parse(passage.ref).label)
+            if library.id in self._outdated and edited(self.catalog.store.stamp(library, passage.page) or ""):
+                return replace(passage, stale=True)
+        return passage

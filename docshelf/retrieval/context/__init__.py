@@ -1,0 +1,1 @@
+"""Filling a budget with passages, and writing them out."""

@@ -1,0 +1,101 @@
+"""The default embedder: all-MiniLM-L6-v2, in int8, on ONNX Runtime."""
+
+import os
+from collections.abc import Generator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import tokenizers
+
+from docshelf.errors import EmbedderError
+from docshelf.retrieval.embedding.embedder import PassageVectors, QuestionVectors
+from docshelf.retrieval.embedding.model_files import model_files
+from docshelf.retrieval.index.terms import STOP_WORDS
+from docshelf.store.arrays import Array
+
+_MAX_TOKENS = 256
+_MAX_CHARS = 12 * _MAX_TOKENS  # spares the tokenizer what the model would not read
+
+
+class MiniLM:
+    def __init__(self) -> None:
+        # ONNX Runtime reports its use to its makers unless this is set before it loads.
+        os.environ.setdefault("ORT_DISABLE_TELEMETRY", "1")
+        network_file, tokenizer_file = model_files()
+        with ThreadPoolExecutor(1) as background:
+            tokenizer = background.submit(load_tokenizer, tokenizer_file)
+            import onnxruntime
+
+            options = onnxruntime.SessionOptions()
+            options.intra_op_num_threads = 1  # a passage a core is faster than all cores on one passage
+            try:
+                self._session = onnxruntime.InferenceSession(network_file, options, ["CPUExecutionProvider"])
+                self._tokenizer = tokenizer.result()
+            except Exception as error:  # both libraries raise direct subclasses of it
+                raise EmbedderError(
+                    f"The embedding model in {tokenizer_file.parents[2]} is damaged. "
+                    "Delete that folder to fetch it anew."
+                ) from error
+
+    def embed_question(self, question: str) -> QuestionVectors:
+        ids, states = self._run(question)
+        pieces = [self._tokenizer.id_to_token(piece) or "" for piece in ids[1:-1].tolist()]
+        words: list[list[str]] = []
+        for piece in pieces:
+            if piece.startswith("##"):
+                words[-1].append(piece[2:])
+            else:
+                words.append([piece])
+        of_piece = [("".join(word), len(word)) for word in words for _ in word]
+        return QuestionVectors(_unit(states.sum(axis=0)), _unit(states[1:-1]), of_piece)
+
+    def embed_passages(self, texts: Sequence[str]) -> Generator[PassageVectors]:
+        cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+        pool = ThreadPoolExecutor(cores)
+        try:
+            yield from pool.map(self._embed_passage, texts)
+        finally:
+            pool.shutdown(cancel_futures=True)
+
+    def _embed_passage(self, text: str) -> PassageVectors:
+        ids, states = self._run(text)
+        telling = np.flatnonzero(self._tells[ids])
+        telling = telling[np.argsort(ids[telling], kind="stable")]
+        distinct = np.add.reduceat(states[telling], np.flatnonzero(np.diff(ids[telling], prepend=-1)))
+        return PassageVectors(_unit(states.sum(axis=0)), np.packbits(distinct > 0, axis=1))
+
+    def _run(self, text: str) -> tuple[Array, Array]:
+        """One text a run, unpadded, so that a vector does not depend on its batch."""
+        ids = np.array([self._tokenizer.encode(text[:_MAX_CHARS]).ids], np.int64)
+        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
+        return ids[0], self._session.run(None, inputs)[0][0]
+
+    @cached_property
+    def _tells(self) -> Array:
+        """The word pieces worth keeping. [CLS] is one, so that every passage has at least one."""
+        vocabulary = self._tokenizer.get_vocab()
+        tells = np.zeros(len(vocabulary), bool)
+        tells[
+            [n for piece, n in vocabulary.items() if piece.lstrip("#").isalnum() and piece not in STOP_WORDS]
+        ] = 1
+        tells[vocabulary["[CLS]"]] = True
+        return tells
+
+
+def load_tokenizer(file: Path) -> Any:
+    """The file pads and cuts to 128 tokens, which is half of what the model reads."""
+    tokenizer: Any = tokenizers.Tokenizer.from_file(str(file))
+    if hasattr(tokenizer, "compile"):
+        tokenizer.padding, tokenizer.truncation = None, tokenizers.Truncation(max_length=_MAX_TOKENS)
+        return tokenizer.compile()
+    # tokenizers 0.x, which the sentence-transformers extra holds back to.
+    tokenizer.no_padding()
+    tokenizer.enable_truncation(_MAX_TOKENS)
+    return tokenizer
+
+
+def _unit(vectors: Array) -> Array:
+    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))

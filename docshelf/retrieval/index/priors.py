@@ -1,0 +1,79 @@
+"""What a passage is, whatever the question: an explanation, a definition, or a note about the project."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from docshelf.retrieval.index.passages import Chunk
+from docshelf.retrieval.index.terms import STOP_WORDS
+
+GUIDE, CHANGELOG, PROJECT = range(3)  # kinds of page
+
+_CHANGELOG_PATH = re.compile(
+    r"change.?logs?\b|release.?notes|what.?s.?new|doc(?:ument)?.?history", re.IGNORECASE
+)
+_VERSION_HEADING = re.compile(
+    r"\W*(?:(?:version|release) |[\w-]+ (?=v))?v?\d+\.\d+(?:\.?\w+){0,3}\W*(?:$|\d{2}|unreleased|\w+ \d)",
+    re.IGNORECASE,
+)
+_VERSIONS_IN_A_CHANGELOG = 5
+_PROJECT_PATH = re.compile(r"\bcontribut|code.of.conduct|\b(?:licen[sc]e|authors)(?:\.\w+)?$", re.IGNORECASE)
+_ASKS_FOR = {
+    CHANGELOG: re.compile(
+        r"change ?log|release notes|what.?s new|deprecat|breaking|since when|when (?:was|were|did)"
+        r"|(?:which|what|latest) (?:version|release)"
+        r"|(?:added|removed|changed|introduced|fixed|new) (?:in|since|between)|\d\.\d+\.\d",
+        re.IGNORECASE,
+    ),
+    PROJECT: re.compile(r"contribut|pull request|licen[sc]e|conduct|maintainer|from source", re.IGNORECASE),
+}
+
+_NAME = r"[A-Za-z_][\w.\-]*"
+_NAMED_HEADING = re.compile(rf"(?:[a-z]+ )?[-.@]{{0,2}}({_NAME})(?:$|\(|:| [<\[=A-Z]+\b)")
+_NAMED_LINE = re.compile(
+    rf"^ *(?:[-*+|] +)?(?:`-\w`, )?(?:`[-.]{{0,2}}|--)({_NAME})[^`\n]{{0,80}}`?(?: *[:|(–—-]|$)", re.MULTILINE
+)
+_IDENTIFIER = re.compile(
+    rf"(?<![\w.\-])(?:--|`){_NAME}|(?<![\w.\-])(?=[\w.\-]{{0,80}}?(?:_|\w\.[A-Za-z]|[a-z][A-Z]|\w\()){_NAME}"
+)
+_SINGLE_NAME = re.compile(rf"[\s\"'`@.\-]*({_NAME})(?:\(.*)?[\s\"'`?]*")
+
+
+def page_kind(path: str, chunks: Sequence[Chunk]) -> int:
+    titles = {title for chunk in chunks for title in chunk.headings}
+    versions = sum(bool(_VERSION_HEADING.match(title)) for title in titles)
+    if versions >= _VERSIONS_IN_A_CHANGELOG or _CHANGELOG_PATH.search(path):
+        return CHANGELOG
+    return PROJECT if _PROJECT_PATH.search(path) else GUIDE
+
+
+def beside_the_point(question: str) -> list[bool]:
+    """For each kind of page, whether this question is unlikely to be after it."""
+    return [False, *(not asks.search(question) for asks in _ASKS_FOR.values())]
+
+
+def prose_share(chunk: Chunk) -> float:
+    """Stop words mark sentences, as against logs, lists of links and bare code."""
+    words = chunk.text.split()
+    return sum(map(STOP_WORDS.__contains__, words)) / (len(words) + 5)
+
+
+def defined_names(chunk: Chunk, opens_section: bool) -> Iterator[tuple[str, float]]:
+    """The names that a passage is the definition of, and how surely: its heading's, then its list items'."""
+    if opens_section and chunk.headings and (named := _NAMED_HEADING.match(chunk.headings[-1])):
+        parts = _plain(named[1]).split(".")[-8:]
+        # People leave out the module, and sometimes the class.
+        yield from ((".".join(parts[n:]), 1.0 if n < 2 else 0.8) for n in range(len(parts)))
+    for part in chunk.parts:
+        if "```" not in part:
+            yield from ((_plain(name), 0.6) for name in _NAMED_LINE.findall(part))
+
+
+def asked_names(question: str) -> tuple[list[str], bool]:
+    """The identifiers in a question, and whether one of them is all of it."""
+    if single := _SINGLE_NAME.fullmatch(question):
+        return [_plain(single[1])], True
+    return list({_plain(name) for name in _IDENTIFIER.findall(question)}), False
+
+
+def _plain(name: str) -> str:
+    return name.strip("`-.").lower()

@@ -1,0 +1,89 @@
+"""The passages worth scoring, from all libraries, on scales that do not depend on the library."""
+
+import numpy as np
+
+from docshelf.retrieval.index.bm25 import hashed
+from docshelf.retrieval.index.priors import asked_names, beside_the_point
+from docshelf.retrieval.search import weights
+from docshelf.retrieval.search.query import Query
+from docshelf.store.arrays import Array
+
+_BY_KEYWORD = 100
+_BY_VECTOR = 300  # or one passage in this many, if that is more
+_VERBATIM_PASSAGES = 20
+
+_ENTRY = np.dtype(
+    [
+        ("library", np.int32),  # its position among those searched
+        ("row", np.int64),
+        ("section", np.int64),
+        ("keyword", np.float32),  # BM25, as a share of the best
+        ("cosine", np.float32),
+        ("prior", np.float32),  # what its page and its kind add
+        ("exact", np.float32),  # what it gets for defining the question or holding it word for word
+    ]
+)
+
+
+def gather(query: Query, depth: int) -> Array:
+    """Entries in reading order: the best by keyword, the nearest by vector, and the definitions asked for."""
+    names, is_whole_question = asked_names(query.text)
+    name_hashes = hashed(names)
+    aside = weights.ASIDE * np.array(beside_the_point(query.text))
+    parts = []
+    for number, (index, vectors, model) in enumerate(query.libraries):
+        defining, certainties = index.defining(name_hashes)
+        rows = np.sort(np.concatenate([_propose(query, number, depth), defining]))
+        rows = rows[np.diff(rows, prepend=-1) > 0]  # np.unique would import numpy.ma, which is slow
+        on_page = index.page_of[rows]
+        part = np.zeros(len(rows), _ENTRY)
+        part["library"], part["row"] = number, rows
+        part["section"] = (number << 32) + index.section_of[rows].astype(np.int64)
+        part["keyword"] = query.passage_scores[number][rows] / query.best_passage_score
+        part["prior"] = (
+            weights.PAGE / query.best_page_score * query.page_scores[number][on_page]
+            + weights.PROSE * index.prose[rows]
+            - aside[index.page_kinds[on_page]]
+        )
+        if len(defining):
+            defines = np.zeros(len(rows))
+            np.maximum.at(defines, np.searchsorted(rows, defining), certainties)
+            if is_whole_question:
+                part["exact"] = weights.DEFINITION * defines
+            else:
+                part["prior"] += weights.MENTIONED_DEFINITION * defines
+        if vectors and (asked := query.vectors.get(model)):
+            part["cosine"] = asked.calibrated(vectors.cosines(rows, asked.vector))
+        parts.append(part)
+    pool = np.concatenate(parts)
+    if query.is_all_known:
+        _reward_verbatim(query, pool)
+    return pool
+
+
+def _propose(query: Query, number: int, depth: int) -> Array:
+    index, vectors, model = query.libraries[number]
+    by_keyword = _best(query.passage_scores[number], max(depth, _BY_KEYWORD))
+    if not query.vectors:
+        return by_keyword
+    if not vectors:
+        return np.arange(len(index)) if len(index) <= weights.SHORTLIST else by_keyword
+    closeness = vectors.closeness(query.vectors[model].vector)
+    return np.concatenate([by_keyword, _best(closeness, max(depth, _BY_VECTOR, len(index) // _BY_VECTOR))])
+
+
+def _reward_verbatim(query: Query, pool: Array) -> None:
+    phrase = " ".join(query.text.lower().split()).strip("\"'`?.(")
+    for place in _best(pool["keyword"], _VERBATIM_PASSAGES):
+        text = query.libraries[pool["library"][place]].passages.chunk(pool["row"][place]).text
+        if phrase in " ".join(text.lower().split()):
+            pool["exact"][place] += weights.VERBATIM
+
+
+def _best(scores: Array, count: int) -> Array:
+    """The places of the highest scores above zero, in no order."""
+    # A sample's count-th best is a floor for the whole's, and spares a large library a full partition.
+    sample = scores[:: max(1, len(scores) // (count * 16))]
+    floor = np.sort(sample)[-count] if len(sample) > count else 0
+    places = np.flatnonzero(scores >= floor if floor else scores > 0)
+    return places if len(places) <= count else places[np.argpartition(scores[places], -count)[-count:]]

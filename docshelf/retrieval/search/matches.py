@@ -1,0 +1,65 @@
+"""What a search found, as hits or as candidates for a context."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from math import log
+
+from docshelf.errors import EmbedderError
+from docshelf.refs import Ref, section_url
+from docshelf.retrieval.context.budget import Candidate
+from docshelf.retrieval.search import weights
+from docshelf.retrieval.search.query import Query, Searchable
+from docshelf.retrieval.search.ranking import Ranked, rank
+from docshelf.retrieval.search.weak_matches import weakness
+from docshelf.store.vectors import VectorCache
+from docshelf.types import Hit, Mode
+
+_LABEL_CHARS = 60
+
+
+class Matches:
+    def __init__(
+        self, question: str, libraries: Mapping[str, Searchable], mode: Mode, depth: int, cache: VectorCache
+    ) -> None:
+        """Ranks the best `depth` passages of the libraries, which are given by label."""
+        self.notes: list[str] = []
+        self._labels, searched = list(libraries), list(libraries.values())
+        try:
+            self._query = Query(question, searched, mode)
+        except EmbedderError as error:
+            if mode == "semantic":
+                raise
+            mode = "keyword"
+            self._query = Query(question, searched, mode)
+            self.notes.append(f"Searched by keyword alone. {error}")
+        self.by_meaning = mode != "keyword"
+        self._best, self._exact = rank(self._query, mode, depth, cache)
+
+    def hits(self) -> Iterator[Hit]:
+        """Best first. A docstring that a library's guide and reference both show is given once."""
+        seen = set()
+        for ranked in self._best:
+            hit, _ = self._read(ranked)
+            if (key := (ranked.library, hit.headings[-1:], hit.text)) not in seen:
+                seen.add(key)
+                yield hit
+
+    def candidates(self) -> Iterator[Candidate]:
+        """After the best, a long passage must be likelier to get in: it takes the room of several others."""
+
+        def worth(ranked: Ranked) -> float:
+            size = self._query.libraries[ranked.library].passages.sizes[ranked.row]
+            return ranked.score - weights.LENGTH * log(size + _LABEL_CHARS)
+
+        for ranked in self._best[:1] + sorted(self._best[1:], key=worth, reverse=True):
+            hit, parts = self._read(ranked)
+            yield Candidate(hit, ranked.row, parts)
+
+    def are_weak(self) -> bool:
+        return not self._exact and weakness(self._query, self.hits()) > 0
+
+    def _read(self, ranked: Ranked) -> tuple[Hit, Sequence[str]]:
+        index = self._query.libraries[ranked.library].passages
+        page, chunk = index.page(ranked.row), index.chunk(ranked.row)
+        ref = str(Ref(self._labels[ranked.library], page.path, chunk.anchor))
+        url, lines = section_url(page.url, chunk.anchor), (chunk.first_line, chunk.last_line)
+        return Hit(ref, page.path, chunk.headings, chunk.text, url, lines, score=ranked.score), chunk.parts

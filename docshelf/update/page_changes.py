@@ -1,0 +1,84 @@
+"""How a source differs from the stored library."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field, replace
+
+from docshelf.errors import SourceError
+from docshelf.ingest.headings import parse
+from docshelf.ingest.source import Kept, Source
+from docshelf.retrieval.index.passage_index import IndexedPage, index_page
+from docshelf.store.libraries import LibraryRow, LibraryTables
+from docshelf.store.storage import Storage
+from docshelf.types import Library, Node, Page, Problem, Update
+
+
+@dataclass(slots=True)
+class PageChanges:
+    known: dict[str, str]  # the stamps of the stored pages, by path
+    kept: dict[str, str] = field(default_factory=dict)  # those that stay, with their new stamps
+    written: set[str] = field(default_factory=set)  # the paths of new and changed pages
+    problems: list[Problem] = field(default_factory=list)
+    # The bulk of the memory. Each is emptied once it is on disk, to make room for the embedding.
+    indexed: dict[str, IndexedPage] = field(default_factory=dict)
+    _pages: list[tuple[Page, list[Node]]] = field(default_factory=list)
+
+    @property
+    def paths(self) -> list[str]:
+        return [*self.kept, *self.written]
+
+    @property
+    def removed(self) -> list[str]:
+        return sorted(self.known.keys() - self.paths)
+
+    def write(self, page: Page) -> None:
+        tree = parse(page.text)
+        self.written.add(page.path)
+        self.indexed[page.path] = index_page(page, tree)
+        self._pages.append((page, tree.nodes))
+
+    def save(self, store: LibraryTables, library: LibraryRow) -> LibraryRow:
+        library = store.save(library)
+        store.remove_pages(library, self.known.keys() - self.kept.keys())
+        store.restamp(library, dict(self.kept.items() - self.known.items()))
+        for page, nodes in self._pages:
+            store.add_page(library, page, nodes)
+        self._pages.clear()
+        return store.recount(library)
+
+    def report(self, library: Library, embedded: int, notes: list[str]) -> Update:
+        return Update(
+            library,
+            added=tuple(sorted(self.written - self.known.keys())),
+            changed=tuple(sorted(self.written & self.known.keys())),
+            removed=tuple(self.removed),
+            unchanged=len(self.kept),
+            embedded=embedded,
+            problems=tuple(self.problems),
+            notes=tuple(notes),
+        )
+
+
+def read_changes(
+    storage: Storage, source: Source, old: LibraryRow | None, on_new_text: Callable[[], object]
+) -> PageChanges:
+    with storage.reading() as store:
+        changes = PageChanges(store.stamps(old) if old else {})
+    for item in source.pages(changes.known):
+        if isinstance(item, Problem):
+            changes.problems.append(item)
+        elif item.path in changes.kept or item.path in changes.written:
+            continue
+        elif isinstance(item, Kept) or (old and _is_stored(storage, old, item)):
+            changes.kept[item.path] = item.stamp
+        else:
+            on_new_text()
+            changes.write(item)
+    if not changes.paths:
+        raise SourceError(f"{source.spec} has no documents. Check the source, --include and --exclude.")
+    return changes
+
+
+def _is_stored(storage: Storage, library: LibraryRow, page: Page) -> bool:
+    with storage.reading() as store:
+        stored = store.page(library, page.path)
+    return stored is not None and replace(stored, stamp=page.stamp) == page

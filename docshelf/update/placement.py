@@ -1,0 +1,66 @@
+"""Which library a source becomes: a new one, another version, or the successor of one on the shelf."""
+
+import re
+from typing import NamedTuple
+
+from docshelf.errors import DocshelfError
+from docshelf.ingest.source import Source
+from docshelf.store.libraries import LibraryRow, LibraryTables
+
+_WORD = r"[^\s/\\#@:\x00-\x1f\x7f-\x9f\ud800-\udfff]+"
+_NAME = re.compile(rf"{_WORD}(?: {_WORD})*")
+
+
+def check_name(name: str) -> None:
+    if not _NAME.fullmatch(name):
+        raise DocshelfError(f"{name!r} cannot name a library. Choose a name without / \\ # @ or :.")
+
+
+class Placement(NamedTuple):
+    name: str  # as the shelf already spells it
+    replaces: LibraryRow | None  # the library whose pages the source's take over from
+    other_source: str  # a second source that asked for this same version
+    outgrown: list[LibraryRow]  # other versions that the source held until now
+    unrelated: list[LibraryRow]  # libraries of the same name from another family of sources
+
+    def leave_outgrown(self, store: LibraryTables) -> None:
+        """Such a version stays only if a second source asked for it too."""
+        for row in self.outgrown:
+            if row.other_source:
+                store.save(row._replace(source=row.other_source, other_source=""))
+            else:
+                store.remove(row)
+
+    def notes(self, label: str) -> list[str]:
+        if self.replaces or not self.unrelated:
+            return []
+        sources = ", ".join(row.source for row in self.unrelated)
+        return [
+            f"The name {self.name} is shared with {sources}, and a search takes one library of each name. "
+            f"This one is {label}; --name keeps them apart."
+        ]
+
+
+def find_placement(libraries: list[LibraryRow], source: Source, name: str) -> Placement:
+    namesakes = [row for row in libraries if row.name.casefold() == name.casefold()]
+    name = namesakes[0].name if namesakes else name
+    unrelated = [row for row in namesakes if row.family != source.family]
+    # A source such as pypi:click moves on from one version to the next.
+    outgrown = [row for row in namesakes if row.source == source.spec and row.version != source.version]
+    same_version = next((row for row in namesakes if row.version == source.version), None)
+
+    if same_version is None:
+        # Taking over from the version that it leaves spares reading again the pages that have not changed.
+        predecessor = next((row for row in outgrown if not row.other_source), None)
+        return Placement(name, predecessor, "", [row for row in outgrown if row != predecessor], unrelated)
+
+    if same_version in unrelated:
+        label = f"{name}@{source.version}" if source.version else name
+        raise DocshelfError(
+            f"The library {label} already holds {same_version.source}. "
+            f"Add this source with another --name, or `docshelf remove {label}` first."
+        )
+
+    is_refresh = same_version.source == source.spec
+    other_source = same_version.other_source if is_refresh else same_version.source
+    return Placement(name, same_version, other_source, outgrown, unrelated)

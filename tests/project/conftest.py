@@ -1,0 +1,3 @@
+from tests.support.projects import other, project, server
+
+__all__ = ["other", "project", "server"]
