@@ -1,3 +1,3 @@
-from docshelf.cli import main
+from docshelf.cli import run
 
-raise SystemExit(main())
+raise SystemExit(run())

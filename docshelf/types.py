@@ -25,8 +25,7 @@ class Page:
     stamp: str = ""  # lets the source tell later whether the page changed; opaque to all but ingest
 
 
-@dataclass(frozen=True, slots=True)
-class Node:
+class Node(NamedTuple):
     """A section's place in its page."""
 
     anchor: str  # empty for the page itself

@@ -1,6 +1,7 @@
 """The docshelf command: parse, call the Shelf, print."""
 
 import errno
+import gc
 import io
 import logging
 import os
@@ -16,6 +17,16 @@ from docshelf.errors import DocshelfError
 from docshelf.shelf import Shelf
 
 _INTERRUPTED = 130
+
+
+def run() -> int:
+    """`main`, as the whole life of a process."""
+    # Imports make many objects and no garbage. Looking through them, now and at exit, is a tenth of a search.
+    gc.set_threshold(100_000)
+    try:
+        return main()
+    finally:
+        gc.freeze()
 
 
 def main(argv: Sequence[str] | None = None) -> int:

@@ -12,7 +12,6 @@ from docshelf.ingest.stamps import edited
 from docshelf.reading.local_edits import LocalEdits
 from docshelf.reading.reader import Reader
 from docshelf.refs import Ref
-from docshelf.specs import is_registry_package
 from docshelf.store.catalog import Catalog
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.storage import Storage
@@ -67,6 +66,7 @@ class Snapshots:
             if catalog.find(name):
                 return name
             from docshelf.ingest.sources import canonical_spec
+            from docshelf.specs import is_registry_package
 
             allowed = is_registry_package(name) if self._add_sources == "registry" else self._add_sources
             if not (spec := allowed and canonical_spec(name)):
