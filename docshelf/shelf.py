@@ -57,9 +57,12 @@ class Shelf:
         path: PathLike | None = None,
         *,
         progress: Progress = no_progress,
-        add_sources: SourcePolicy = True,
+        add_sources: SourcePolicy = None,
     ) -> None:
-        """With `add_sources` off, `library=` takes names only; with "registry", packages too."""
+        """`add_sources` says what `library=` may add on first use: any source, none, or "registry" packages.
+
+        By default it may add packages, and a path that is given as a path object.
+        """
         self.path = (Path(path).expanduser() if path else settings.home()).absolute()
         self._storage = Storage(self.path)
         self._progress = progress
@@ -293,7 +296,7 @@ class Shelf:
         self,
         library: Libraries = None,
         picks: Sequence[str] = (),
-        budget: int = DEFAULT_BUDGET,
+        budget: int | None = None,
         model: Model = None,
         *,
         resume: str | None = None,

@@ -98,6 +98,7 @@ class Passage:
     lines: tuple[int, int]  # in the stored page; 1-based, inclusive
     picked: bool = False
     stale: bool = False  # its file has been edited, and the library could not be refreshed
+    version: str = ""  # of its library; empty if that has none
 
 
 @dataclass(frozen=True, slots=True)

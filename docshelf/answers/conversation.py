@@ -42,7 +42,7 @@ class Conversation:
         store: SavedChats,
         library: Libraries = None,
         picks: Sequence[str] = (),
-        budget: int = settings.DEFAULT_BUDGET,
+        budget: int | None = None,
         model: Model = None,
         resume: str | None = None,
         *,
@@ -53,14 +53,14 @@ class Conversation:
         self.library = snapshots.labels(
             library
         )  # ./docs would mean something else when resumed from another folder
-        self.budget = budget
+        self.budget = settings.DEFAULT_BUDGET if budget is None else budget
         self.picks: list[str] = []
         self.turns: list[Turn] = []
         self.usage = Usage()
         if resume is None:
             self.provider = provider_for(model)
         else:
-            self._resume(resume, model)
+            self._resume(resume, model, budget)
         self.picks = self._picks_with(picks)
 
     @property
@@ -188,7 +188,7 @@ class Conversation:
             title = encodable(" ".join(self.turns[0].question.split())[:80])
             self._store.save(self.id, title, json.dumps(state))
 
-    def _resume(self, chat_id: str, model: Model) -> None:
+    def _resume(self, chat_id: str, model: Model, budget: int | None) -> None:
         if not chat_id and not self._store.list():
             raise NotFoundError("There is no saved chat. Start one with `docshelf chat`.")
         self.id = chat_id or self._store.list()[0][0]
@@ -196,7 +196,7 @@ class Conversation:
             state = json.loads(self._store.load(self.id))
             self.provider = provider_for(model or state["model"])
             self.library = self.library or state["library"]
-            self.budget = state["budget"] if self.budget == settings.DEFAULT_BUDGET else self.budget
+            self.budget = state["budget"] if budget is None else budget
             self.picks = list(filter(self._still_there, state["picks"]))
             self.usage = Usage(**state["usage"])
             self.turns = list(map(Turn.restored, state["turns"]))

@@ -41,7 +41,7 @@ def main(argv: Sequence[str] | None = None) -> int:
     logger.propagate = False
     try:
         module, _, function = args.handler.partition(":")
-        with Shelf(progress=display.step) as shelf:
+        with Shelf(progress=display.step, add_sources=True) as shelf:
             status: int = getattr(import_module(f"docshelf.cli.{module}"), function)(shelf, args)
         sys.stdout.flush()
         return status

@@ -107,6 +107,7 @@ def _asking_commands(commands: Any) -> None:
 
     chat = _command(commands, "chat", "chat:run", "talk about the docs")
     _context_options(chat)
+    chat.set_defaults(budget=None)  # a resumed chat has its own
     chat.add_argument(
         "--resume", metavar="ID", nargs="?", const="", help="go on with a saved chat (default: the latest)"
     )
@@ -208,7 +209,11 @@ def _context_options(command: argparse.ArgumentParser) -> None:
         "--suggest", action="store_true", help="let the model pick from the table of contents"
     )
     command.add_argument(
-        "--budget", metavar="TOKENS", type=_positive, default=DEFAULT_BUDGET, help="default: %(default)s"
+        "--budget",
+        metavar="TOKENS",
+        type=_positive,
+        default=DEFAULT_BUDGET,
+        help=f"default: {DEFAULT_BUDGET}",
     )
     _model_option(command)
 

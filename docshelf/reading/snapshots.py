@@ -7,7 +7,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Literal
 
-from docshelf.errors import DamagedIndexError, DocshelfError
+from docshelf.errors import DamagedIndexError, DocshelfError, NotFoundError
 from docshelf.ingest.stamps import edited
 from docshelf.reading.local_edits import LocalEdits
 from docshelf.reading.reader import Reader
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from docshelf.retrieval.search.open_indexes import OpenIndexes
     from docshelf.update.updater import Updater
 
-SourcePolicy = bool | Literal["registry"]  # which sources a question may add: any, none, or packages
+SourcePolicy = bool | Literal["registry"] | None  # see Shelf
 _log = logging.getLogger("docshelf")
 
 
@@ -59,20 +59,26 @@ class Snapshots:
     def labels(self, library: Libraries) -> list[str]:
         """The libraries that names or sources stand for. A source that is not on the shelf is added."""
         names = [library] if isinstance(library, str | os.PathLike) else library or ()
-        return [self._label(os.fspath(name)) for name in names]
+        return [self._label(os.fspath(name), isinstance(name, os.PathLike)) for name in names]
 
-    def _label(self, name: str) -> str:
+    def _label(self, name: str, is_path: bool) -> str:
         with self._storage.catalog() as catalog:
             if catalog.find(name):
                 return name
             from docshelf.ingest.sources import canonical_spec
             from docshelf.specs import is_registry_package
 
-            allowed = is_registry_package(name) if self._add_sources == "registry" else self._add_sources
-            if not (spec := allowed and canonical_spec(name)):
+            if not (spec := self._add_sources is not False and canonical_spec(name)):
                 return encodable(name)  # the catalog will say that it is unknown
             if label := catalog.label_of_source(spec):
                 return label
+        # A string may be a stranger's text. A path object is the program's own choice.
+        is_trusted = self._add_sources is True or (is_path and self._add_sources is None)
+        if not is_trusted and not is_registry_package(name):
+            raise NotFoundError(
+                f"No library is called {name!r}, and only pypi: and npm: packages are added on first use. "
+                "Add any other source first, with `docshelf add SOURCE` or `Shelf.add`."
+            )
         update = self._updater.add(name, None, True, None, SourceOptions())
         failed = [
             f"Could not read {each.path}: {each.reason}" for each in update.problems if each.kind == "failed"

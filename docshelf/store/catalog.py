@@ -89,13 +89,20 @@ class Catalog:
         """A section with its subsections, verbatim."""
         row = self._resolve(ref, labels)
         section, node = self._section(row), row.node
-        page = self.store.page(self._by_id[row.library], row.path)
+        page = self.store.page(library := self._by_id[row.library], row.path)
         assert page is not None
         lines = page.text.split("\n")
         text = "\n".join(lines[node.start : node.end]) + ("\n" if node.end < len(lines) else "")
         last_line = node.start + text.rstrip("\n").count("\n") + 1
         return Passage(
-            section.ref, row.path, node.headings, text, section.url, (node.start + 1, last_line), True
+            section.ref,
+            row.path,
+            node.headings,
+            text,
+            section.url,
+            (node.start + 1, last_line),
+            True,
+            version=library.version,
         )
 
     def _section(self, row: SectionRow) -> Section:

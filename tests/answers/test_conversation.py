@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from docshelf import Shelf
@@ -70,7 +72,7 @@ def test_a_chat_is_saved_and_resumed(server, shelf, model, later_model):
 def test_a_chat_is_resumed_from_another_folder_after_its_docs_changed(server, tmp_path, monkeypatch, caplog):
     shelf = Shelf(tmp_path / "shelf")
     monkeypatch.chdir(write(tmp_path, {"notes/a.md": "# Kept\n\nOne.\n\n# Gone\n\nTwo.\n"}))
-    shelf.chat("./notes", picks=["Kept", "Gone"], budget=9000).ask("What?")
+    shelf.chat(Path("notes"), picks=["Kept", "Gone"], budget=9000).ask("What?")
     monkeypatch.chdir(write(tmp_path / "notes", {"a.md": "# Kept\n\nOne.\n"}))
     shelf.refresh("notes")
     resumed = shelf.chat(resume="")

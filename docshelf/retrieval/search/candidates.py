@@ -31,7 +31,7 @@ def gather(query: Query, depth: int) -> Array:
     name_hashes = hashed(names)
     aside = weights.ASIDE * np.array(beside_the_point(query.text))
     parts = []
-    for number, (index, vectors, model) in enumerate(query.libraries):
+    for number, (index, vectors, model, _) in enumerate(query.libraries):
         defining, certainties = index.defining(name_hashes)
         rows = np.sort(np.concatenate([_propose(query, number, depth), defining]))
         rows = rows[np.diff(rows, prepend=-1) > 0]  # np.unique would import numpy.ma, which is slow
@@ -62,7 +62,7 @@ def gather(query: Query, depth: int) -> Array:
 
 
 def _propose(query: Query, number: int, depth: int) -> Array:
-    index, vectors, model = query.libraries[number]
+    index, vectors, model, _ = query.libraries[number]
     by_keyword = _best(query.passage_scores[number], max(depth, _BY_KEYWORD))
     if not query.vectors:
         return by_keyword

@@ -58,8 +58,10 @@ class Matches:
         return not self._exact and weakness(self._query, self.hits()) > 0
 
     def _read(self, ranked: Ranked) -> tuple[Hit, Sequence[str]]:
-        index = self._query.libraries[ranked.library].passages
+        index, _, _, version = self._query.libraries[ranked.library]
         page, chunk = index.page(ranked.row), index.chunk(ranked.row)
         ref = str(Ref(self._labels[ranked.library], page.path, chunk.anchor))
         url, lines = section_url(page.url, chunk.anchor), (chunk.first_line, chunk.last_line)
-        return Hit(ref, page.path, chunk.headings, chunk.text, url, lines, score=ranked.score), chunk.parts
+        return Hit(
+            ref, page.path, chunk.headings, chunk.text, url, lines, version=version, score=ranked.score
+        ), chunk.parts

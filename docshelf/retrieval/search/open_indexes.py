@@ -27,7 +27,7 @@ class OpenIndexes:
     def _searchable(self, library: LibraryRow) -> Searchable:
         files, generation = self._files, library.generation
         opened = self._open.get(generation) or Searchable(
-            PassageIndex(files, generation), None, library.embedder
+            PassageIndex(files, generation), None, library.embedder, library.version
         )
         if opened.vectors or not len(opened.passages):
             return opened

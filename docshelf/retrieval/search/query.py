@@ -21,6 +21,7 @@ class Searchable(NamedTuple):
     passages: PassageIndex
     vectors: Vectors | None  # None until the library is fully embedded
     embedder: str
+    version: str
 
 
 class Query:

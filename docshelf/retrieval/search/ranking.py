@@ -88,7 +88,7 @@ def _stored_vectors(
     """The entries' places and vectors, kept apart by model."""
     by_model: dict[str, tuple[list[int], list[bytes]]] = {}
     for number in set(entries["library"].tolist()):
-        index, _, model = query.libraries[number]
+        index, _, model, _ = query.libraries[number]
         own = np.flatnonzero(entries["library"] == number)
         places, packed = by_model.setdefault(model, ([], []))
         places += own.tolist()
