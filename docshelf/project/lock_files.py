@@ -12,6 +12,12 @@ _TOML_LOCKS = {
     "pdm.lock": "package",
     "pylock.toml": "packages",
 }
+# Every file of a folder that an answer may depend on.
+LOCK_FILES = (
+    *_TOML_LOCKS,
+    *("Pipfile.lock", ".python-version", ".venv/pyvenv.cfg"),
+    *("package-lock.json", "npm-shrinkwrap.json", "pnpm-lock.yaml", "yarn.lock", "bun.lock", "package.json"),
+)
 _NAME_WITHIN = 300  # characters from the start of a package's table
 
 
