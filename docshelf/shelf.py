@@ -28,7 +28,6 @@ from docshelf.types import (
     Passage,
     Progress,
     Section,
-    SourceOptions,
     Update,
     Updates,
     no_progress,
@@ -86,15 +85,21 @@ class Shelf:
         name: str | None = None,
         embed: bool = True,
         *,
-        follow: bool = True,
-        include: Sequence[str] = (),
-        exclude: Sequence[str] = (),
+        follow: bool | None = None,
+        include: Sequence[str] | None = None,
+        exclude: Sequence[str] | None = None,
         embedder: str | None = None,
         progress: Progress | None = None,
     ) -> Update:
-        """Fetch, store and embed a source. The same source and name again is a refresh."""
-        options = SourceOptions(several(include), several(exclude), follow)
-        return self._updater(progress).add(os.fspath(source), name, embed, embedder, options)
+        """Fetch, store and embed a source. The same source and name again is a refresh.
+
+        An option that is None stays as it was, and an empty one is cleared.
+        """
+        from docshelf.update.options import GivenOptions
+
+        included, excluded = (None if globs is None else several(globs) for globs in (include, exclude))
+        given = GivenOptions(included, excluded, follow, embedder, embed)
+        return self._updater(progress).add(os.fspath(source), name, given)
 
     def libraries(self) -> list[Library]:
         with self._storage.catalog() as catalog:
@@ -106,9 +111,20 @@ class Shelf:
         with self._storage.catalog() as catalog:
             return catalog.describe(catalog.library(label))
 
-    def embed(self, library: str) -> None:
-        """Finish an embedding that was interrupted or left for later, without fetching anything."""
-        self._updater().repair(self._row(library))
+    @overload
+    def embed(self, library: str, *, only_if_wanted: bool = ...) -> Update: ...
+    @overload
+    def embed(self, library: None = None, *, only_if_wanted: bool = ...) -> Updates: ...
+    def embed(self, library: str | None = None, *, only_if_wanted: bool = False) -> Update | Updates:
+        """Finish the embedding of one library, or of all, without fetching any document.
+
+        `only_if_wanted` passes over a library that was added with `embed=False`.
+        """
+        from docshelf.update.batch import embed_all
+
+        if library is None:
+            return embed_all(self._storage, self._updater(), only_if_wanted)
+        return self._updater().embed(self._row(library), only_if_wanted)
 
     @overload
     def refresh(self, library: str) -> Update: ...

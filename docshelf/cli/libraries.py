@@ -3,6 +3,7 @@
 import sys
 import time
 from argparse import Namespace
+from collections.abc import Callable
 
 from docshelf.cli.output import emit, emit_json, table, warn
 from docshelf.shelf import Shelf
@@ -17,12 +18,16 @@ def add(shelf: Shelf, args: Namespace) -> int:
         args.source,
         args.name,
         not args.no_embed,
-        follow=not args.no_follow,
+        follow=args.follow,
         include=args.include,
         exclude=args.exclude,
         embedder=args.embedder,
     )
     return _report(update, args)
+
+
+def embed(shelf: Shelf, args: Namespace) -> int:
+    return _report(shelf.embed(args.library), args, _embedding_summary)
 
 
 def refresh(shelf: Shelf, args: Namespace) -> int:
@@ -99,12 +104,12 @@ def _confirm(prompt: str) -> bool:
         return False
 
 
-def _report(result: Update | Updates, args: Namespace) -> int:
+def _report(result: Update | Updates, args: Namespace, summary: Callable[[Update], str] | None = None) -> int:
     results = result if isinstance(result, Updates) else Updates((result,))
     for update in results.updates:
         _warn_about(update)
         if not args.json:
-            emit(_summary(update))
+            emit((summary or _summary)(update))
     for failure in results.failures:
         warn(f"docshelf: {failure.path}: {failure.reason}")
     if args.json:
@@ -143,6 +148,12 @@ def _summary(update: Update) -> str:
     for kind, paths in changes.items():
         lines += _some([f"{kind} {path}" for path in paths], kind)
     return "\n  ".join(lines)
+
+
+def _embedding_summary(update: Update) -> str:
+    if not update.embedded:
+        return f"{update.library.label} is fully embedded."
+    return f"Embedded {counted(update.embedded, 'passage')} of {update.library.label}."
 
 
 def _some(lines: list[str], kind: str) -> list[str]:

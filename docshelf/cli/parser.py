@@ -41,15 +41,25 @@ def _shelf_commands(commands: Any) -> None:
     add.add_argument("--name", help="what to call the library (default: taken from the source)")
     add.add_argument("--no-embed", action="store_true", help="stop once it is searchable by keyword")
     add.add_argument(
-        "--no-follow", action="store_true", help="stay with the registry if a package has no docs"
+        "--no-follow",
+        action="store_false",
+        dest="follow",
+        default=None,
+        help="stay with the registry if a package has no docs",
+    )
+    add.add_argument("--follow", action="store_true", default=None, help="undo an earlier --no-follow")
+    add.add_argument(
+        "--include", metavar="GLOB", action="append", help="take these files (repeatable; '' clears)"
     )
     add.add_argument(
-        "--include", metavar="GLOB", action="append", default=[], help="take these files (repeatable)"
+        "--exclude", metavar="GLOB", action="append", help="leave these out (repeatable; '' clears)"
     )
     add.add_argument(
-        "--exclude", metavar="GLOB", action="append", default=[], help="leave these out (repeatable)"
+        "--embedder", metavar="MODEL", help="embed with this sentence-transformers model ('' clears)"
     )
-    add.add_argument("--embedder", metavar="MODEL", help="embed with this sentence-transformers model")
+
+    embed = _command(commands, "embed", "libraries:embed", "finish embedding, without fetching any document")
+    embed.add_argument("library", metavar="LIBRARY", nargs="?", help="default: all")
 
     _command(commands, "list", "libraries:list_libraries", "list the libraries on the shelf")
 

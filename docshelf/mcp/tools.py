@@ -167,7 +167,8 @@ class ShelfServer(MCPServer[None]):
         library = self.shelf.library(name.strip())
         if not library.embedded:
             self.calls.in_background(
-                f"Embedding {library.label} {library.refreshed}", lambda: self.shelf.embed(library.label)
+                f"Embedding {library.label} {library.refreshed}",
+                lambda: self.shelf.embed(library.label, only_if_wanted=True),
             )
         return library
 

@@ -16,7 +16,7 @@ from docshelf.store.catalog import Catalog
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.storage import Storage
 from docshelf.text import counted, encodable
-from docshelf.types import Libraries, Progress, SourceOptions
+from docshelf.types import Libraries, Progress
 
 if TYPE_CHECKING:
     from docshelf.retrieval.search.open_indexes import OpenIndexes
@@ -79,7 +79,7 @@ class Snapshots:
                 f"No library is called {name!r}, and only pypi: and npm: packages are added on first use. "
                 "Add any other source first, with `docshelf add SOURCE` or `Shelf.add`."
             )
-        update = self._updater.add(name, None, True, None, SourceOptions())
+        update = self._updater.add(name)
         failed = [
             f"Could not read {each.path}: {each.reason}" for each in update.problems if each.kind == "failed"
         ]

@@ -6,13 +6,14 @@ from pathlib import Path
 
 from docshelf.errors import DocshelfError, SourceError, StoreError
 from docshelf.project.manifest import MANIFEST, find_manifest
-from docshelf.project.manifest_entries import listed_libraries, write_libraries
+from docshelf.project.manifest_entries import ProjectLibrary, listed_libraries, write_libraries
 from docshelf.project.versions import direct_dependencies
 from docshelf.store.database import DamagedDatabaseError
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.storage import Storage
 from docshelf.types import Problem, Update, Updates
 from docshelf.update.cleanup import tidy
+from docshelf.update.options import GivenOptions
 from docshelf.update.updater import Updater
 
 
@@ -20,6 +21,11 @@ def refresh_all(storage: Storage, updater: Updater) -> Updates:
     return Updates(
         *_each((label, partial(updater.refresh, row)) for label, row in _labelled(storage).items())
     )
+
+
+def embed_all(storage: Storage, updater: Updater, only_if_wanted: bool) -> Updates:
+    libraries = _labelled(storage).items()
+    return Updates(*_each((label, partial(updater.embed, row, only_if_wanted)) for label, row in libraries))
 
 
 def find_or_create_manifest(create: bool) -> Path:
@@ -37,12 +43,12 @@ def find_or_create_manifest(create: bool) -> Path:
 
 
 def sync(storage: Storage, updater: Updater, manifest: Path, embed: bool, prune: bool) -> Updates:
-    entries = listed_libraries(manifest)
-    jobs = (
-        (each.name, partial(updater.add, each.source, each.name, embed, None, each.options))
-        for each in entries
-    )
-    updates, failures = _each(jobs)
+    def add(entry: ProjectLibrary) -> Update:
+        # The file is the whole truth: an option that it leaves out is cleared.
+        given = GivenOptions(entry.options.include, entry.options.exclude, entry.options.follow, embed=embed)
+        return updater.add(entry.source, entry.name, given)
+
+    updates, failures = _each((entry.name, partial(add, entry)) for entry in listed_libraries(manifest))
     # Other projects share the shelf, so only an explicit and wholly successful prune removes anything.
     if not prune or failures:
         return Updates(updates, failures)

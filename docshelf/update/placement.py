@@ -1,14 +1,19 @@
 """Which library a source becomes: a new one, another version, or the successor of one on the shelf."""
 
 import re
+import shlex
+from dataclasses import replace
 from typing import NamedTuple
 
 from docshelf.errors import DocshelfError
 from docshelf.ingest.source import Source
+from docshelf.specs import Spec, parse_spec, python_name
 from docshelf.store.libraries import LibraryRow, LibraryTables
 
 _WORD = r"[^\s/\\#@:\x00-\x1f\x7f-\x9f\ud800-\udfff]+"
 _NAME = re.compile(rf"{_WORD}(?: {_WORD})*")
+_INSTALLED = "installed:"
+_REGISTRIES = ("pypi:", "npm:")
 
 
 def check_name(name: str) -> None:
@@ -27,7 +32,9 @@ class Placement(NamedTuple):
         """Such a version stays only if a second source asked for it too."""
         for row in self.outgrown:
             if row.other_source:
-                store.save(row._replace(source=row.other_source, other_source=""))
+                # The registry's pages must not be refreshed from an installed copy, which has fewer.
+                is_copy = _is_installed_copy(row.other_source, row.family)
+                store.save(row._replace(source=pinned(row) if is_copy else row.other_source, other_source=""))
             else:
                 store.remove(row)
 
@@ -41,10 +48,39 @@ class Placement(NamedTuple):
         ]
 
 
+def pinned(library: LibraryRow) -> str:
+    """The source that gives a package's library the version that it has."""
+    return str(replace(parse_spec(library.family), version=library.version))
+
+
+def command_label(library: LibraryRow) -> str:
+    """The library as an argument that means the same in every project."""
+    return shlex.quote(f"{library.name}@{library.version}" if library.version else library.name)
+
+
+def find_earlier(libraries: list[LibraryRow], spec: Spec, name: str | None) -> LibraryRow | None:
+    """The library that this source last gave, in this version if possible. A new name starts afresh."""
+    earlier = (
+        row
+        for row in libraries
+        if _are_related(row.family, spec.family) and (not name or row.name.casefold() == name.casefold())
+    )
+    return max(earlier, key=lambda row: (row.source == str(spec), row.refreshed), default=None)
+
+
+def find_fuller(libraries: list[LibraryRow], source: Source, name: str) -> LibraryRow | None:
+    """For an installed package, the library that already holds the same release from its registry."""
+    for row in libraries:
+        is_same = (row.name.casefold(), row.version) == (name.casefold(), source.version)
+        if is_same and _is_installed_copy(source.family, row.family):
+            return row
+    return None
+
+
 def find_placement(libraries: list[LibraryRow], source: Source, name: str) -> Placement:
     namesakes = [row for row in libraries if row.name.casefold() == name.casefold()]
     name = namesakes[0].name if namesakes else name
-    unrelated = [row for row in namesakes if row.family != source.family]
+    unrelated = [row for row in namesakes if not _are_related(row.family, source.family)]
     # A source such as pypi:click moves on from one version to the next.
     outgrown = [row for row in namesakes if row.source == source.spec and row.version != source.version]
     same_version = next((row for row in namesakes if row.version == source.version), None)
@@ -55,7 +91,7 @@ def find_placement(libraries: list[LibraryRow], source: Source, name: str) -> Pl
         return Placement(name, predecessor, "", [row for row in outgrown if row != predecessor], unrelated)
 
     if same_version in unrelated:
-        label = f"{name}@{source.version}" if source.version else name
+        label = command_label(same_version)
         raise DocshelfError(
             f"The library {label} already holds {same_version.source}. "
             f"Add this source with another --name, or `docshelf remove {label}` first."
@@ -64,3 +100,14 @@ def find_placement(libraries: list[LibraryRow], source: Source, name: str) -> Pl
     is_refresh = same_version.source == source.spec
     other_source = same_version.other_source if is_refresh else same_version.source
     return Placement(name, same_version, other_source, outgrown, unrelated)
+
+
+def _are_related(one: str, other: str) -> bool:
+    return one == other or _is_installed_copy(one, other) or _is_installed_copy(other, one)
+
+
+def _is_installed_copy(source: str, family: str) -> bool:
+    if not (source.startswith(_INSTALLED) and family.startswith(_REGISTRIES)):
+        return False
+    installed = source.removeprefix(_INSTALLED).partition(" ")[0]
+    return python_name(installed) == python_name(family.partition(":")[2])

@@ -2,6 +2,7 @@
 
 import time
 from contextlib import suppress
+from dataclasses import replace
 
 from docshelf.errors import DocshelfError, NotFoundError
 from docshelf.ingest.source import Source
@@ -9,18 +10,20 @@ from docshelf.ingest.sources import open_source
 from docshelf.retrieval.embedding.loading import load_embedder
 from docshelf.retrieval.embedding.vectors import estimate_missing
 from docshelf.retrieval.index.passage_index import PassageIndex
-from docshelf.settings import DEFAULT_EMBEDDER
+from docshelf.specs import parse_spec
 from docshelf.store.libraries import LibraryRow, encode_options
 from docshelf.store.storage import Storage
-from docshelf.types import Progress, SourceOptions, Update
+from docshelf.types import Library, Progress, Update
 from docshelf.update.cleanup import sole_writer
 from docshelf.update.indexing import embed_passages, is_sound, write_keywords
+from docshelf.update.options import GivenOptions
 from docshelf.update.page_changes import PageChanges, read_changes
-from docshelf.update.placement import Placement, check_name, find_placement
+from docshelf.update.placement import Placement, check_name, find_earlier, find_fuller, find_placement, pinned
 
 # A question waits a few seconds at most: for the embedding of this many passages, or for another writer.
 QUICK_PASSAGES = 1500
 _QUICK_SECONDS = 3
+_NOTHING_GIVEN = GivenOptions()
 
 
 class Updater:
@@ -31,24 +34,38 @@ class Updater:
         self._progress = progress
         self._quick = quick
 
-    def add(
-        self, spec: str, name: str | None, embed: bool, embedder: str | None, options: SourceOptions
-    ) -> Update:
+    def add(self, spec: str, name: str | None = None, given: GivenOptions = _NOTHING_GIVEN) -> Update:
         if name is not None:
             check_name(name)
         self._storage.database.require_writable()
+        earlier = find_earlier(self._storage.libraries(), parse_spec(spec), name)
+        options = given.source_options(earlier)
         source = open_source(spec, options, self._progress)
         name = name or source.name
         with sole_writer(self._storage, name):
-            return self._update(source, name, embed, embedder, options)
+            libraries = self._storage.libraries()
+            if fuller := find_fuller(libraries, source, name):
+                return self._keep_fuller(fuller, source, given)
+            placement = find_placement(libraries, source, name)
+            # Only now, with its name and version known, is it certain which library the source gave before.
+            earlier = placement.replaces or earlier
+            if given.source_options(earlier) != options:
+                source = open_source(spec, given.source_options(earlier), self._progress)
+                placement = find_placement(libraries, source, name)
+            return self._update(source, placement, given, earlier)
 
     def refresh(self, library: LibraryRow) -> Update:
         self._storage.database.require_writable()
         with sole_writer(self._storage, library.name, _QUICK_SECONDS if self._quick else None):
-            if not (current := self._current(library)):
-                raise NotFoundError(f"{library.name} has just been removed. Add it again to refresh it.")
-            source = open_source(current.source, current.source_options, self._progress)
-            return self._update(source, current.name, current.embed, current.embedder, current.source_options)
+            current = self._existing(library)
+            options = current.source_options
+            given = GivenOptions(
+                options.include, options.exclude, options.follow, current.embedder, current.embed
+            )
+            source = open_source(current.source, options, self._progress)
+            return self._update(
+                source, find_placement(self._storage.libraries(), source, current.name), given
+            )
 
     def remove(self, library: LibraryRow) -> None:
         self._storage.database.require_writable()
@@ -56,6 +73,14 @@ class Updater:
             if current := self._current(library):
                 with self._storage.writing() as store:
                     store.remove(current)
+
+    def embed(self, library: LibraryRow, only_if_wanted: bool = False) -> Update:
+        """Embed what has no vector yet. From then on a refresh embeds too."""
+        embedded = 0
+        self.rebuild(library)
+        if library.embed or not only_if_wanted:
+            embedded = self._embed_for_good(library)
+        return Update(self._describe(self._existing(library)), unchanged=library.pages, embedded=embedded)
 
     def repair(self, library: LibraryRow) -> bool:
         """Rebuild the index if it is damaged, then finish the embedding. Says whether either was needed."""
@@ -98,14 +123,38 @@ class Updater:
                 with sole_writer(self._storage, library.name, patience=0):
                     embed_passages(self._storage, library, self._progress, at_most=0)
 
+    def _keep_fuller(self, library: LibraryRow, installed: Source, given: GivenOptions) -> Update:
+        """An installed copy does not push out the docs of the same release from its registry."""
+        given = replace(given, follow=None)  # it means nothing for an installed package
+        options = given.source_options(library)
+        if (options, given.model(library)) != (library.source_options, library.embedder):
+            source = open_source(pinned(library), options, self._progress)
+            source.spec = library.source
+            placement = find_placement(self._storage.libraries(), source, library.name)
+            update = self._update(source, placement, given, library)
+        else:
+            asked_by = library.other_source or installed.spec
+            with self._storage.writing() as store:
+                library = store.save(
+                    library._replace(other_source=asked_by, embed=library.embed or given.embed)
+                )
+            embedded = self._embed(library) if given.embed else 0
+            update = Update(self._describe(library), unchanged=library.pages, embedded=embedded)
+        note = (
+            f"{update.library.label} already holds the fuller docs of {library.source}, and they stay. "
+            "For the installed copy as well, add it with another --name."
+        )
+        return replace(update, notes=(*update.notes, note))
+
     def _update(
-        self, source: Source, name: str, embed: bool, embedder: str | None, options: SourceOptions
+        self, source: Source, placement: Placement, given: GivenOptions, earlier: LibraryRow | None = None
     ) -> Update:
-        placement = find_placement(self._storage.libraries(), source, name)
         old = placement.replaces
-        library = self._new_row(source, placement, embed, embedder, options)
+        library = self._new_row(source, placement, given, earlier)
         # The model loads with the first page, so one that cannot be had fails early and changes nothing.
-        changes = read_changes(self._storage, source, old, lambda: embed and load_embedder(library.embedder))
+        changes = read_changes(
+            self._storage, source, old, lambda: library.embed and load_embedder(library.embedder)
+        )
         library = self._index(library, old, changes)
         # A new library is searchable by keyword at once. An old one serves until its successor is whole.
         embedded = self._embed(library) if old else 0
@@ -115,12 +164,12 @@ class Updater:
             placement.leave_outgrown(store)
             library = changes.save(store, library)
         embedded += 0 if old else self._embed(library)
-        with self._storage.catalog() as catalog:
-            described = catalog.describe(library)
-        return changes.report(described, embedded, [*source.notes, *placement.notes(described.label)])
+        described = self._describe(library)
+        notes = [*source.notes, *given.notes(earlier), *placement.notes(described.label)]
+        return changes.report(described, embedded, notes)
 
     def _new_row(
-        self, source: Source, placement: Placement, embed: bool, embedder: str | None, options: SourceOptions
+        self, source: Source, placement: Placement, given: GivenOptions, earlier: LibraryRow | None
     ) -> LibraryRow:
         return LibraryRow(
             id=placement.replaces.id if placement.replaces else None,
@@ -128,9 +177,9 @@ class Updater:
             version=source.version,
             source=source.spec,
             family=source.family,
-            options=encode_options(options),
-            embedder=embedder or (placement.replaces.embedder if placement.replaces else DEFAULT_EMBEDDER),
-            embed=embed,
+            options=encode_options(given.source_options(earlier)),
+            embedder=given.model(earlier),
+            embed=given.embed,
             generation=self._files.new(placement.name),
             refreshed=time.time(),
             other_source=placement.other_source,
@@ -147,6 +196,26 @@ class Updater:
     def _embed(self, library: LibraryRow) -> int:
         at_most = QUICK_PASSAGES if self._quick else None
         return embed_passages(self._storage, library, self._progress, at_most) if library.embed else 0
+
+    def _embed_for_good(self, library: LibraryRow) -> int:
+        if not self._storage.database.writable and self._describe(library).embedded:
+            return 0
+        self._storage.database.require_writable()
+        with sole_writer(self._storage, library.name):
+            if not (current := self._existing(library)).embed:
+                load_embedder(current.embedder)  # one that cannot be had must not come to block refreshes
+                with self._storage.writing() as store:
+                    current = store.save(current._replace(embed=True))
+            return self._embed(current)
+
+    def _describe(self, library: LibraryRow) -> Library:
+        with self._storage.catalog() as catalog:
+            return catalog.describe(library)
+
+    def _existing(self, library: LibraryRow) -> LibraryRow:
+        if not (current := self._current(library)):
+            raise NotFoundError(f"{library.name} has just been removed. Add it again.")
+        return current
 
     def _current(self, library: LibraryRow) -> LibraryRow | None:
         """The library as it is after waiting for its lock. An id alone may have been given out again."""

@@ -1,0 +1,47 @@
+"""The options of an add. One that is not given stays as it was."""
+
+import shlex
+from dataclasses import dataclass
+
+from docshelf.settings import DEFAULT_EMBEDDER
+from docshelf.store.libraries import LibraryRow
+from docshelf.types import SourceOptions
+
+
+@dataclass(frozen=True, slots=True)
+class GivenOptions:
+    """None is not given. An empty value goes back to the default."""
+
+    include: tuple[str, ...] | None = None
+    exclude: tuple[str, ...] | None = None
+    follow: bool | None = None
+    embedder: str | None = None
+    embed: bool = True  # says where this run stops, not what the library holds, so no later add inherits it
+
+    def source_options(self, earlier: LibraryRow | None) -> SourceOptions:
+        old = earlier.source_options if earlier else SourceOptions()
+        return SourceOptions(
+            old.include if self.include is None else tuple(filter(None, self.include)),
+            old.exclude if self.exclude is None else tuple(filter(None, self.exclude)),
+            old.follow if self.follow is None else self.follow,
+        )
+
+    def model(self, earlier: LibraryRow | None) -> str:
+        return (earlier.embedder if earlier and self.embedder is None else self.embedder) or DEFAULT_EMBEDDER
+
+    def notes(self, earlier: LibraryRow | None) -> list[str]:
+        """What narrows the library though it was not asked for this time, and how to lift it."""
+        options, kept, lifts = self.source_options(earlier), [], []
+        for flag, given, globs in (
+            ("--include", self.include, options.include),
+            ("--exclude", self.exclude, options.exclude),
+        ):
+            if given is None and globs:
+                kept += [f"{flag} {shlex.quote(glob)}" for glob in globs]
+                lifts.append(f"{flag}=")
+        if self.follow is None and not options.follow:
+            kept.append("--no-follow")
+            lifts.append("--follow")
+        if not kept:
+            return []
+        return [f"Kept from the last add: {' '.join(kept)}. To clear that, add it with `{' '.join(lifts)}`."]
