@@ -10,8 +10,9 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
 from docshelf import settings
+from docshelf.reading.first_use import SourcePolicy
 from docshelf.reading.reader import Reader
-from docshelf.reading.snapshots import Snapshots, SourcePolicy
+from docshelf.reading.snapshots import Snapshots
 from docshelf.settings import DEFAULT_BUDGET
 from docshelf.store.chats import SavedChats
 from docshelf.store.libraries import LibraryRow
@@ -146,7 +147,7 @@ class Shelf:
 
     def dependencies(self) -> list[ProjectLibrary]:
         """The packages that the project in the working folder depends on: what `sync(create=True)` lists."""
-        from docshelf.project.versions import direct_dependencies
+        from docshelf.project.manifest_entries import direct_dependencies
 
         return direct_dependencies(Path.cwd())
 
@@ -181,7 +182,7 @@ class Shelf:
     def toc(self, library: str, page: str | None = None) -> list[Section]:
         """The sections of a library, or of one of its pages, in reading order."""
         with self._snapshots.reader(library) as reader:
-            return reader.catalog.toc(reader.scope[0], page)
+            return reader.toc(page)
 
     def section(self, ref: str, library: Libraries = None) -> Section:
         """The one section that a ref, a heading or the end of a heading path means."""

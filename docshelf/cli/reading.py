@@ -6,15 +6,18 @@ from collections.abc import Iterator, Sequence
 from docshelf.cli.notices import notify, tell_once
 from docshelf.cli.output import emit, emit_json, styled, warn
 from docshelf.cli.progress import display
+from docshelf.refs import Ref
 from docshelf.shelf import Shelf
 from docshelf.text import printable
-from docshelf.types import Section
+from docshelf.types import Passage, Section
 
 _TITLE_WIDTH = 48
 
 
 def toc(shelf: Shelf, args: Namespace) -> int:
     sections = shelf.toc(args.library)
+    if sections and (library := shelf.library(Ref.parse(sections[0].ref).label)).version:
+        warn(f"{library.label}: version {library.version}.")
     emit_json(sections) if args.json else emit("\n".join(toc_lines(sections)))
     return 0
 
@@ -31,6 +34,12 @@ def toc_lines(sections: Sequence[Section]) -> Iterator[str]:
 
 def show(shelf: Shelf, args: Namespace) -> int:
     passages = shelf.show(args.refs, args.library)
+    # On stderr, so that what is printed stays the page's own text.
+    for label, remarks in dict.fromkeys(
+        (Ref.parse(each.ref).label, ", ".join(_remarks(each))) for each in passages
+    ):
+        if remarks:
+            warn(f"{label}: {remarks}.")
     emit_json(passages) if args.json else emit("\n\n".join(each.text.rstrip("\n") for each in passages))
     return 0
 
@@ -45,10 +54,16 @@ def search(shelf: Shelf, args: Namespace) -> int:
     display.stop()
     for number, hit in enumerate(hits, 1):
         title = f"{number}. {' > '.join(hit.headings) or hit.page}"
-        print(styled(title, "bold"), styled(f"(score {hit.score:.2f}{', stale' * hit.stale})", "dim"))
+        print(
+            styled(title, "bold"), styled(f"({', '.join([f'score {hit.score:.2f}', *_remarks(hit)])})", "dim")
+        )
         print(styled(f"{hit.ref}\n{hit.url}", "dim"))
         print(f"\n{printable(hit.text)}\n")
     return 0
+
+
+def _remarks(passage: Passage) -> list[str]:
+    return [f"version {passage.version}"] * bool(passage.version) + ["stale"] * passage.stale
 
 
 def context(shelf: Shelf, args: Namespace) -> int:

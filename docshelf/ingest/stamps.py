@@ -1,12 +1,12 @@
 """Stamps: what a stored page remembers of its origin, so that a change shows without reading it again."""
 
 import json
-import os
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any, TypedDict, cast
 
 from docshelf import __version__
+from docshelf.file_status import status as status
 
 
 class Fetched(TypedDict):
@@ -46,14 +46,6 @@ def digest(data: bytes | None) -> str:
     from hashlib import sha256
 
     return "" if data is None else sha256(data).hexdigest()[:24]
-
-
-def status(path: str) -> str:
-    try:
-        found = os.stat(path)  # noqa: PTH116 (runs for every file of a folder, and pathlib doubles its cost)
-    except (OSError, ValueError):
-        return ""
-    return f"{found.st_size} {found.st_mtime_ns} {found.st_ctime_ns}"
 
 
 def edited(stamp: str) -> bool:

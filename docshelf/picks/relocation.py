@@ -4,13 +4,11 @@ Its heading is trusted while the text under it is still related. Otherwise its t
 """
 
 import re
-from collections.abc import Iterator
-from dataclasses import dataclass
-from functools import cached_property
 from heapq import nlargest
 from posixpath import basename
+from typing import NamedTuple
 
-from docshelf.picks.signature import Signature, Wording, make_signature, name_hashes
+from docshelf.picks.signature import Signature, Wording, make_signature, title_hash, trail_hash
 from docshelf.refs import Ref
 from docshelf.store.catalog import Catalog
 from docshelf.store.libraries import LibraryRow
@@ -25,26 +23,26 @@ _MARGIN = 10  # over the rival, which was there all along and so cannot be the p
 
 _TELLING_PAIRS = 12  # a shorter text resembles others by chance
 _PAGES_READ = 12
+_SECTIONS_READ = 60
 _ONLY_CODE = re.compile(r"\s*(```|~~~).*\1\s*", re.DOTALL)
 
 
-@dataclass
-class _StoredSection:
+class _StoredSection(NamedTuple):
     ref: Ref
     node: Node
     text: str  # without its heading
 
-    @cached_property
+    @property
     def wording(self) -> Wording:
         return Wording.of(self.text)
 
-    @cached_property
+    @property
     def title(self) -> int:
-        return name_hashes(self.node.headings)[0]
+        return title_hash(self.node.headings)
 
-    @cached_property
+    @property
     def trail(self) -> int:
-        return name_hashes(self.node.headings)[1]
+        return trail_hash(self.node.headings)
 
     def overlaps(self, other: "_StoredSection") -> bool:
         same_page = self.ref.path == other.ref.path
@@ -65,7 +63,7 @@ class SectionFinder:
         own = next(section for section in page if section.ref == ref)
         signature = make_signature(own.text, own.node.headings, [section.node.headings for section in page])
         rival = twin = 0
-        for other in (*page, *self._on_likely_pages(ref, signature)):
+        for other in self._likeliest(ref, signature, page):
             if not other.overlaps(own):
                 likeness = signature.likeness(other.wording)
                 rival = max(rival, likeness)
@@ -85,7 +83,7 @@ class SectionFinder:
             return ref
 
         by_text = max(
-            (each for each in (*page, *self._on_likely_pages(ref, saved)) if _has_its_text(saved, ref, each)),
+            (each for each in self._likeliest(ref, saved, page) if _has_its_text(saved, ref, each)),
             key=lambda each: (
                 saved.likeness(each.wording),
                 each.trail == saved.trail,
@@ -109,14 +107,20 @@ class SectionFinder:
             (each for each in self._store.paths(self._library) if each.rpartition(".")[0] == stem), path
         )
 
-    def _on_likely_pages(self, ref: Ref, saved: Signature) -> Iterator[_StoredSection]:
-        """The other pages that hold most of the signature's phrases."""
+    def _likeliest(self, ref: Ref, saved: Signature, page: list[_StoredSection]) -> list[_StoredSection]:
+        """The sections worth comparing word by word: those with its name or most of its phrases."""
         held = self._store.pages_holding(self._library, saved.clues)
-        for path in nlargest(
-            _PAGES_READ, held, lambda each: (held[each], basename(each) == basename(ref.path))
-        ):
-            if path != ref.path:
-                yield from self._on_page(ref._replace(path=path))
+        paths = nlargest(_PAGES_READ, held, lambda each: (held[each], basename(each) == basename(ref.path)))
+        elsewhere = [
+            each for path in paths if path != ref.path for each in self._on_page(ref._replace(path=path))
+        ]
+        sections = [*page, *elsewhere]
+        signs = [
+            (each.trail == saved.trail) + sum(map(each.text.__contains__, saved.clues)) for each in sections
+        ]
+        # Ties go to the shorter: a parent holds all its children's phrases.
+        chosen = nlargest(_SECTIONS_READ, range(len(sections)), lambda n: (signs[n], -len(sections[n].text)))
+        return [sections[n] for n in sorted(chosen)]
 
     def _on_page(self, ref: Ref) -> list[_StoredSection]:
         if not (page := self._store.page(self._library, ref.path)):
@@ -126,7 +130,7 @@ class SectionFinder:
             return [_StoredSection(ref, Node("", (), 0, len(lines), 0), page.text)]
         return [
             _StoredSection(
-                ref._replace(anchor=node.anchor), node, "\n".join(lines[node.start + 1 : node.end])
+                Ref(ref.label, ref.path, node.anchor), node, "\n".join(lines[node.start + 1 : node.end])
             )
             for *_, node in self._store.sections(self._library, ref.path)
             if node.anchor

@@ -73,15 +73,19 @@ class Signature(NamedTuple):
         return cls._make([*head, sample, tuple(clues[: _CLUES + 1])]) if len(sample) <= head[1] else None
 
 
-def name_hashes(headings: tuple[str, ...]) -> tuple[int, int]:
-    """Of its title, in any case as in an anchor, and of its path as written: `Group` is not `group`."""
-    return crc32(heading_key("".join(headings[-1:])).encode()), crc32("\n".join(headings).encode())
+def title_hash(headings: tuple[str, ...]) -> int:
+    """In any letter case, as in an anchor."""
+    return crc32(heading_key(headings[-1]).encode()) if headings else 0
+
+
+def trail_hash(headings: tuple[str, ...]) -> int:
+    """As written: `Group` is not `group`."""
+    return crc32("\n".join(headings).encode())
 
 
 def make_signature(text: str, headings: tuple[str, ...], on_page: list[tuple[str, ...]]) -> Signature:
     """`on_page` holds the headings of every section of its page. The caller fills in the rival and twin."""
-    wording, (title, trail) = Wording.of(text), name_hashes(headings)
-    titles, trails = zip(*map(name_hashes, on_page or [headings]), strict=True)
+    wording, title = Wording.of(text), title_hash(headings)
     phrases = _PHRASE.findall(text)
     step = -(-len(phrases) // _CLUES) or 1
     # The longest phrase of each part: long ones are rare, and one edit cannot reach them all.
@@ -90,9 +94,9 @@ def make_signature(text: str, headings: tuple[str, ...], on_page: list[tuple[str
         wording.digest,
         len(wording.pairs),
         title,
-        trail,
-        titles.count(title),
-        trails.count(trail),
+        trail_hash(headings),
+        list(map(title_hash, on_page)).count(title),
+        on_page.count(headings),
         0,
         0,
         tuple(nsmallest(_SAMPLE, wording.pairs)),

@@ -4,9 +4,11 @@ import os
 import re
 import sys
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from docshelf.file_status import status
 from docshelf.project.tool_files import read_json
 from docshelf.specs import python_name
 
@@ -52,21 +54,27 @@ def find_environment(start: Path | None = None) -> Path | None:
         os.environ.get("CONDA_PREFIX", "") if not active else "",
         active,
     ]
-    return next((Path(found) for found in candidates if found and _site_packages(Path(found))), None)
+    return next((Path(found) for found in candidates if found and site_packages(Path(found))), None)
 
 
-def _site_packages(environment: Path) -> list[Path]:
+def site_packages(environment: Path) -> list[Path]:
     return [folder for pattern in _SITE_PACKAGES for folder in sorted(environment.glob(pattern))]
 
 
 def python_package(name: str, environment: Path | None) -> tuple[Path, str] | None:
     """The metadata folder and version of a distribution in an environment."""
     wanted = python_name(name)
-    for folder in _site_packages(environment) if environment else []:
-        for info in folder.glob("*-info"):
-            if (found := _INFO.fullmatch(info.name)) and python_name(found[1]) == wanted:
-                return info.absolute(), found[2]
+    for folder in site_packages(environment) if environment else []:
+        if found := _distributions(folder, status(str(folder))).get(wanted):
+            return folder.absolute() / found[0], found[2]
     return None
+
+
+@lru_cache(4)
+def _distributions(folder: Path, status: str) -> dict[str, re.Match[str]]:
+    """The folder's status is given so that a change to it is not answered from the cache."""
+    infos = filter(None, (_INFO.fullmatch(info.name) for info in folder.glob("*-info")))
+    return {python_name(info[1]): info for info in infos}
 
 
 def node_package(name: str, start: Path | None = None) -> NodePackage | None:

@@ -8,8 +8,10 @@ from typing import Annotated, Any, TypeVar
 import msgspec
 
 from docshelf.errors import SourceError
+from docshelf.project.dependencies import node_dependencies, python_dependencies
 from docshelf.project.manifest import edit_manifest, inside_project, read_manifest
-from docshelf.specs import is_path, parse_spec
+from docshelf.project.versions import node_version, python_version
+from docshelf.specs import Spec, is_path, package_name, parse_spec
 from docshelf.text import several
 from docshelf.types import PickSet, SourceOptions
 
@@ -93,3 +95,18 @@ def _library(manifest: Path, name: str, fields: _LibraryFields) -> ProjectLibrar
     return ProjectLibrary(
         str(spec), name, SourceOptions(several(fields.include), several(fields.exclude), fields.follow)
     )
+
+
+def direct_dependencies(root: Path) -> list[ProjectLibrary]:
+    """The packages that the project depends on, at their installed or locked versions if it has those."""
+    specs = [
+        Spec("pypi", name, python_version(name, root) or pin)
+        for name, pin in python_dependencies(root).items()
+    ]
+    specs += [Spec("npm", name, node_version(name, root) or "") for name in node_dependencies(root)]
+    entries: dict[str, ProjectLibrary] = {}
+    for spec in specs:
+        name = package_name(spec.target)
+        name = f"{name}-{spec.kind}" if name in entries else name
+        entries[name] = ProjectLibrary(str(spec), name)
+    return list(entries.values())

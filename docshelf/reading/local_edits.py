@@ -8,6 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from docshelf.file_status import status, unchanged
 from docshelf.ingest import stamps
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.storage import Storage
@@ -55,7 +56,7 @@ class LocalEdits:
             if self._events and self._events.read(timeout=0):
                 self._watched.clear()
             # The root is looked at each time, for no change is reported when a folder above it is replaced.
-            if (watched := self._watched.get(generation)) and stamps.status(watched[0]) == watched[1]:
+            if (watched := self._watched.get(generation)) and status(watched[0]) == watched[1]:
                 return False
             if (statuses := self._storage.generations.statuses(generation)) is None:  # a refresh makes them
                 with self._storage.reading() as store:
@@ -66,8 +67,8 @@ class LocalEdits:
             # A command that reads once would spend more on watching than it saves.
             is_watched = generation in self._asked and self._watch(statuses)
             self._asked.add(generation)
-            if list(map(stamps.status, statuses)) != list(statuses.values()):
-                return bool(stamps.status(root))
+            if not unchanged(statuses):
+                return bool(status(root))
             if is_watched:
                 self._watched[generation] = root, statuses[root]
             return False

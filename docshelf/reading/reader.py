@@ -1,6 +1,8 @@
 """Reading and searching one state of the shelf. Nothing here changes a library."""
 
 import logging
+import shlex
+import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from itertools import islice
@@ -12,6 +14,7 @@ from docshelf.refs import Ref
 from docshelf.retrieval.search import weights
 from docshelf.settings import DEFAULT_BUDGET, QUESTION_LENGTH
 from docshelf.store.catalog import Catalog
+from docshelf.store.libraries import LibraryRow
 from docshelf.store.vectors import VectorCache
 from docshelf.text import count_tokens, encodable, listing
 from docshelf.types import Context, ContextFormat, Hit, Mode, Passage, Section
@@ -46,23 +49,27 @@ class Reader:
         """The labels of the libraries that are searched."""
         return list(map(self.catalog.label, self.catalog.scope(self.labels)))
 
-    def toc(self) -> list[Section]:
-        return [section for label in self.scope for section in self.catalog.toc(label)]
+    def toc(self, page: str | None = None) -> list[Section]:
+        tables = [self.catalog.toc(label, page) for label in self.scope]
+        _tell(self.notes_on(table[0] for table in tables if table))
+        return [section for table in tables for section in table]
 
     def section(self, ref: str) -> Section:
         return self.catalog.section(ref, self.labels)
 
     def show(self, refs: Iterable[str]) -> list[Passage]:
-        return [self._marked(self.catalog.passage(ref, self.labels)) for ref in refs]
+        passages = self._passages(refs)
+        _tell(self.notes_on(passages))
+        return passages
 
     def search(self, question: str, limit: int = 10, mode: Mode = "hybrid") -> list[Hit]:
         if limit < 1:
             raise DocshelfError(f"The limit is {limit}. Ask for 1 hit or more.")
         if not (matches := self._match(question, mode, 2 * limit)):
             return []
-        for note in matches.notes:
-            logging.getLogger("docshelf").warning(note)
-        return list(map(self._marked, islice(matches.hits(), limit)))
+        hits = list(map(self._marked, islice(matches.hits(), min(limit, sys.maxsize))))
+        _tell([*matches.notes, *self.notes_on(hits)])
+        return hits
 
     def context(
         self,
@@ -77,16 +84,33 @@ class Reader:
         from docshelf.retrieval.context.budget import build_context
 
         self.catalog.scope(self.labels)  # an empty shelf is an error, not an empty context
-        picked = self.show(picks)
+        picked = self._passages(picks)
         covered = sum(count_tokens(each.text) for each in (*picked, *exclude))
         if not (
             matches := self._match(question or "", mode, max(0, budget + covered) // _SMALL_PASSAGE_TOKENS)
         ):
-            return build_context(picked, (), budget, format, exclude)
+            context = build_context(picked, (), budget, format, exclude)
+            return replace(context, notes=self.notes_on(context.passages))
         candidates = (each._replace(passage=self._marked(each.passage)) for each in matches.candidates())
         context = build_context(picked, candidates, budget, format, exclude)
         weak = not picked and matches.are_weak()
-        return replace(context, weak=weak, notes=(*matches.notes, *[_WEAK_NOTE] * weak))
+        return replace(
+            context, weak=weak, notes=(*matches.notes, *self.notes_on(context.passages), *[_WEAK_NOTE] * weak)
+        )
+
+    def notes_on(self, found: Iterable[Passage | Section]) -> tuple[str, ...]:
+        """Which of these are not of the version that the project uses, or not what their files now say."""
+        found = list(found)
+        labels = dict.fromkeys(Ref.parse(each.ref).label for each in found)
+        notes = [_version_note(self.catalog, self.catalog.library(label)) for label in labels]
+        if stale := list(
+            dict.fromkeys(each.page for each in found if isinstance(each, Passage) and each.stale)
+        ):
+            notes.append(f"Edited since it was stored, and so stale: {listing(stale)}.")
+        return tuple(filter(None, notes))
+
+    def _passages(self, refs: Iterable[str]) -> list[Passage]:
+        return [self._marked(self.catalog.passage(ref, self.labels)) for ref in refs]
 
     def _match(self, question: str, mode: Mode, wanted: int) -> "Matches | None":
         QUESTION_LENGTH.check(len(question), "The question")
@@ -96,7 +120,8 @@ class Reader:
             return None
         from docshelf.retrieval.search.matches import Matches
 
-        matches = Matches(encodable(question), self._indexes, mode, weights.SHORTLIST + wanted, self._cache)
+        depth = weights.SHORTLIST + min(wanted, sum(len(each.passages) for each in self._indexes.values()))
+        matches = Matches(encodable(question), self._indexes, mode, depth, self._cache)
         if matches.by_meaning:
             matches.notes += self._unembedded_notes()
         return matches
@@ -112,11 +137,10 @@ class Reader:
         if not pending:
             return []
         remaining = sum(estimate_missing(index, self._cache) for index in pending.values())
-        first = self.catalog.library(label := next(iter(pending)))
-        command = f"refresh {label}" if first.embed else f"add {first.source} --name {first.name}"
+        command = shlex.join(["docshelf", "embed", *(pending if len(pending) == 1 else ())])
         return [
             f"About {remaining:,} passages of {listing(list(pending))} are not embedded yet, "
-            f"so only keyword matches were weighed by meaning. `docshelf {command}` embeds them."
+            f"so only keyword matches were weighed by meaning. `{command}` embeds them."
         ]
 
     def _marked(self, passage: P) -> P:
@@ -126,3 +150,23 @@ class Reader:
             if library.id in self._outdated and edited(self.catalog.store.stamp(library, passage.page) or ""):
                 return replace(passage, stale=True)
         return passage
+
+
+def _version_note(catalog: Catalog, library: LibraryRow) -> str:
+    # A branch's docs have no number to compare.
+    if not library.version[:1].isdecimal():
+        return ""
+    used = catalog.in_use(library)
+    others = [
+        f"{where} {version}"
+        for where, version in [("docshelf.toml lists", used.listed), ("this project uses", used.had)]
+        if version and not library.holds(version)
+    ]
+    return (
+        f"These docs are of {library.name} {library.version}, but {' and '.join(others)}." if others else ""
+    )
+
+
+def _tell(notes: Iterable[str]) -> None:
+    for note in notes:
+        logging.getLogger("docshelf").warning(note)

@@ -1,28 +1,27 @@
-"""Getting ready for a read: adding its sources, refreshing edited files and mending damaged indexes."""
+"""Getting ready for a read: getting its libraries, refreshing edited files and mending damaged indexes."""
 
 import logging
-import os
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING
 
-from docshelf.errors import DamagedIndexError, DocshelfError, NotFoundError
+from docshelf.errors import DamagedIndexError, DocshelfError
 from docshelf.ingest.stamps import edited
+from docshelf.reading.first_use import FirstUse, SourcePolicy
 from docshelf.reading.local_edits import LocalEdits
 from docshelf.reading.reader import Reader
 from docshelf.refs import Ref
 from docshelf.store.catalog import Catalog
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.storage import Storage
-from docshelf.text import counted, encodable
+from docshelf.text import encodable
 from docshelf.types import Libraries, Progress
 
 if TYPE_CHECKING:
     from docshelf.retrieval.search.open_indexes import OpenIndexes
     from docshelf.update.updater import Updater
 
-SourcePolicy = bool | Literal["registry"] | None  # see Shelf
 _log = logging.getLogger("docshelf")
 
 
@@ -30,7 +29,8 @@ class Snapshots:
     def __init__(self, storage: Storage, progress: Progress, add_sources: SourcePolicy) -> None:
         self._storage = storage
         self._progress = progress
-        self._add_sources = add_sources
+        self._first_use = FirstUse(storage, lambda: self._updater, add_sources)
+        self.labels = self._first_use.labels
         self._edits = LocalEdits(storage)
 
     def close(self) -> None:
@@ -43,6 +43,8 @@ class Snapshots:
     ) -> Iterator[Reader]:
         """One state of the shelf, with these libraries and refs up to date. `search` opens their indexes."""
         labels = self.labels(library)
+        if search or not refs:
+            self._first_use.get_versions_in_use(labels, whole_shelf=search)
         outdated = self._bring_up_to_date(labels, refs, search)
         repaired: set[int | None] = set()
         while True:
@@ -55,41 +57,6 @@ class Snapshots:
                     yield Reader(catalog, labels, indexes, self._storage.vectors, outdated)
                     return
             self._repair(damage, repaired)
-
-    def labels(self, library: Libraries) -> list[str]:
-        """The libraries that names or sources stand for. A source that is not on the shelf is added."""
-        names = [library] if isinstance(library, str | os.PathLike) else library or ()
-        return [self._label(os.fspath(name), isinstance(name, os.PathLike)) for name in names]
-
-    def _label(self, name: str, is_path: bool) -> str:
-        with self._storage.catalog() as catalog:
-            if catalog.find(name):
-                return name
-            from docshelf.ingest.sources import canonical_spec
-            from docshelf.specs import is_registry_package
-
-            if not (spec := self._add_sources is not False and canonical_spec(name)):
-                return encodable(name)  # the catalog will say that it is unknown
-            if label := catalog.label_of_source(spec):
-                return label
-        # A string may be a stranger's text. A path object is the program's own choice.
-        is_trusted = self._add_sources is True or (is_path and self._add_sources is None)
-        if not is_trusted and not is_registry_package(name):
-            raise NotFoundError(
-                f"No library is called {name!r}, and only pypi: and npm: packages are added on first use. "
-                "Add any other source first, with `docshelf add SOURCE` or `Shelf.add`."
-            )
-        update = self._updater.add(name)
-        failed = [
-            f"Could not read {each.path}: {each.reason}" for each in update.problems if each.kind == "failed"
-        ]
-        for line in (
-            f"Added {update.library.label}: {counted(update.library.pages, 'page')}.",
-            *update.notes,
-            *failed,
-        ):
-            _log.warning(line)
-        return update.library.label
 
     def _bring_up_to_date(self, labels: Sequence[str], refs: Sequence[str], search: bool) -> set[int | None]:
         """Gives the ids of the libraries whose files may have changed, and that could not be refreshed."""
@@ -122,11 +89,17 @@ class Snapshots:
         """Each library gets one try. An index that no library owns was merely replaced while we looked."""
         for library in self._storage.libraries():
             if library.generation == damage.generation:
-                if library.id in repaired or not self._storage.database.writable:
+                if library.id in repaired:
                     raise damage
                 _log.warning("The index of %s is damaged or outdated. Rebuilding it.", library.name)
                 repaired.add(library.id)
-                self._updater.repair(library)
+                if self._storage.database.writable:
+                    self._updater.repair(library)
+                else:
+                    from docshelf.reading.stand_in_index import build_stand_in
+
+                    _log.warning("`docshelf check`, run by the shelf's owner, spares each reader that wait.")
+                    self._indexes.stand_ins[library.generation] = build_stand_in(self._storage, library)
 
     @cached_property
     def _indexes(self) -> "OpenIndexes":

@@ -7,14 +7,15 @@ import json
 import mmap
 import os
 import struct
-import zlib
 from collections.abc import Mapping
+from io import BufferedReader
 from math import prod
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from xxhash import xxh3_64
 
 from docshelf.store.database import disk_errors
 from docshelf.store.generations import damaged_index
@@ -22,10 +23,11 @@ from docshelf.store.generations import damaged_index
 Array = NDArray[Any]
 
 # Raise the number whenever passages, terms or vectors are made differently: old indexes are then rebuilt.
-_MAGIC = b"docshelf index 4"
-_HEAD = struct.Struct("<16sQII")  # magic, file size, checksum of the rest, size of the layout
+_MAGIC = b"docshelf index 5"
+_HEAD = struct.Struct("<16sQQI")  # magic, file size, checksum of the rest, size of the layout
 _ALIGNMENT = 64
-_READ_WHOLE = 4 * 1024 * 1024  # smaller files are read and checksummed; larger ones are mapped
+_READ_WHOLE = 4 * 1024 * 1024  # larger files are mapped, so that only what a search touches takes memory
+_BLOCK = 256 * 1024
 
 
 def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
@@ -34,35 +36,46 @@ def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
     with disk_errors(path):
         with draft.open("wb") as file:
             file.seek(_HEAD.size)
-            checksum = 0
+            checksum = xxh3_64()
             for part in (np.frombuffer(layout, np.uint8), *arrays.values()):
                 data = np.ascontiguousarray(part).ravel().view(np.uint8).data
                 for piece in (data, memoryview(bytes(-(file.tell() + len(data)) % _ALIGNMENT))):
                     file.write(piece)
-                    checksum = zlib.crc32(piece, checksum)
+                    checksum.update(piece)
             size = file.tell()
             file.seek(0)
-            file.write(_HEAD.pack(_MAGIC, size, checksum, len(layout)))
+            file.write(_HEAD.pack(_MAGIC, size, checksum.intdigest(), len(layout)))
             file.flush()
             os.fsync(file.fileno())
         draft.replace(path)
 
 
-def read_arrays(path: Path, *, verify: bool = False) -> dict[str, Array]:
+def read_arrays(path: Path) -> dict[str, Array]:
     with disk_errors(path):
         try:
             with path.open("rb") as file:
-                small = os.fstat(file.fileno()).st_size <= _READ_WHOLE
-                data = file.read() if small else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
-            return _unpack(memoryview(data), verify or small)
-        except (FileNotFoundError, ValueError, TypeError, struct.error) as error:
+                magic, size, expected, layout_size = _HEAD.unpack(file.read(_HEAD.size))
+                if magic != _MAGIC or size != os.fstat(file.fileno()).st_size or _checksum(file) != expected:
+                    raise damaged_index(path)
+                file.seek(0)
+                data = (
+                    file.read()
+                    if size <= _READ_WHOLE
+                    else mmap.mmap(file.fileno(), 0, access=mmap.ACCESS_READ)
+                )
+            return _unpack(memoryview(data), layout_size)
+        except (FileNotFoundError, ValueError, struct.error) as error:
             raise damaged_index(path) from error
 
 
-def _unpack(data: memoryview, verify: bool) -> dict[str, Array]:
-    magic, size, checksum, layout_size = _HEAD.unpack_from(data)
-    if magic != _MAGIC or size != len(data) or (verify and zlib.crc32(data[_HEAD.size :]) != checksum):
-        raise ValueError("the header does not match the file")
+def _checksum(file: BufferedReader) -> int:
+    checksum, block = xxh3_64(), memoryview(bytearray(_BLOCK))
+    while size := file.readinto(block):
+        checksum.update(block[:size])
+    return checksum.intdigest()
+
+
+def _unpack(data: memoryview, layout_size: int) -> dict[str, Array]:
     arrays, offset = {}, _HEAD.size + layout_size
     for name, dtype, shape in json.loads(bytes(data[_HEAD.size : offset])):
         offset += -offset % _ALIGNMENT

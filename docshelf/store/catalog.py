@@ -2,13 +2,20 @@
 
 import re
 from collections.abc import Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING
 
 from docshelf.errors import NotFoundError
 from docshelf.refs import Ref, section_url
 from docshelf.store.generations import Generations
-from docshelf.store.libraries import LibraryRow, LibraryTables, SectionRow
+from docshelf.store.libraries import LibraryRow, LibraryTables, SectionRow, version_order
 from docshelf.text import count_tokens, encodable, folded, heading_key, listing
 from docshelf.types import Library, Node, Page, Passage, Section
+
+if TYPE_CHECKING:
+    from docshelf.project.in_use import Project, VersionInUse
+
+_PACKAGE = re.compile(r"(@?[^@=]+)(?:(?:@|==)(.+))?")
 
 
 class Catalog:
@@ -26,6 +33,9 @@ class Catalog:
         current = self._current_of(library.name.casefold())
         return library.name if current.id == library.id else f"{library.name}@{library.version}"
 
+    def in_use(self, library: LibraryRow) -> "VersionInUse":
+        return self._project.version_of(library.name, library.family)
+
     def labelled(self) -> dict[str, LibraryRow]:
         return {self.label(library): library for library in self.libraries}
 
@@ -37,27 +47,39 @@ class Catalog:
 
     def find(self, label: str) -> LibraryRow | None:
         name, at, version = label.casefold().partition("@")
-        if name not in self._versions:
-            return None
         if not at:
-            return self._current_of(name)
-        return next((row for row in self._versions[name] if row.version.casefold() == version), None)
+            return self._current_of(name) if name in self._versions else None
+        return next((row for row in self._versions.get(name, ()) if row.version.casefold() == version), None)
+
+    def label_of_package(self, text: str) -> str:
+        """A package's label from any spelling that its registry takes: @scope/name@1.0, Some_Name==1.0."""
+        found = _PACKAGE.fullmatch(text.strip())
+        name, version = found.groups("") if found else ("", "")
+        rows = (row for row in self.libraries if row.package and _spelling(row.package) == _spelling(name))
+        return next((f"{row.name}@{version}".removesuffix("@") for row in rows), "")
 
     def label_of_source(self, spec: str) -> str | None:
-        """The library that came from this source, or that holds the very version which it pins."""
+        """The library that came from this source, or that holds the very version which it pins.
+
+        The label has the version, so that it means that one whatever the project uses.
+        """
         exact = [row for row in self.libraries if row.source == spec]
-        pinned = [
-            row
-            for row in self.libraries
-            if spec in (f"{row.family}=={row.version}", f"{row.family}@{row.version}")
-        ]
+        pinned = [row for row in self.libraries if spec == row.source_of(row.version)]
         shared = [row for row in self.libraries if row.other_source == spec]
-        return next(map(self.label, exact or pinned or shared), None)
+        labels = (
+            f"{row.name}@{row.version}" if row.version else row.name for row in exact or pinned or shared
+        )
+        return next(labels, None)
 
     def library(self, label: str) -> LibraryRow:
-        if library := self.find(label):
+        if library := self.find(label) or self.find(self.label_of_package(label)):
             return library
-        known = f"It holds {listing([self.label(row) for row in self.libraries])}. " if self.libraries else ""
+        from difflib import get_close_matches
+
+        labels = {each.casefold(): each for each in self.labelled()}
+        close = [labels[each] for each in get_close_matches(label[:200].casefold(), labels, cutoff=0.7)]
+        known = f"It holds {listing(list(labels.values()))}. " * bool(labels)
+        known = f"Perhaps you meant {' or '.join(close)}. " if close else known
         raise NotFoundError(
             f"No library, file or folder is called {label!r} on this shelf. {known}"
             "Add one with `docshelf add SOURCE`."
@@ -110,8 +132,22 @@ class Catalog:
 
     def _current_of(self, name: str) -> LibraryRow:
         if name not in self._current:
-            self._current[name] = _current_version(self._versions[name])
+            self._current[name] = self._choose_version(self._versions[name])
         return self._current[name]
+
+    def _choose_version(self, versions: list[LibraryRow]) -> LibraryRow:
+        """The version in use, else the newest. An unversioned library has no other name, so it keeps it."""
+        if len(versions) == 1 or not versions[0].version:
+            return versions[0]
+        return max(
+            versions, key=lambda row: (row.holds(self.in_use(row).wanted), version_order(row.version), row.id)
+        )
+
+    @cached_property
+    def _project(self) -> "Project":
+        from docshelf.project.in_use import current_project
+
+        return current_project()
 
     def _resolve(self, text: str, labels: Sequence[str]) -> SectionRow:
         """The text may be a ref, a heading path, or a ref without its library."""
@@ -167,7 +203,7 @@ class Catalog:
         parts = key.split(" > ")[-20:]
         titles = [" > ".join(parts[start:]) for start in range(len(parts))]
         ids = {library.id for library in scope}
-        return [
+        rows = [
             row
             for row in self.store.sections_titled(titles)
             if row.library in ids
@@ -175,6 +211,9 @@ class Catalog:
                 key == heading_key(" > ".join(row.node.headings[n:])) for n in range(len(row.node.headings))
             )
         ]
+        # The method `group_by` is not the module `Group_By`.
+        as_written = " ".join(text.replace("`", "").split())
+        return [row for row in rows if as_written.endswith(row.node.headings[-1])] or rows
 
 
 def _section(label: str, row: SectionRow) -> Section:
@@ -183,24 +222,9 @@ def _section(label: str, row: SectionRow) -> Section:
     return Section(ref, path, node.headings, node.tokens, section_url(url, node.anchor))
 
 
+def _spelling(package: str) -> str:
+    return re.sub(r"[-_.]+", "-", package).lower()
+
+
 def _whole(page: Page) -> Node:
     return Node("", (), 0, page.text.count("\n") + 1, count_tokens(page.text))
-
-
-def _current_version(versions: list[LibraryRow]) -> LibraryRow:
-    """The version in use, else the newest. An unversioned library has no other name, so it keeps it."""
-    if len(versions) == 1 or not versions[0].version:
-        return versions[0]
-    from packaging.version import InvalidVersion, Version
-
-    from docshelf.project.versions import project_version
-
-    def age(library: LibraryRow) -> tuple[bool, Version, int]:
-        try:
-            version = Version(library.version)
-        except InvalidVersion:
-            version = Version("0")
-        return library.version == in_use, version, library.id or 0
-
-    in_use = project_version(versions[0].name)
-    return max(versions, key=age)

@@ -1,12 +1,14 @@
 """One versioned SQLite file, shared by threads and processes."""
 
 import os
+import re
 import sqlite3
 from collections.abc import Iterator, Sequence
-from contextlib import closing, contextmanager, suppress
-from pathlib import Path
+from contextlib import ExitStack, closing, contextmanager, suppress
+from pathlib import Path, PurePath
 
 from docshelf.errors import StoreError
+from docshelf.store.sharing import folder_lock, keep_private
 
 _APPLICATION_ID = 0x44534846  # "DSHF"
 _BUSY_SECONDS = 600  # the largest libraries commit in seconds, so a writer's turn always comes
@@ -15,7 +17,7 @@ _LOG_BYTES = (
 )  # or a server's open connection would keep the log as large as the largest commit
 # A plain error means that a table or column is missing, since the statements are fixed.
 _DAMAGED = (sqlite3.SQLITE_CORRUPT, sqlite3.SQLITE_NOTADB, sqlite3.SQLITE_ERROR)
-_NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_CANTOPEN)
+_NO_ROOM = (sqlite3.SQLITE_IOERR, sqlite3.SQLITE_FULL, sqlite3.SQLITE_CANTOPEN, sqlite3.SQLITE_READONLY)
 
 _Identity = tuple[int, int]  # a file's device and inode
 
@@ -25,8 +27,12 @@ class DamagedDatabaseError(StoreError):
 
 
 class Database:
-    def __init__(self, path: Path, migrations: Sequence[Sequence[str]], remedy: str) -> None:
-        """`migrations[n]` takes format n to n + 1. `remedy` is the next step when the file is damaged."""
+    def __init__(self, path: Path, migrations: Sequence[Sequence[str]], remedy: str, gate: Path) -> None:
+        """`migrations[n]` takes format n to n + 1. `remedy` is the next step when the file is damaged.
+
+        `gate` is a folder, not shared with another database, that readers lock when SQLite cannot lock.
+        """
+        self._gate = gate
         self.path = path
         self._migrations = migrations
         self._remedy = remedy
@@ -62,6 +68,9 @@ class Database:
                 with disk_errors(self.path):
                     self._create()
             with self._connection(write=True) as connection:
+                # The log is there now, so later readers go through it. Those from before must finish first.
+                with folder_lock(self._gate, exclusive=True):
+                    pass
                 connection.execute("BEGIN IMMEDIATE")
                 yield connection
                 connection.execute("COMMIT")
@@ -91,20 +100,23 @@ class Database:
     @contextmanager
     def _connection(self, *, write: bool) -> Iterator[sqlite3.Connection]:
         identity = self._identity()
-        connection, reusable = self._connect(identity, write)
-        try:
-            yield connection
-        except BaseException:
-            # Not reused: a cursor that the traceback holds would pin its snapshot.
-            with closing(connection), suppress(sqlite3.Error):
-                connection.rollback()
-            raise
+        with ExitStack() as locks:
+            connection, reusable = self._connect(identity, write, locks)
+            try:
+                yield connection
+            except BaseException:
+                # Not reused: a cursor that the traceback holds would pin its snapshot.
+                with closing(connection), suppress(sqlite3.Error):
+                    connection.rollback()
+                raise
         if identity and reusable:
             self._idle.append((connection, identity))
         else:
             connection.close()
 
-    def _connect(self, identity: _Identity | None, write: bool) -> tuple[sqlite3.Connection, bool]:
+    def _connect(
+        self, identity: _Identity | None, write: bool, locks: ExitStack
+    ) -> tuple[sqlite3.Connection, bool]:
         """A connection, and whether it will see later commits."""
         with suppress(IndexError):
             while True:
@@ -116,14 +128,23 @@ class Database:
             connection = sqlite3.connect(":memory:", isolation_level=None)
             self._migrate(connection)
             return connection, False
-        # SQLite cannot make its log on a read-only or full disk. If nothing is logged, none is needed.
-        if self.writable or self._log().exists():
-            try:
-                return self._open("mode=rw"), True
-            except sqlite3.OperationalError as error:
-                if write or _code(error) not in _NO_ROOM or self._has_logged():
-                    raise
+        if self.writable and (logged := self._open_with_log(write)):
+            return logged, True
+        # SQLite cannot make its log on a read-only or full disk. If nothing is logged, none is needed,
+        # so long as no writer starts meanwhile.
+        locks.enter_context(folder_lock(self._gate, exclusive=False))
+        if self._log().exists() and (logged := self._open_with_log(write)):
+            locks.close()
+            return logged, True
         return self._open("immutable=1"), False
+
+    def _open_with_log(self, write: bool) -> sqlite3.Connection | None:
+        try:
+            return self._open("mode=rw")
+        except sqlite3.OperationalError as error:
+            if write or _code(error) not in _NO_ROOM or self._has_logged():
+                raise
+            return None
 
     def _log(self) -> Path:
         return Path(f"{self.path}-wal")
@@ -135,7 +156,7 @@ class Database:
 
     def _open(self, mode: str) -> sqlite3.Connection:
         connection = sqlite3.connect(
-            f"{self.path.as_uri()}?{mode}",
+            f"{sqlite_uri(self.path)}?{mode}",
             uri=True,
             timeout=_BUSY_SECONDS,
             isolation_level=None,
@@ -175,7 +196,7 @@ class Database:
         """Build the file under another name, so that an empty or half-made one always means damage."""
         from filelock import FileLock
 
-        self.path.parent.mkdir(parents=True, exist_ok=True)
+        keep_private(self.path.parent)
         draft = self.path.with_suffix(".draft")
         with FileLock(self.path.with_suffix(".lock")):
             if self.path.exists():
@@ -183,6 +204,7 @@ class Database:
             # A log left by a deleted database would be replayed into the new one.
             for leftover in (*draft.parent.glob(f"{draft.name}*"), *draft.parent.glob(f"{self.path.name}-*")):
                 leftover.unlink()
+            draft.touch(0o600)  # its log and the like take their permissions from it
             with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
                 connection.execute("PRAGMA auto_vacuum = FULL")
                 self._migrate(connection)
@@ -202,6 +224,11 @@ class Database:
             if _code(error) in _DAMAGED:
                 raise self._damaged(str(error)) from error
             raise _unusable(self.path, error) from error
+
+
+def sqlite_uri(path: PurePath) -> str:
+    """SQLite refuses a URI that names a host, so a Windows share's server has to be part of the path."""
+    return re.sub(r"^file://(?=[^/])", "file:////", path.as_uri())
 
 
 def _code(error: sqlite3.Error) -> int:

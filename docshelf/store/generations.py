@@ -10,6 +10,7 @@ from pathlib import Path
 
 from docshelf.errors import DamagedIndexError
 from docshelf.store.database import disk_errors
+from docshelf.store.sharing import keep_private
 
 _SILENT_SECONDS = 2
 _END = "end"
@@ -78,8 +79,7 @@ class Generations:
 
         lock = FileLock(self._locks / owner)
         with disk_errors(self.folder):
-            self.folder.mkdir(parents=True, exist_ok=True)
-            self._locks.mkdir(exist_ok=True)
+            keep_private(self.folder.parent)
             with suppress(Timeout):
                 lock.acquire(timeout=_SILENT_SECONDS if patience is None else patience)
             if patience is None and not lock.is_locked:

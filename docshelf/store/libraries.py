@@ -3,11 +3,14 @@
 import json
 import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from docshelf.store.picks import PicksTable
 from docshelf.text import BYTES_PER_TOKEN, heading_key
 from docshelf.types import Node, Page, SourceOptions
+
+if TYPE_CHECKING:
+    from packaging.version import Version
 
 
 class LibraryRow(NamedTuple):
@@ -31,9 +34,40 @@ class LibraryRow(NamedTuple):
         return not self.family.startswith(("http:", "https:", "github:", "pypi:", "npm:"))
 
     @property
+    def package(self) -> str:
+        """Its name in its registry, if it is a package."""
+        kind, _, name = self.family.partition(":")
+        return name if kind in ("pypi", "npm", "installed") else ""
+
+    def source_of(self, version: str) -> str:
+        """The source that gives one version of it."""
+        if self.family.startswith("installed:"):
+            return self.family
+        return f"{self.family}{'==' if self.family.startswith('pypi:') else '@'}{version}"
+
+    def holds(self, version: str) -> bool:
+        """1.0 is 1.0.0, a build such as 1.0+cpu has the docs of 1.0, and npm's "18" is whatever it gave."""
+        if not version or version == self.version:
+            return bool(version)
+        asked_for = not self.family.startswith("installed:") and self.source_of(version) in (
+            self.source,
+            self.other_source,
+        )
+        return asked_for or version_order(version) == version_order(self.version) != version_order("")
+
+    @property
     def source_options(self) -> SourceOptions:
         include, exclude, follow, *_ = json.loads(self.options)
         return SourceOptions(tuple(include), tuple(exclude), follow)
+
+
+def version_order(version: str) -> "Version":
+    from packaging.version import InvalidVersion, Version
+
+    try:
+        return Version(version.partition("+")[0])
+    except InvalidVersion:
+        return Version("0")
 
 
 def encode_options(options: SourceOptions) -> str:

@@ -59,4 +59,4 @@ _MIGRATIONS = (_FORMAT_1,)
 
 def shelf_database(home: Path) -> Database:
     remedy = "Restore it from a backup, or move it aside and add your libraries again."
-    return Database(home / "shelf.db", _MIGRATIONS, remedy)
+    return Database(home / "shelf.db", _MIGRATIONS, remedy, gate=home)

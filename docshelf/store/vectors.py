@@ -12,7 +12,9 @@ _AMONG = "key IN (SELECT value FROM json_each(?))"
 
 class VectorCache:
     def __init__(self, home: Path) -> None:
-        self.database = Database(home / "vectors.db", [_FORMAT_1], "Replace it with `docshelf check`.")
+        self.database = Database(
+            home / "vectors.db", [_FORMAT_1], "Replace it with `docshelf check`.", gate=home / "indexes"
+        )
 
     def get(self, keys: list[int]) -> dict[int, bytes]:
         with self.database.reading() as connection:

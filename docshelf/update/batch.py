@@ -6,8 +6,12 @@ from pathlib import Path
 
 from docshelf.errors import DocshelfError, SourceError, StoreError
 from docshelf.project.manifest import MANIFEST, find_manifest
-from docshelf.project.manifest_entries import ProjectLibrary, listed_libraries, write_libraries
-from docshelf.project.versions import direct_dependencies
+from docshelf.project.manifest_entries import (
+    ProjectLibrary,
+    direct_dependencies,
+    listed_libraries,
+    write_libraries,
+)
 from docshelf.store.database import DamagedDatabaseError
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.storage import Storage

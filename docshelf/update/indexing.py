@@ -16,9 +16,9 @@ from docshelf.types import Progress
 def is_sound(storage: Storage, library: LibraryRow) -> bool:
     """Vectors that have yet to be written are no damage."""
     try:
-        PassageIndex(storage.generations, library.generation, verify=True)
+        PassageIndex(storage.generations, library.generation)
         if (vectors := storage.generations.vectors(library.generation)).exists():
-            read_arrays(vectors, verify=True)
+            read_arrays(vectors)
     except DamagedIndexError:
         return False
     return True
@@ -35,7 +35,7 @@ def write_keywords(
     pages: dict[str, IndexedPage] = {}
     if old and len(indexed) < len(paths):
         with suppress(DamagedIndexError):
-            index = PassageIndex(storage.generations, old.generation, verify=True)
+            index = PassageIndex(storage.generations, old.generation)
             pages = {page.path: page for page in index.pages()}
         with storage.reading() as store:
             lacking = (store.page(old, path) for path in paths if path not in pages and path not in indexed)

@@ -85,7 +85,7 @@ def test_a_client_drives_every_tool(address, shelf, server, tmp_path):
 
             found = await text_of(client, "search_docs", question="When can I open it?", library="pypi:glaze")
             assert "Added glaze" in found
-            assert "[glaze/docs/firing.md#cooling]\nLet the kiln cool overnight" in found
+            assert "[glaze/docs/firing.md#cooling] (version 1.2)\nLet the kiln cool overnight" in found
             requests = len(server.requests)
             again = await text_of(client, "search_docs", question="When can I open it?", library="pypi:glaze")
             assert "Added" not in again and len(server.requests) == requests
@@ -166,7 +166,7 @@ def test_a_long_embedding_follows_in_the_background(call, shelf, server, monkeyp
 
 def test_errors_say_what_to_try(call, tidewater):
     unknown = call("search_docs", error=True, question="retry", library="tidewatr")
-    assert "It holds tidewater" in unknown and "list_libraries" in unknown
+    assert "Perhaps you meant tidewater" in unknown and "list_libraries" in unknown
     wrong = call("read_sections", error=True, refs=["tidewater/guide/retries.md#backof"])
     assert "tidewater/guide/retries.md#backoff" in wrong and "get_toc" in wrong
     partly = call("read_sections", refs=["nothing like it", "Backoff"])

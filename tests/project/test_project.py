@@ -6,9 +6,14 @@ import pytest
 from docshelf.errors import SourceError
 from docshelf.ingest.sources import canonical_spec
 from docshelf.ingest.stamps import edited
+from docshelf.project.in_use import current_project
 from docshelf.project.manifest import find_manifest
-from docshelf.project.manifest_entries import ProjectLibrary, listed_libraries, write_libraries
-from docshelf.project.versions import direct_dependencies, project_version
+from docshelf.project.manifest_entries import (
+    ProjectLibrary,
+    direct_dependencies,
+    listed_libraries,
+    write_libraries,
+)
 from docshelf.types import SourceOptions
 from tests.conftest import write
 from tests.support.sources import documents, read
@@ -24,6 +29,10 @@ def install(environment, files, version="1.4"):
     write(environment, {"pyvenv.cfg": "", "secret.md": "hunter2"})
     write(environment / SITE, {**files, f"{info}/METADATA": metadata, f"{info}/RECORD": record})
     return environment / SITE / info
+
+
+def project_version(name):
+    return current_project().version_of(name, "github:acme/kiln").wanted or None
 
 
 def test_installed_reads_the_projects_environment_and_runs_nothing(project, monkeypatch):

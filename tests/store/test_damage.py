@@ -82,14 +82,6 @@ def test_a_damaged_index_is_rebuilt(shelf, hits, damage, suffix, mender):
     assert shelf.check() == [] and len(list(shelf.path.glob("indexes/*"))) == 3
 
 
-@pytest.mark.parametrize("damage", ["truncated", "altered"])
-def test_check_verifies_an_index_too_large_to_read_whole(shelf, hits, monkeypatch, damage):
-    monkeypatch.setattr("docshelf.store.arrays._READ_WHOLE", 0)
-    INDEX_DAMAGE[damage](*shelf.path.glob("indexes/*.keywords"))
-    assert shelf.check() == ["Rebuilt the index of tidewater."]
-    assert shelf.search(QUESTION) == hits
-
-
 def test_the_command_says_what_it_mended(shelf, cli):
     shutil.rmtree(shelf.path / "indexes")
     assert cli("check").stdout == "Rebuilt the index of tidewater.\nThe shelf is sound.\n"
@@ -161,3 +153,14 @@ def test_an_open_shelf_follows_its_folder_when_that_is_replaced(shelf, template)
     shutil.copytree(template[0], shelf.path)
     shelf.saved_chats.save("kept", "Kept", "{}")
     assert rows(shelf.path / "shelf.db", "SELECT id FROM chats") == [("kept",)]
+
+
+@pytest.mark.parametrize("file", ["keywords", "vectors"])
+@pytest.mark.parametrize("is_open", [False, True])
+def test_a_search_verifies_an_index_too_large_to_read_whole(shelf, hits, monkeypatch, caplog, file, is_open):
+    monkeypatch.setattr("docshelf.store.arrays._READ_WHOLE", 0)
+    shelf.close()
+    assert not is_open or shelf.search(QUESTION) == hits
+    INDEX_DAMAGE["altered"](*shelf.path.glob(f"indexes/*.{file}"))
+    assert shelf.search(QUESTION) == hits
+    assert "Rebuilding" in caplog.text

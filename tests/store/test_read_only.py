@@ -3,6 +3,7 @@ import os
 import shutil
 import subprocess
 import sys
+import threading
 
 import pytest
 
@@ -41,6 +42,7 @@ def reader(shelf, source):
         assert {shelf.path, *shelf.path.rglob("*")} == set(modes)
         return result
 
+    run.prefix = prefix
     return run
 
 
@@ -64,8 +66,44 @@ def test_a_change_is_refused(source, reader):
         assert "read-only" in line and "DOCSHELF_HOME" in line
 
 
-def test_a_damaged_index_gives_no_results(shelf, reader):
-    assert "sound" in reader("check").stdout
-    os.truncate(*shelf.path.glob("indexes/*.keywords"), 100)
-    result = reader("search", "kiln", status=1)
-    assert result.stdout == "" and "docshelf check" in result.stderr
+@pytest.mark.parametrize("start", [b"", b"docshelf index 4"], ids=["damaged", "of an earlier release"])
+def test_an_index_that_cannot_be_used_is_rebuilt_elsewhere(shelf, reader, tmp_path, monkeypatch, start):
+    expected = reader("search", "How hot?").stdout
+    for index in [*shelf.path.glob("indexes/*.keywords"), *shelf.path.glob("indexes/*.vectors")]:
+        index.write_bytes(start + index.read_bytes()[16:])
+    (temporary := tmp_path / "temporary").mkdir()
+    monkeypatch.setenv("TMPDIR", str(temporary))
+    result = reader("search", "How hot?")
+    assert result.stdout == expected and "docshelf check" in result.stderr
+    assert not list(temporary.iterdir())
+    shelf.check()
+    assert reader("search", "How hot?").stderr == ""
+
+
+SLOW_READER = """
+import sys
+from docshelf import Shelf
+
+def wait_once(step):
+    if step.done == 0:
+        print("reading", flush=True)
+        sys.stdin.readline()
+
+print(Shelf(progress=wait_once).eval(sys.argv[1]).scores[-1].recall[4000], flush=True)
+"""
+
+
+def test_a_reader_that_takes_no_sqlite_lock_is_not_overtaken_by_a_writer(shelf, source, reader, tmp_path):
+    questions = write(tmp_path, {"q.jsonl": '{"question": "How hot?", "refs": ["Firing"]}'}) / "q.jsonl"
+    shelf.path.chmod(0o500)
+    command = [*reader.prefix, sys.executable, "-c", SLOW_READER, questions]
+    with subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True) as process:
+        assert process.stdout.readline() == "reading\n"
+        shelf.path.chmod(0o700)
+        writer = threading.Thread(target=shelf.remove, args=["kiln"])
+        writer.start()
+        writer.join(0.5)
+        waited = writer.is_alive()
+        output, _ = process.communicate("\n")
+    writer.join()
+    assert waited and output == "1.0\n" and shelf.libraries() == []

@@ -130,19 +130,20 @@ def _choose(
 ) -> dict[tuple[str, int], Passage]:
     said = _Said([*picks, *sent])
     chosen: dict[tuple[str, int], Passage] = {}
+    earlier = list(picks)
     for passage, row, parts in candidates:
         if any(contains(pick, passage) for pick in picks) or not (new := said.new_parts(parts)):
             continue
-        number = len(picks) + len(chosen) + 1
         joins = (passage.ref, row - 1) in chosen or (passage.ref, row + 1) in chosen
-        shared_label = layout.size(number, replace(passage, text="")) - len(_JOINT) - 1 if joins else 0
+        shared_label = layout.size(replace(passage, text=""), earlier) - len(_JOINT) - 1 if joins else 0
         # While nothing is chosen, the start of the best passage is better than an empty context.
         for count in [len(new)] if chosen else range(len(new), 0, -1):
             trimmed = replace(passage, text="".join(new[:count]).lstrip("\n"))
-            cost = layout.size(number, trimmed) - shared_label
+            cost = layout.size(trimmed, earlier) - shared_label
             if cost <= room:
                 room -= cost
                 chosen[passage.ref, row] = trimmed
+                earlier.append(trimmed)
                 said.add([*new[:count], trimmed.text])
                 break
         else:

@@ -82,8 +82,8 @@ def _records(name: str, records: Iterable[object]) -> dict[str, Array]:
 
 
 class PassageIndex:
-    def __init__(self, files: Generations, generation: str, *, verify: bool = False) -> None:
-        self.arrays = arrays = read_arrays(files.keywords(generation), verify=verify)
+    def __init__(self, files: Generations, generation: str) -> None:
+        self.arrays = arrays = read_arrays(files.keywords(generation))
         self.keys = arrays["keys"]
         self.page_of = arrays["page_of"]
         self.section_of = arrays["section_of"]

@@ -27,6 +27,14 @@ _ASKS_FOR = {
     PROJECT: re.compile(r"contribut|pull request|licen[sc]e|conduct|maintainer|from source", re.IGNORECASE),
 }
 
+_RELEASE = re.compile(
+    r"(?<![\w.])v?(\d+\.\d+(?:\.?\w+){0,3}(?:-(?:alpha|beta|rc|next|canary)[.\d]*+)?)", re.IGNORECASE
+)
+_ABOUT_A_RELEASE = re.compile(
+    r"chang|releas|\b(?:new|fix\w*|added|removed|deprecated|breaking)\b", re.IGNORECASE
+)
+_QUOTES = "\"'`“”‘’„«»"
+
 _NAME = r"[A-Za-z_][\w.\-]*"
 _NAMED_HEADING = re.compile(rf"(?:[a-z]+ )?[-.@]{{0,2}}({_NAME})(?:$|\(|:| [<\[=A-Z]+\b)")
 _NAMED_LINE = re.compile(
@@ -58,18 +66,36 @@ def prose_share(chunk: Chunk) -> float:
 
 
 def defined_names(chunk: Chunk, opens_section: bool) -> Iterator[tuple[str, float]]:
-    """The names that a passage is the definition of, and how surely: its heading's, then its list items'."""
+    """The names that a passage is the definition of, and how surely.
+
+    They are its heading's, the number of the release whose notes it is in, and its list items'.
+    """
     if opens_section and chunk.headings and (named := _NAMED_HEADING.match(chunk.headings[-1])):
         parts = _plain(named[1]).split(".")[-8:]
         # People leave out the module, and sometimes the class.
         yield from ((".".join(parts[n:]), 1.0 if n < 2 else 0.8) for n in range(len(parts)))
+    for title in chunk.headings:
+        if (_VERSION_HEADING.match(title) or _CHANGELOG_PATH.search(title)) and (
+            release := _RELEASE.search(title)
+        ):
+            yield release[1].lower(), 1.0
     for part in chunk.parts:
         if "```" not in part:
             yield from ((_plain(name), 0.6) for name in _NAMED_LINE.findall(part))
 
 
 def asked_names(question: str) -> tuple[list[str], bool]:
-    """The identifiers in a question, and whether one of them is all of it."""
+    """The identifiers in a question, and whether it is after nothing but their definitions."""
+    releases = [
+        release[1].lower()
+        for release in _RELEASE.finditer(question)
+        if release[0] == question.strip(" ?")
+        or (release.start() and question[release.start() - 1] in _QUOTES)
+    ]
+    if releases := releases or (
+        _RELEASE.findall(question.lower()) if _ABOUT_A_RELEASE.search(question) else []
+    ):
+        return releases, True
     if single := _SINGLE_NAME.fullmatch(question):
         return [_plain(single[1])], True
     return list({_plain(name) for name in _IDENTIFIER.findall(question)}), False

@@ -18,6 +18,11 @@ _RUN = re.compile(rf"[{_UNSPACED}]+")
 _WORD = re.compile(r"\w+(?:[.\-]\w+)*")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
+# Letters that keep their mark when decomposed, or whose capital is another letter's.
+_PLAIN = str.maketrans(
+    {"ı": "i", "ß": "ss", "ẞ": "SS", "ł": "l", "Ł": "L", "ø": "o", "Ø": "O", "đ": "d", "Đ": "D", "ς": "σ"}
+)
+_MARKED = re.compile(f"[{''.join(map(chr, _PLAIN))}]")
 _LONGEST = 80
 _local = threading.local()  # a stemmer must not be shared between threads
 
@@ -30,7 +35,7 @@ def words(text: str) -> list[str]:
     """Words and whole identifiers. Scripts without spaces give their characters and pairs of them."""
     if not text.isascii():
         text = unicodedata.normalize("NFC", _ACCENT.sub("", unicodedata.normalize("NFKD", text)))
-        text = _RUN.sub(_pairs, text)
+        text = _RUN.sub(_pairs, _MARKED.sub(lambda letter: letter[0].translate(_PLAIN), text))
     return _WORD.findall(text)
 
 
@@ -49,9 +54,9 @@ def stems(lower_case_words: list[str]) -> list[str]:
 def terms(word: str) -> tuple[str, ...]:
     """The stems of a word's parts, and an identifier's whole self: Client.max_retries has five terms."""
     if len(word) > _LONGEST:
-        return (word.lower(),)
-    parts = [part.lower() for part in _PART.findall(word)]
-    names = [re.sub(r"[_\-]", "", name).lower() for name in word.split(".")]
+        return (word.casefold(),)
+    parts = [part.casefold() for part in _PART.findall(word)]
+    names = [re.sub(r"[_\-]", "", name).casefold() for name in word.split(".")]
     whole = [".".join(names)] if len(names) > 1 else []
     return tuple(dict.fromkeys(stems([*parts, *filter(None, names)]) + whole))
 

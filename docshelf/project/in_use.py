@@ -1,0 +1,107 @@
+"""Which version of a library the project in the working folder uses. Every read of a package's docs asks."""
+
+import os
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+from typing import NamedTuple
+
+from docshelf.errors import DocshelfError
+from docshelf.file_status import status, unchanged
+from docshelf.project.dependencies import node_dependencies
+from docshelf.project.environment import find_environment, project_folders, site_packages
+from docshelf.project.lock_files import LOCK_FILES
+from docshelf.project.manifest import MANIFEST, find_manifest
+from docshelf.project.versions import node_version, python_version
+from docshelf.specs import Spec, package_name, parse_spec
+
+_SETTINGS = ("VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT")
+_FILES = (
+    MANIFEST,
+    "pyproject.toml",
+    "requirements.txt",
+    "package.json",
+    "node_modules",
+    ".venv",
+    "venv",
+    "env",
+)
+
+
+class VersionInUse(NamedTuple):
+    """Each is empty if the project does not say."""
+
+    listed: str  # in docshelf.toml
+    had: str  # installed, locked or pinned
+    is_listed: bool = False  # with or without a version
+
+    @property
+    def wanted(self) -> str:
+        return self.listed or self.had
+
+
+class Project:
+    """Remembers its answers, which hold for as long as `statuses` do."""
+
+    def __init__(self) -> None:
+        self._folders = list(project_folders())
+        self._versions: dict[tuple[str, str], VersionInUse] = {}
+        self.statuses: dict[str, str] = {}
+        for folder in self._folders:
+            self._watch(folder / name for name in {*_FILES, *LOCK_FILES})
+            if self.statuses[str(folder / "requirements.txt")]:  # it may include others
+                self._watch([*folder.glob("*.txt"), *folder.glob("requirements/*")])
+        self._watch(site_packages(environment) if (environment := find_environment()) else ())
+
+    def version_of(self, name: str, family: str) -> VersionInUse:
+        """Of the library with that name and that family of sources."""
+        if (name, family) not in self._versions:
+            listed = self._listed.get(name.lower())
+            version = listed.version_label if listed and listed.version_label[:1].isdecimal() else ""
+            package = listed.family if listed and listed.kind in ("pypi", "npm", "installed") else family
+            self._versions[name, family] = VersionInUse(version, self._had(name, package) or "", bool(listed))
+        return self._versions[name, family]
+
+    def _had(self, name: str, family: str) -> str | None:
+        """A repository's docs go by their name. A package's never take the version of another registry's."""
+        kind, _, package = family.partition(":")
+        if kind not in ("pypi", "npm", "installed"):
+            listed = (each for folder in self._folders for each in node_dependencies(folder))
+            package = next((each for each in listed if package_name(each) == name), name)
+        if kind != "npm" and not package.startswith("@") and (found := python_version(package)):
+            return found
+        if kind == "pypi":
+            return None
+        modules = [
+            each / "node_modules" for each in self._folders if self.statuses[str(each / "node_modules")]
+        ]
+        self._watch(folder / package / "package.json" for folder in modules)
+        return node_version(package)
+
+    def _watch(self, paths: Iterable[Path]) -> None:
+        # Replaced, never changed in place: other threads may be reading it.
+        self.statuses = {path: status(path) for path in map(str, paths)} | self.statuses
+
+    @cached_property
+    def _listed(self) -> dict[str, Spec]:
+        if manifest := find_manifest():
+            from docshelf.project.manifest_entries import listed_libraries
+
+            with suppress(DocshelfError):  # `sync` reports it; a search goes on
+                return {each.name.lower(): parse_spec(each.source) for each in listed_libraries(manifest)}
+        return {}
+
+
+_latest: dict[tuple[str | None, ...], Project] = {}
+
+
+def current_project() -> Project:
+    try:
+        key = (os.getcwd(), *map(os.environ.get, _SETTINGS))  # noqa: PTH109
+    except OSError:  # the working folder has been deleted
+        key = ()
+    if not (project := _latest.get(key)) or not unchanged(project.statuses):
+        _latest.clear()
+        project = _latest[key] = Project()
+    return project

@@ -1,0 +1,122 @@
+"""What a read adds for itself: a source that it names, and the version that the project uses."""
+
+import logging
+import os
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import TYPE_CHECKING, Literal
+
+from docshelf.errors import DocshelfError, NotFoundError, SourceError
+from docshelf.store.catalog import Catalog
+from docshelf.store.libraries import LibraryRow
+from docshelf.store.storage import Storage
+from docshelf.text import counted, encodable
+from docshelf.types import Libraries, Update
+
+if TYPE_CHECKING:
+    from docshelf.update.updater import Updater
+
+SourcePolicy = bool | Literal["registry"] | None  # see Shelf
+_RETRY_SECONDS = 300
+_log = logging.getLogger("docshelf")
+
+
+class FirstUse:
+    def __init__(self, storage: Storage, updater: Callable[[], "Updater"], policy: SourcePolicy) -> None:
+        self._storage = storage
+        self._updater = updater
+        self._policy = policy
+        self._tried: dict[tuple[str, str], float] = {}  # when each version of a library was last asked for
+
+    def labels(self, library: Libraries) -> list[str]:
+        """The libraries that names or sources stand for. A source that is not on the shelf is added."""
+        names = [library] if isinstance(library, str | os.PathLike) else library or ()
+        return [self._label(os.fspath(name), isinstance(name, os.PathLike)) for name in names]
+
+    def get_versions_in_use(self, labels: Sequence[str], whole_shelf: bool) -> None:
+        """A package's bare name means the project's version. Where that cannot be had, the reader says so."""
+        if self._policy is False:
+            return
+        with self._storage.catalog() as catalog:
+            names = labels or ([row.name for row in catalog.libraries] if whole_shelf else [])
+            rows = {catalog.library(name) for name in names if "@" not in name}
+            lacking = [(row, version) for row in rows if (version := _lacking_version(catalog, row))]
+        for row, version in lacking:
+            tried = self._tried.get((row.name, version), -_RETRY_SECONDS)
+            if time.monotonic() - tried >= _RETRY_SECONDS and self._storage.database.writable:
+                try:
+                    _report(self._updater().add(row.source_of(version), row.name))
+                except DocshelfError as error:
+                    _log.warning("Could not get %s %s, which this project uses. %s", row.name, version, error)
+                self._tried[row.name, version] = time.monotonic()
+
+    def _label(self, name: str, is_path: bool) -> str:
+        with self._storage.catalog() as catalog:
+            if catalog.find(name):
+                return name
+            if package := catalog.label_of_package(name):
+                return package
+            from docshelf.ingest.sources import canonical_spec
+            from docshelf.specs import is_registry_package
+
+            if not (spec := self._policy is not False and canonical_spec(name)):
+                return encodable(name)  # the catalog will say that it is unknown
+            pinned = _at_version_in_use(spec)
+            if label := catalog.label_of_source(pinned):
+                return label
+            if label := catalog.label_of_source(
+                spec
+            ):  # at another version, so it is as good as its bare name
+                return catalog.library(label).name
+        # A string may be a stranger's text. A path object is the program's own choice.
+        is_trusted = self._policy is True or (is_path and self._policy is None)
+        if not is_trusted and not is_registry_package(name):
+            raise NotFoundError(
+                f"No library is called {name!r}, and only pypi: and npm: packages are added on first use. "
+                "Add any other source first, with `docshelf add SOURCE` or `Shelf.add`."
+            )
+        if pinned != spec:
+            try:
+                return self._add(pinned)
+            except SourceError as error:
+                _log.warning("Could not get %s, which this project uses. %s", pinned, error)
+        return self._add(name)
+
+    def _add(self, source: str) -> str:
+        update = self._updater().add(source)
+        _report(update)
+        return f"{update.library.name}@{update.library.version}".removesuffix("@")
+
+
+def _lacking_version(catalog: Catalog, library: LibraryRow) -> str:
+    if not library.package:
+        return ""
+    from docshelf.specs import package_name
+
+    used = catalog.in_use(library)
+    # One that was given a name of its own, such as click-7, was meant to stay at its version.
+    follows_project = used.is_listed or library.name.lower() == package_name(library.package)
+    return used.wanted if follows_project and not library.holds(used.wanted) else ""
+
+
+def _at_version_in_use(text: str) -> str:
+    from docshelf.project.in_use import current_project
+    from docshelf.specs import package_name, parse_spec
+
+    spec = parse_spec(text)
+    if spec.kind not in ("pypi", "npm") or spec.version:
+        return text
+    return str(
+        replace(spec, version=current_project().version_of(package_name(spec.target), spec.family).wanted)
+    )
+
+
+def _report(update: Update) -> None:
+    library = update.library
+    failed = [
+        f"Could not read {each.path}: {each.reason}" for each in update.problems if each.kind == "failed"
+    ]
+    added = f"Added {f'{library.name} {library.version}'.strip()}: {counted(library.pages, 'page')}."
+    for line in (added, *update.notes, *failed):
+        _log.warning(line)
