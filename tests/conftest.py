@@ -1,4 +1,5 @@
 import os
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -10,6 +11,7 @@ from docshelf import Shelf
 
 ROOT = Path(__file__).parent.parent
 TIDEWATER = ROOT / "data" / "tidewater" / "docs"
+USERS_SETTINGS = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "GITHUB_TOKEN", "DOCSHELF_")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -17,11 +19,34 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    return _refuse_skip((yield))
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_make_collect_report():
+    return _refuse_skip((yield))
+
+
+def _refuse_skip(report):
+    """CI installs all that the tests need, so a skip there means that something went untested."""
+    if report.skipped and os.environ.get("DOCSHELF_TEST_NO_SKIPS") and not hasattr(report, "wasxfail"):
+        report.outcome = "failed"
+        report.longrepr = f"{report.longrepr[2]} (DOCSHELF_TEST_NO_SKIPS allows no skip)"
+    return report
+
+
+def assert_no_crash(output):
+    """The command and the servers turn an error that they did not foresee into a "Failed with" line."""
+    assert "Traceback" not in output and not re.search(r"[Ff]ailed with [\w.]+\(", output), output
+
+
 @pytest.fixture(autouse=True)
 def own_environment(monkeypatch, tmp_path):
     """No test sees the user's shelf, keys or settings."""
     for name in list(os.environ):
-        if name.startswith(("ANTHROPIC_", "OPENAI_", "GITHUB_TOKEN", "DOCSHELF_")) and "_TEST_" not in name:
+        if name.startswith(USERS_SETTINGS) and "_TEST_" not in name:
             monkeypatch.delenv(name)
     monkeypatch.setenv("DOCSHELF_HOME", str(tmp_path / "home"))
 
@@ -48,7 +73,7 @@ def cli():
         options.setdefault("input", "")
         result = subprocess.run(command, capture_output=True, encoding="utf-8", timeout=120, **options)
         assert result.returncode == status, result.stderr
-        assert "Traceback" not in result.stderr
+        assert_no_crash(result.stderr)
         return result
 
     return run

@@ -15,12 +15,12 @@ pytestmark = pytest.mark.skipif(
 
 
 # Read before the suite hides the user's settings from the tests.
-OPENAI_SETTINGS = {name: value for name, value in os.environ.items() if name.startswith("OPENAI_")}
+SETTINGS = {name: value for name, value in os.environ.items() if name.startswith(("OPENAI_", "OLLAMA_"))}
 
 
 @pytest.fixture(autouse=True)
 def users_server(own_environment, monkeypatch):
-    for name, value in OPENAI_SETTINGS.items():
+    for name, value in SETTINGS.items():
         monkeypatch.setenv(name, value)
 
 

@@ -16,7 +16,7 @@ from hypothesis import strategies as st
 from docshelf.mcp import texts
 from docshelf.mcp.tools import MAX_BUDGET, ShelfServer
 from docshelf.text import count_tokens
-from tests.conftest import write
+from tests.conftest import assert_no_crash, write
 from tests.support.projects import project, server
 
 __all__ = ["project", "server"]
@@ -35,7 +35,7 @@ def over_http():
             yield re.search(r"http://\S+", process.stderr.readline())[0]
         finally:
             process.terminate()
-        assert "Traceback" not in process.stderr.read()
+        assert_no_crash(process.stderr.read())
 
 
 @pytest.fixture(params=["stdio", "http"])

@@ -68,14 +68,16 @@ def test_an_embedder_that_cannot_be_had_leaves_the_shelf_empty(shelf, tmp_path):
     assert shelf.libraries() == []
 
 
+@pytest.mark.sentence_transformers
 def test_the_default_agrees_with_sentence_transformers():
-    library = pytest.importorskip("sentence_transformers", reason="needs the sentence-transformers extra")
-    reference = library.SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode(TEXTS)
+    from sentence_transformers import SentenceTransformer
+
+    reference = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode(TEXTS)
     assert np.mean(np.sum(vectors(TEXTS) * reference, axis=1)) > 0.98
 
 
+@pytest.mark.sentence_transformers
 def test_vectors_of_two_models_are_never_mixed(tidewater):
-    pytest.importorskip("sentence_transformers", reason="needs the sentence-transformers extra")
     before = tidewater.search("run something every night", "tidewater")
     other = tidewater.add(TIDEWATER, name="other", embedder=OTHER_MODEL)
     assert other.embedded > 0

@@ -7,7 +7,7 @@ import threading
 
 import pytest
 
-from tests.conftest import write
+from tests.conftest import assert_no_crash, write
 
 
 @pytest.fixture
@@ -39,6 +39,7 @@ def reader(shelf, source):
             for path, mode in modes.items():
                 path.chmod(mode)
         assert result.returncode == status, result.stderr
+        assert_no_crash(result.stderr)
         assert {shelf.path, *shelf.path.rglob("*")} == set(modes)
         return result
 

@@ -12,7 +12,7 @@ import mcp
 
 from docshelf import Shelf
 from docshelf.retrieval.index.passage_index import PassageIndex
-from tests.conftest import ROOT
+from tests.conftest import ROOT, assert_no_crash
 from tests.support.scenarios import no_repairs
 from tests.support.writer import PAGES, publish
 
@@ -35,7 +35,7 @@ def serving(command):
             yield next(found[0] for line in process.stdout if (found := re.search(r"http://\S+", line)))
         finally:
             process.terminate()
-        assert "Traceback" not in process.stdout.read()
+        assert_no_crash(process.stdout.read())
 
 
 def test_commands_and_servers_read_while_two_processes_write(shelf, tmp_path, cli):

@@ -10,7 +10,7 @@ import pytest
 
 from docshelf import DocshelfError
 from docshelf.web.server import Server
-from tests.conftest import TIDEWATER
+from tests.conftest import TIDEWATER, assert_no_crash
 
 
 @pytest.mark.parametrize(
@@ -90,7 +90,7 @@ def test_the_command_serves_names_only_and_stops_on_ctrl_c(stocked):
         finally:
             process.send_signal(signal.SIGINT)
         assert process.wait(30) == 0
-        assert "Traceback" not in process.stderr.read()
+        assert_no_crash(process.stderr.read())
     assert url.startswith("http://127.0.0.1:")
     assert "<title>docshelf" in page.text
     assert (by_name.status_code, by_path.status_code) == (200, 404)
