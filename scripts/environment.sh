@@ -17,9 +17,9 @@ is_suitable() {
 }
 
 make_venv() {
-    # ONNX Runtime's wheels lag behind Python's releases, so a newer one than it is known to have comes last.
-    for newest in 14 99; do
-        for python in "${PYTHON:-}" python3 python python3.14 python3.13 python3.12 python3.11; do
+    # ONNX Runtime has no wheel for a new Python, nor on some Macs for 3.14, so those come last.
+    for newest in ${PYTHON:+99} 13 14 99; do
+        for python in "${PYTHON:-}" python3 python python3.13 python3.12 python3.11 python3.14 python3.15; do
             # An active .venv is on the PATH, and is about to be cleared.
             case $(command -v "$python") in "$venv"/*) continue ;; esac
             if is_suitable "$python" "$newest"; then
@@ -36,7 +36,7 @@ make_venv() {
 set_up() {
     extra=${1:-}
     stamp=$venv/installed${extra:+-$extra}
-    wanted="$root $(cksum <"$root/pyproject.toml")" # an environment does not survive a move
+    wanted="$root $(cat "$root/pyproject.toml" "$root/hatch_build.py" | cksum)" # an environment does not survive a move
     find_bin
     if [ ! -e "$venv/unfinished" ] && [ -x "$bin/python" ] && [ "$(cat "$stamp" 2>/dev/null)" = "$wanted" ]; then
         return

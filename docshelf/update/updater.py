@@ -7,7 +7,7 @@ from dataclasses import replace
 from docshelf.errors import DocshelfError, NotFoundError
 from docshelf.ingest.source import Source
 from docshelf.ingest.sources import open_source
-from docshelf.retrieval.embedding.loading import load_embedder
+from docshelf.retrieval.embedding.loading import NO_RUNTIME, lacks_runtime, load_embedder
 from docshelf.retrieval.embedding.vectors import estimate_missing
 from docshelf.retrieval.index.passage_index import PassageIndex
 from docshelf.specs import parse_spec
@@ -107,7 +107,7 @@ class Updater:
 
     def finish(self, library: LibraryRow) -> bool:
         """Embed what was interrupted, left for later or lost from the cache."""
-        if not library.embed or not self._storage.database.writable:
+        if not _embeds(library) or not self._storage.database.writable:
             return False
         with sole_writer(self._storage, library.name):
             if not (current := self._current(library)):
@@ -153,7 +153,7 @@ class Updater:
         library = self._new_row(source, placement, given, earlier)
         # The model loads with the first page, so one that cannot be had fails early and changes nothing.
         changes = read_changes(
-            self._storage, source, old, lambda: library.embed and load_embedder(library.embedder)
+            self._storage, source, old, lambda: _embeds(library) and load_embedder(library.embedder)
         )
         library = self._index(library, old, changes)
         # A new library is searchable by keyword at once. An old one serves until its successor is whole.
@@ -166,6 +166,8 @@ class Updater:
         embedded += 0 if old else self._embed(library)
         described = self._describe(library)
         notes = [*source.notes, *given.notes(earlier), *placement.notes(described.label)]
+        if library.embed and not _embeds(library):
+            notes.append(f"It will be searched by keyword alone. {NO_RUNTIME}")
         return changes.report(described, embedded, notes)
 
     def _new_row(
@@ -195,7 +197,7 @@ class Updater:
 
     def _embed(self, library: LibraryRow) -> int:
         at_most = QUICK_PASSAGES if self._quick else None
-        return embed_passages(self._storage, library, self._progress, at_most) if library.embed else 0
+        return embed_passages(self._storage, library, self._progress, at_most) if _embeds(library) else 0
 
     def _embed_for_good(self, library: LibraryRow) -> int:
         if not self._storage.database.writable and self._describe(library).embedded:
@@ -206,7 +208,7 @@ class Updater:
                 load_embedder(current.embedder)  # one that cannot be had must not come to block refreshes
                 with self._storage.writing() as store:
                     current = store.save(current._replace(embed=True))
-            return self._embed(current)
+            return embed_passages(self._storage, current, self._progress, None)
 
     def _describe(self, library: LibraryRow) -> Library:
         with self._storage.catalog() as catalog:
@@ -224,3 +226,8 @@ class Updater:
             if same and (row.id, row.name) == (library.id, library.name):
                 return row
         return None
+
+
+def _embeds(library: LibraryRow) -> bool:
+    """With no runtime the wish is kept, and the embedding is done once there is one."""
+    return library.embed and not lacks_runtime(library.embedder)

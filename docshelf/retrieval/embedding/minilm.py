@@ -27,8 +27,13 @@ class MiniLM:
         network_file, tokenizer_file = model_files()
         with ThreadPoolExecutor(1) as background:
             tokenizer = background.submit(load_tokenizer, tokenizer_file)
-            import onnxruntime
-
+            try:
+                import onnxruntime
+            except ImportError as error:  # on Windows, as a rule, for want of the Visual C++ runtime
+                raise EmbedderError(
+                    f"onnxruntime is installed, but does not load ({error}). Install it again, "
+                    "or use keywords alone: `add --no-embed`, `search --mode keyword`."
+                ) from error
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = 1  # a passage a core is faster than all cores on one passage
             try:

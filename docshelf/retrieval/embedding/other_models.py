@@ -23,7 +23,8 @@ class Transformer:
             from sentence_transformers import SentenceTransformer
         except ImportError as error:
             raise EmbedderError(
-                f"The embedding model {name} needs docshelf's sentence-transformers extra. Install that."
+                f"The embedding model {name} needs docshelf's sentence-transformers extra. "
+                "In docshelf's clone, install it again as `'.[sentence-transformers]'` in place of `.`."
             ) from error
         try:
             self._model = SentenceTransformer(name, local_files_only=settings.offline())
