@@ -49,6 +49,7 @@ def own_environment(monkeypatch, tmp_path):
         if name.startswith(USERS_SETTINGS) and "_TEST_" not in name:
             monkeypatch.delenv(name)
     monkeypatch.setenv("DOCSHELF_HOME", str(tmp_path / "home"))
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))  # where servers keep their tokens
 
 
 @pytest.fixture

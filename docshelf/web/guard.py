@@ -1,11 +1,10 @@
 """Who may call the server: its own page, and programs that hold the key."""
 
-import secrets
-
 from starlette.datastructures import MutableHeaders
 from starlette.requests import Request
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from docshelf.tokens import BearerToken
 from docshelf.web.replies import refusal
 
 _HEADERS = {
@@ -24,9 +23,9 @@ _HEADERS = {
 
 
 class Guard:
-    def __init__(self, app: ASGIApp, key: str) -> None:
+    def __init__(self, app: ASGIApp, token: BearerToken) -> None:
         self._app = app
-        self._key = key
+        self._token = token
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         async def send_with_headers(message: Message) -> None:
@@ -51,13 +50,11 @@ class Guard:
         if not is_api:
             return None
         # Not a cookie: a browser would send that to every other port on this machine.
-        given = headers.get("authorization", "").removeprefix("Bearer ") or request.query_params.get(
-            "key", ""
-        )
-        if not secrets.compare_digest(given.encode(), self._key.encode()):
+        given = headers.get("authorization") or f"Bearer {request.query_params.get('key', '')}"
+        if not self._token.admits(given):
             return (
                 401,
-                "The key is missing or old. Use the address that `docshelf serve` printed, with its ?key=.",
+                "The key is missing or wrong. Use the address that `docshelf serve` printed, with its ?key=.",
             )
         media_type = headers.get("content-type", "").partition(";")[0].strip().lower()
         if request.method == "POST" and media_type != "application/json":

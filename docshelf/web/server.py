@@ -1,10 +1,10 @@
 """The routes, and a server for them on loopback."""
 
 import mimetypes
-import secrets
 import socket
 from contextlib import suppress
 from pathlib import Path
+from urllib.parse import quote
 
 import uvicorn
 from pydantic_core import from_json
@@ -20,6 +20,7 @@ from docshelf import settings
 from docshelf.errors import DocshelfError
 from docshelf.serving import LOOPBACK, listen
 from docshelf.shelf import Shelf
+from docshelf.tokens import server_token
 from docshelf.web.actions import Actions
 from docshelf.web.guard import Guard
 from docshelf.web.markdown import code_styles
@@ -33,9 +34,10 @@ class Server:
     """Listens from the moment it is made, and answers once it runs."""
 
     def __init__(self, shelf: Shelf, port: int | None = None, model: str | None = None) -> None:
-        self.key = secrets.token_urlsafe(16)
+        token = server_token(shelf.path, "page")
+        self.key = token.secret
         config = uvicorn.Config(
-            Guard(_routes(Actions(shelf, model)), self.key),
+            Guard(_routes(Actions(shelf, model)), token),
             lifespan="off",
             ws="none",
             log_level="critical",
@@ -46,7 +48,7 @@ class Server:
         self._uvicorn = uvicorn.Server(config)
         self._socket = _listen(port)
         self.origin = f"http://{LOOPBACK}:{self._socket.getsockname()[1]}"
-        self.url = f"{self.origin}/?key={self.key}"
+        self.url = f"{self.origin}/?key={quote(self.key, safe='')}"
 
     def run(self) -> None:
         self._uvicorn.run([self._socket])

@@ -4,6 +4,7 @@ import signal
 import socket
 import subprocess
 import sys
+import threading
 
 import httpx2
 import pytest
@@ -95,3 +96,21 @@ def test_the_command_serves_names_only_and_stops_on_ctrl_c(stocked):
     assert "<title>docshelf" in page.text
     assert (by_name.status_code, by_path.status_code) == (200, 404)
     assert len(stocked.libraries()) == 1
+
+
+@pytest.mark.parametrize("chosen", ["", "a+b&c=#d"])
+def test_the_printed_address_works_after_a_restart(shelf, monkeypatch, chosen):
+    monkeypatch.setenv("DOCSHELF_TOKEN", chosen)
+    queries = []
+    for _ in range(2):
+        running = Server(shelf, port=0)
+        queries.append(running.url.partition("?")[2])
+        thread = threading.Thread(target=running.run)
+        thread.start()
+        try:
+            reply = httpx2.post(f"{running.origin}/api/overview?{queries[0]}", json={}, trust_env=False)
+        finally:
+            running.stop()
+            thread.join()
+        assert reply.status_code == 200
+        assert not chosen or running.key == chosen
