@@ -6,14 +6,15 @@ import { titleOf } from "./state.js";
 const MOST_OPEN_SECTIONS = 60; // on a page with more, subsections start closed
 const byName = new Intl.Collator("en", { numeric: true }).compare;
 
-export function libraryNode({ label, tokens }) {
+export function libraryNode({ name, version, label, tokens }) {
+  const shown = `${name} ${version}`.trim();
   let listing;
   const pages = () =>
     (listing ??= call("pages", { library: label }).catch((error) => {
       listing = null;
       throw error;
     }));
-  return { id: `${label}/`, kind: "library", label, tokens, pages, children: async () => folder(`${label}/`, await pages(), 0) };
+  return { id: `${label}/`, kind: "library", label: shown, tokens, pages, children: async () => folder(`${label}/`, await pages(), 0) };
 }
 
 export function pageNode(page, label) {

@@ -1,7 +1,7 @@
 // The context that the picks, the question and the budget make: the tray, the meter and the Context tab.
 
 import { call, newestOnly, pause } from "./api.js";
-import { $, counted, el, empty, failure, fill, notes, number, toast, tokens } from "./dom.js";
+import { $, counted, el, empty, failure, fill, notes, notify, number, toast, tokens } from "./dom.js";
 import { correctPicks, unpick } from "./picks.js";
 import { link } from "./reader.js";
 import { passageRow, snippet } from "./search.js";
@@ -81,6 +81,7 @@ const copy = newestOnly(async (signal) => {
   const text = context.then((made) => new Blob([made.text], { type: "text/plain" }));
   const [made] = await Promise.all([context, text, navigator.clipboard.write([new ClipboardItem({ "text/plain": text })])]);
   toast(`Copied ${counted(made.tokens, "token")}.`);
+  made.notes.forEach(notify);
 });
 
 export function startContext() {

@@ -15,8 +15,10 @@ const view = $("search-view");
 /** A passage as a row: its checkbox, its place, and whatever else is given. */
 export function passageRow(passage, ...details) {
   const title = el("strong", { title: passage.headings.join(" › ") }, passage.headings.slice(-2).join(" › ") || titleOf(passage));
-  const place = el("span.place", { title: passage.ref }, pageOf(passage.ref));
-  return el("li.hit", {}, checkbox(passage), link("a", passage, title, place, ...details));
+  // The version comes first, since a long path is cut short.
+  const place = el("span.place", { title: passage.ref }, [passage.version, pageOf(passage.ref)].filter(Boolean).join(" · "));
+  const stale = passage.stale && el("span.badge.stale", { title: "Its file has been edited since." }, "stale");
+  return el("li.hit", {}, checkbox(passage), link("a", passage, title, place, stale, ...details));
 }
 
 export function snippet(text, question = "") {
