@@ -3,12 +3,18 @@
 import asyncio
 import os
 import re
+import secrets
 import subprocess
 import sys
 import time
+from collections.abc import AsyncIterator
+from contextlib import asynccontextmanager
 from statistics import median
+from typing import Any
 
+import httpx2
 import mcp
+from mcp.client.streamable_http import streamable_http_client
 
 from bench.common import Bench
 from docshelf import Shelf
@@ -16,6 +22,7 @@ from docshelf import Shelf
 LIBRARY = "ray-docs"
 QUESTIONS = 60
 STARTS = 7
+TOKEN = secrets.token_urlsafe()
 SERVER = ["-m", "docshelf", "mcp"]
 BARE_SERVER = """\
 from mcp.server import MCPServer
@@ -34,6 +41,16 @@ def stdio(arguments: list[str], environment: dict[str, str]) -> mcp.StdioServerP
     return mcp.StdioServerParameters(command=sys.executable, args=arguments, env=environment)
 
 
+@asynccontextmanager
+async def with_token(url: str) -> AsyncIterator[Any]:
+    """A transport to a server that was started with TOKEN."""
+    async with (
+        httpx2.AsyncClient(headers={"Authorization": f"Bearer {TOKEN}"}, timeout=60) as http,
+        streamable_http_client(url, http_client=http) as streams,
+    ):
+        yield streams
+
+
 async def start_seconds(server: mcp.StdioServerParameters) -> float:
     started = time.perf_counter()
     async with mcp.Client(server) as client:
@@ -41,9 +58,7 @@ async def start_seconds(server: mcp.StdioServerParameters) -> float:
         return time.perf_counter() - started
 
 
-async def search_row(
-    transport: str, server: mcp.StdioServerParameters | str, shelf: Shelf, questions: list[str]
-) -> tuple[str, str]:
+async def search_row(transport: str, server: Any, shelf: Shelf, questions: list[str]) -> tuple[str, str]:
     """Each question goes both ways in turn, so that a change in the machine's load touches both."""
     direct, served = [], []
     async with mcp.Client(server) as client:
@@ -62,7 +77,7 @@ async def search_row(
 
 def measure(bench: Bench) -> list[tuple[str, str]]:
     questions = bench.asked(LIBRARY)
-    environment = {**os.environ, "DOCSHELF_HOME": str(bench.shelf(LIBRARY).path)}
+    environment = {**os.environ, "DOCSHELF_HOME": str(bench.shelf(LIBRARY).path), "DOCSHELF_TOKEN": TOKEN}
     ours, bare = stdio(SERVER, environment), stdio(["-c", BARE_SERVER], environment)
 
     starts = [[asyncio.run(start_seconds(server)) for server in (ours, bare)] for _ in range(STARTS)]
@@ -77,7 +92,7 @@ def measure(bench: Bench) -> list[tuple[str, str]]:
         with subprocess.Popen(command, env=environment, stderr=subprocess.PIPE, text=True) as process:
             try:
                 url = re.search(r"http://\S+", process.stderr.readline())[0]
-                rows.append(asyncio.run(search_row("HTTP", url, shelf, questions[-QUESTIONS:])))
+                rows.append(asyncio.run(search_row("HTTP", with_token(url), shelf, questions[-QUESTIONS:])))
             finally:
                 process.terminate()
     return rows

@@ -16,6 +16,7 @@ from urllib.parse import urlsplit
 import mcp
 
 from bench.common import DOCSHELF, Bench, megabytes_in, milliseconds, run
+from bench.mcp import TOKEN, with_token
 from bench.quality import scorer
 from docshelf import Shelf
 
@@ -77,7 +78,7 @@ def many_libraries(bench: Bench, home: Path, docs: Path, files: list[Path]) -> t
 
 
 def long_runs(bench: Bench) -> Iterator[tuple[str, str]]:
-    environment = os.environ | {"DOCSHELF_HOME": str(bench.shelf("uv").path)}
+    environment = os.environ | {"DOCSHELF_HOME": str(bench.shelf("uv").path), "DOCSHELF_TOKEN": TOKEN}
     questions = [f"{text} {n}" for n, text in enumerate(islice(cycle(bench.asked("uv")), REQUESTS))]
     for command, ask in (("serve", ask_page), ("mcp", ask_mcp)):
         pipes = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT}
@@ -109,7 +110,7 @@ def ask_page(url: str, questions: list[str]) -> None:
 
 def ask_mcp(url: str, questions: list[str]) -> None:
     async def ask() -> None:
-        async with mcp.Client(url) as client:
+        async with mcp.Client(with_token(url)) as client:
             for question in questions:
                 assert not (
                     await client.call_tool("search_docs", {"question": question, "library": "uv"})

@@ -1,83 +1,142 @@
-"""Running the synchronous shelf for an asynchronous server: progress, notices, errors and background work."""
+"""Answering a call in time: with its result, or with what there is while the work goes on."""
 
 import asyncio
-import threading
 import time
+from collections import deque
 from collections.abc import Callable
-from contextlib import suppress
-from contextvars import Context as Variables
-from contextvars import ContextVar
 from dataclasses import dataclass
+from typing import Any, NamedTuple, TypeVar
 
 from mcp.server.mcpserver import Context
-from mcp.server.mcpserver.exceptions import ToolError
 
-from docshelf.errors import DocshelfError, NotFoundError
-from docshelf.mcp.texts import for_agents
-from docshelf.serving import Stopped, collect_notes
-from docshelf.types import Step
+from docshelf.errors import DocshelfError
+from docshelf.mcp import texts
+from docshelf.mcp.jobs import Job, Jobs
+from docshelf.serving import note
+from docshelf.types import Progress, Step, no_progress
 
+T = TypeVar("T")
+# Desktop clients cancel a call after about a minute. These two stay under 20 s together.
+WAIT_SECONDS = 13.0
+_MEANWHILE_SECONDS = 5.0  # a read waits 3 s for another writer before it gives stale text
 _REPORT_SECONDS = 0.5
-_MOST_NOTES = 8
+
+
+class Need(NamedTuple):
+    """Work that must come before a read. Calls that need the same, by its title, share one job."""
+
+    title: str
+    work: Callable[[], object]
 
 
 @dataclass(slots=True)
-class _Call:
+class _ProgressReports:
     context: Context
     loop: asyncio.AbstractEventLoop
     reports: int = 0
     stage: str = ""
     due: float = 0.0
 
-    def report(self, step: Step) -> None:
+    def __call__(self, step: Step) -> None:
         if step.stage == self.stage and time.monotonic() < self.due:
             return
         self.stage, self.due = step.stage, time.monotonic() + _REPORT_SECONDS
         self.reports += 1  # the protocol's figure must only grow, and each stage counts from 0
-        message = f"{step.stage}: {step.done:,}" + (f" of {step.total:,}" if step.total else "")
-        asyncio.run_coroutine_threadsafe(self.context.report_progress(self.reports, None, message), self.loop)
-
-
-_current: ContextVar[_Call] = ContextVar("call")
+        report = self.context.report_progress(self.reports, None, texts.step_text(step))
+        asyncio.run_coroutine_threadsafe(report, self.loop)
 
 
 class Calls:
-    def __init__(self) -> None:
-        self._stopping = threading.Event()
-        self._started: set[str] = set()
+    def __init__(self, jobs: Jobs) -> None:
+        self._jobs = jobs
+        self._needs: dict[str, Job[object]] = {}  # by title, until a call has had the outcome
+        self._left: deque[Job[Any]] = deque()  # nobody waits for these, so a later call tells if they fail
 
-    async def run(self, context: Context, job: Callable[[], str], if_unknown: str = "") -> str:
-        """The job's text under its notes. `if_unknown` says what to try when a name or ref is not found."""
-        _current.set(_Call(context, asyncio.get_running_loop()))
-        told = collect_notes()
-        try:
-            text = await asyncio.to_thread(job)
-        except DocshelfError as error:
-            advice = if_unknown if isinstance(error, NotFoundError) else ""
-            raise ToolError(f"{for_agents(str(error))} {advice}".strip()) from error
-        notes = [f"Note: {for_agents(each)}" for each in dict.fromkeys(told)]
-        if len(notes) > _MOST_NOTES:
-            notes[_MOST_NOTES:] = [f"And {len(notes) - _MOST_NOTES:,} more notes."]
-        return "\n".join([*notes, "", text]) if notes else text
+    async def run(
+        self,
+        context: Context | None,
+        read: Callable[[], str],
+        need: Need | None = None,
+        meanwhile: Callable[[], str] | None = None,
+    ) -> str:
+        """The text of `read` under its notes. If that takes too long, of `meanwhile`, which must not wait."""
+        deadline = time.monotonic() + WAIT_SECONDS
+        watcher = _ProgressReports(context, asyncio.get_running_loop()) if context else no_progress
+        earlier: list[str] = []
+        if need:
+            needed = self._join(need)
+            if not await self._wait(needed, deadline, watcher):
+                return await self._unfinished(needed, meanwhile, earlier)
+            if self._needs.get(need.title) is needed:
+                del self._needs[need.title]
+            needed.outcome.result()
+            earlier = needed.notes
+        reading = self._jobs.start("Reading the shelf", read)
+        if not await self._wait(reading, deadline, watcher):
+            return await self._unfinished(reading, meanwhile, earlier)
+        # What bears on this text comes first, since the last notes may find no room.
+        return texts.under_notes(reading.outcome.result(), [*reading.notes, *self._failures(), *earlier])
 
-    def progress(self, step: Step) -> None:
-        if self._stopping.is_set():
-            raise Stopped
-        if call := _current.get(None):
-            call.report(step)
+    async def value(self, read: Callable[[], T]) -> T:
+        reading = self._jobs.start("Reading the shelf", read)
+        if not await reading.ends_by(time.monotonic() + WAIT_SECONDS, no_progress):
+            raise DocshelfError("The shelf is busy. Ask again in a moment.")
+        return reading.outcome.result()
 
-    def in_background(self, name: str, job: Callable[[], object], delay: float = 0) -> None:
-        """Start a job, unless one of that name has been started. It ends when the server does."""
+    def in_background(self, title: str, work: Callable[[], object]) -> None:
+        self._left.append(self._jobs.start(title, work))
+
+    def under_way(self) -> list[str]:
+        """A note on each thing that an earlier call asked for, and that is not there yet."""
+        late = [job for job in list(self._needs.values()) if not job.outcome.done() and not job.watchers]
+        return list(map(_state, late))
+
+    def _join(self, need: Need) -> Job[object]:
+        job = self._needs.get(need.title)
+        if job and (not job.outcome.done() or job.failure):
+            return job
+        # One that ended well is done again, which is quick, since the project may have changed since.
+        untold = job.notes if job else []
 
         def work() -> None:
-            # A failure is met again, and reported, by the call that needs the result.
-            with suppress(Stopped, DocshelfError):
-                if not self._stopping.wait(delay):
-                    job()
+            for each in untold:
+                note(each)
+            need.work()
 
-        if name not in self._started:
-            self._started.add(name)
-            threading.Thread(target=Variables().run, args=[work], name=name).start()
+        job = self._needs[need.title] = self._jobs.start(need.title, work)
+        return job
 
-    def stop(self) -> None:
-        self._stopping.set()
+    async def _wait(self, job: Job[Any], deadline: float, watcher: Progress) -> bool:
+        """If the call stops waiting, in time or because it is cancelled, the job is left to later calls."""
+        try:
+            return await job.ends_by(deadline, watcher)
+        finally:
+            if job in self._left:
+                self._left.remove(job)
+            if not job.outcome.done():
+                self._left.append(job)
+
+    async def _unfinished(
+        self, job: Job[Any], meanwhile: Callable[[], str] | None, earlier: list[str]
+    ) -> str:
+        text, notes = "There is nothing to show yet.", [_state(job)]
+        if meanwhile:
+            partial = self._jobs.start("Reading what there is", meanwhile)
+            if (
+                await partial.ends_by(time.monotonic() + _MEANWHILE_SECONDS, no_progress)
+                and not partial.failure
+            ):
+                text = partial.outcome.result()
+                notes += ["This is from what the shelf holds so far.", *partial.notes]
+        return texts.under_notes(text, [*notes, *self._failures(), *job.notes, *earlier])
+
+    def _failures(self) -> list[str]:
+        ended = [job for job in self._left.copy() if job.outcome.done()]
+        for job in ended:
+            self._left.remove(job)
+        return [f"{job.title} failed. {job.failure}" for job in ended if job.failure]
+
+
+def _state(job: Job[Any]) -> str:
+    step = f" ({texts.step_text(job.step)})" if job.step else ""
+    return f"{job.title} is not finished{step}. It goes on: repeat the call to wait for it."

@@ -8,25 +8,55 @@ from posixpath import commonpath
 
 from docshelf.errors import DocshelfError, NotFoundError
 from docshelf.refs import Ref
-from docshelf.text import BYTES_PER_TOKEN
-from docshelf.types import Context, Library, Passage, Section
+from docshelf.text import BYTES_PER_TOKEN, listing
+from docshelf.types import Context, Library, Passage, Section, Step
 
+# Claude Code puts a result of over about 50,000 characters in a file, where the agent does not see it.
+MOST_CHARACTERS = 48_000
 PART_TOKENS = 6000
+_NOTES_CHARACTERS = 6000
 _PART_BYTES = PART_TOKENS * BYTES_PER_TOKEN
 _LINKS = 5
-_LONGEST_URL = 300
+_LONGEST_LINK = 300
 _SENTENCE_END = re.compile(r"(?<=\.) ")
 
 
-def paged(text: str, part: int, how: str = "Repeat the call") -> str:
-    """One part of a text, which ends by saying how to get the next."""
+def under_notes(text: str, notes: Sequence[str]) -> str:
+    """The text, after as many of the notes as there is room for."""
+    lines = list(dict.fromkeys(f"Note: {for_agents(each)}" for each in notes))
+    room = min(_NOTES_CHARACTERS, MOST_CHARACTERS - len(text)) - len("And 1,000,000 more notes.\n\n")
+    kept = []
+    for line in lines:
+        if len(line) < room:
+            kept.append(line)
+            room -= len(line) + 1
+    if len(kept) < len(lines):
+        kept.append(f"And {len(lines) - len(kept):,} more notes.")
+    return "\n".join([*kept, "", text]) if kept else text
+
+
+def step_text(step: Step) -> str:
+    return f"{step.stage}: {step.done:,}" + (f" of {step.total:,}" if step.total else "")
+
+
+def release(name: str, version: str) -> str:
+    return f"{name.partition('@')[0]} {version}".strip()
+
+
+def releases(passages: Sequence[Passage]) -> str:
+    named = (release(Ref.parse(each.ref).label, each.version) for each in passages if each.version)
+    return listing(list(dict.fromkeys(named)))
+
+
+def paged(text: str, part: int, how: str = "Repeat the call", origin: str = "") -> str:
+    """One part of a text, which ends by saying what versions it is from and how to get the next."""
     parts = list(_parts(text.encode(errors="replace")))
     if not 1 <= part <= len(parts):
         raise DocshelfError(f"There is no part {part}. Ask for a part from 1 to {len(parts)}.")
     if len(parts) == 1:
         return text
     onward = f" {how} with part={part + 1} to go on." if part < len(parts) else ""
-    return f"{parts[part - 1]}\n[Part {part} of {len(parts)}.{onward}]"
+    return f"{parts[part - 1]}\n[Part {part} of {len(parts)}{origin and f', from {origin}'}.{onward}]"
 
 
 def _parts(data: bytes) -> Iterator[str]:
@@ -53,16 +83,18 @@ def library_line(library: Library) -> str:
     return f"{library.label} | {library.version or 'no version'} | {library.pages:,} pages{state}"
 
 
-def found(context: Context) -> str:
+def found(context: Context, searched: str) -> str:
     pages = {Ref.parse(each.ref).page: _web_page(each) for each in context.passages}
-    links = [f"{page} {url}" for page, url in pages.items() if 0 < len(url) < _LONGEST_URL][:_LINKS]
-    body = context.text or "Nothing matches. Try other words, or browse with get_toc."
+    links = [f"{page} {url}" for page, url in pages.items() if url]
+    links = [link for link in links if len(link) < _LONGEST_LINK][:_LINKS]
+    body = context.text or f"Nothing matches in {searched}. Try other words, or browse with get_toc."
     return body + ("\nOn the web:\n" + "\n".join(links) if links else "")
 
 
 def section_text(passage: Passage) -> str:
     link = f" {passage.url}" if _web_page(passage) else ""
-    return f"[{passage.ref}]{link}\n{passage.text.rstrip()}\n"
+    version = f" (version {passage.version})" if passage.version else ""
+    return f"[{passage.ref}]{version}{' (stale)' * passage.stale}{link}\n{passage.text.rstrip()}\n"
 
 
 def _web_page(passage: Passage) -> str:

@@ -5,7 +5,6 @@ import socket
 import subprocess
 import sys
 import time
-from contextlib import contextmanager
 
 import httpx2
 import mcp
@@ -14,58 +13,25 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from docshelf.mcp import texts
-from docshelf.mcp.tools import MAX_BUDGET, ShelfServer
+from docshelf.mcp.tools import MAX_BUDGET
 from docshelf.text import count_tokens
-from tests.conftest import assert_no_crash, write
-from tests.support.projects import project, server
+from tests.conftest import write
+from tests.support.agents import COMMAND, over_http, text_of, with_token
 
-__all__ = ["project", "server"]
-
-COMMAND = [sys.executable, "-m", "docshelf", "mcp"]
 GLAZE = {
     "README.md": "# Glaze\n\nGlaze coats pots.\n",
     "docs/firing.md": "# Firing\n\n## Cooling\n\nLet the kiln cool overnight before you open the door.\n",
 }
 
 
-@contextmanager
-def over_http():
-    with subprocess.Popen([*COMMAND, "--port", "0"], stderr=subprocess.PIPE, text=True) as process:
-        try:
-            yield re.search(r"http://\S+", process.stderr.readline())[0]
-        finally:
-            process.terminate()
-        assert_no_crash(process.stderr.read())
-
-
 @pytest.fixture(params=["stdio", "http"])
-def address(request):
+def address(request, monkeypatch):
     if request.param == "http":
-        with over_http() as url:
-            yield url
+        monkeypatch.setenv("DOCSHELF_TOKEN", "secret")
+        with over_http() as (url, _):
+            yield with_token(url, "secret")
     else:
         yield mcp.StdioServerParameters(command=COMMAND[0], args=COMMAND[1:], env=dict(os.environ))
-
-
-async def text_of(client, tool, error=False, progress=None, **arguments):
-    result = await client.call_tool(tool, arguments, progress_callback=progress)
-    (content,) = result.content
-    assert result.is_error == error, content.text
-    assert "`docshelf " not in content.text
-    return content.text
-
-
-@pytest.fixture
-def call(shelf):
-    """Calls one tool through a real client, on a server in this process."""
-    served = ShelfServer(shelf.path)
-
-    async def once(tool, arguments):
-        async with mcp.Client(served) as client:
-            return await text_of(client, tool, **arguments)
-
-    yield lambda tool, **arguments: asyncio.run(once(tool, arguments))
-    served.calls.stop()
 
 
 def test_a_client_drives_every_tool(address, shelf, server, tmp_path):
@@ -202,7 +168,7 @@ def test_large_results_are_bounded_and_can_be_read_to_the_end(call, shelf, tmp_p
         assert len(parts) > 1 and max(map(count_tokens, parts)) < texts.PART_TOKENS + 50
         return "".join(part.rpartition("\n[Part ")[0] for part in parts)
 
-    assert call("get_toc", library="big").split("\n")[1:] == [
+    assert call("get_toc", library="big").split("\n")[2:] == [
         "big/api/ | 250 pages",
         "big/guide/ | 250 pages",
         "big/long.md | Long",
@@ -231,18 +197,19 @@ def test_parts_add_up_to_the_text(runs):
     assert "".join(parts) == text and max(map(count_tokens, parts)) <= texts.PART_TOKENS
 
 
-def test_http_refuses_other_hosts_and_origins():
+def test_http_refuses_other_hosts_and_origins(monkeypatch):
+    monkeypatch.setenv("DOCSHELF_TOKEN", "secret")
     ping = {"jsonrpc": "2.0", "id": 1, "method": "initialize"}
     ping["params"] = {
         "protocolVersion": "2025-06-18",
         "capabilities": {},
         "clientInfo": {"name": "t", "version": "1"},
     }
-    with over_http() as url:
+    with over_http() as (url, _):
         assert url.startswith("http://127.0.0.1:")
 
         def status(**headers):
-            accept = {"Accept": "application/json, text/event-stream"}
+            accept = {"Accept": "application/json, text/event-stream", "Authorization": "Bearer secret"}
             return httpx2.post(url, json=ping, headers=accept | headers).status_code
 
         assert status() == status(Origin=url.removesuffix("/mcp")) == 200

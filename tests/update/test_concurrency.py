@@ -13,6 +13,7 @@ import mcp
 from docshelf import Shelf
 from docshelf.retrieval.index.passage_index import PassageIndex
 from tests.conftest import ROOT, assert_no_crash
+from tests.support.agents import with_token
 from tests.support.scenarios import no_repairs
 from tests.support.writer import PAGES, publish
 
@@ -38,7 +39,8 @@ def serving(command):
         assert_no_crash(process.stdout.read())
 
 
-def test_commands_and_servers_read_while_two_processes_write(shelf, tmp_path, cli):
+def test_commands_and_servers_read_while_two_processes_write(shelf, tmp_path, cli, monkeypatch):
+    monkeypatch.setenv("DOCSHELF_TOKEN", "secret")
     shelf.add(publish(tmp_path / "kiln.zip", "first"))
     done = threading.Event()
 
@@ -55,7 +57,7 @@ def test_commands_and_servers_read_while_two_processes_write(shelf, tmp_path, cl
         return edition_of(*(hit["text"] for hit in reply.raise_for_status().json()["result"]))
 
     async def by_mcp():
-        async with mcp.Client(mcp_url) as agent:
+        async with mcp.Client(with_token(mcp_url, "secret")) as agent:
             result = await agent.call_tool("read_sections", {"refs": [f"kiln/{n}.md" for n in range(PAGES)]})
             assert not (await agent.call_tool("search_docs", {"question": QUESTION})).is_error
         return edition_of(result.content[0].text)
