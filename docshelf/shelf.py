@@ -90,6 +90,7 @@ class Shelf:
         include: Sequence[str] | None = None,
         exclude: Sequence[str] | None = None,
         embedder: str | None = None,
+        force: bool = False,
         progress: Progress | None = None,
     ) -> Update:
         """Fetch, store and embed a source. The same source and name again is a refresh.
@@ -99,7 +100,7 @@ class Shelf:
         from docshelf.update.options import GivenOptions
 
         included, excluded = (None if globs is None else several(globs) for globs in (include, exclude))
-        given = GivenOptions(included, excluded, follow, embedder, embed)
+        given = GivenOptions(included, excluded, follow, embedder, embed, force)
         return self._updater(progress).add(os.fspath(source), name, given)
 
     def libraries(self) -> list[Library]:
@@ -128,16 +129,19 @@ class Shelf:
         return self._updater().embed(self._row(library), only_if_wanted)
 
     @overload
-    def refresh(self, library: str) -> Update: ...
+    def refresh(self, library: str, *, force: bool = ...) -> Update: ...
     @overload
-    def refresh(self, library: None = None) -> Updates: ...
-    def refresh(self, library: str | None = None) -> Update | Updates:
-        """Fetch, parse and embed what has changed in one library, or in all."""
+    def refresh(self, library: None = None, *, force: bool = ...) -> Updates: ...
+    def refresh(self, library: str | None = None, *, force: bool = False) -> Update | Updates:
+        """Fetch, parse and embed what has changed in one library, or in all.
+
+        Pages stay if what would replace them looks like an outage. `force` takes it all the same.
+        """
         from docshelf.update.batch import refresh_all
 
         if library is None:
-            return refresh_all(self._storage, self._updater())
-        return self._updater().refresh(self._row(library))
+            return refresh_all(self._storage, self._updater(), force)
+        return self._updater().refresh(self._row(library), force)
 
     def remove(self, library: str) -> Library:
         with self._storage.catalog() as catalog:
@@ -158,6 +162,7 @@ class Shelf:
         embed: bool = True,
         prune: bool = False,
         create: bool = False,
+        force: bool = False,
     ) -> Updates:
         """Add or refresh each library of a docshelf.toml, which `create` writes if there is none.
 
@@ -166,7 +171,7 @@ class Shelf:
         from docshelf.update.batch import find_or_create_manifest, sync
 
         path = Path(manifest) if manifest else find_or_create_manifest(create)
-        return sync(self._storage, self._updater(), path, embed, prune)
+        return sync(self._storage, self._updater(), path, embed, prune, force)
 
     def check(self) -> list[str]:
         """Verify the database and every index, rebuild damaged indexes, and say what was mended."""

@@ -22,6 +22,7 @@ def add(shelf: Shelf, args: Namespace) -> int:
         include=args.include,
         exclude=args.exclude,
         embedder=args.embedder,
+        force=args.force,
     )
     return _report(update, args)
 
@@ -31,7 +32,7 @@ def embed(shelf: Shelf, args: Namespace) -> int:
 
 
 def refresh(shelf: Shelf, args: Namespace) -> int:
-    return _report(shelf.refresh(args.library), args)
+    return _report(shelf.refresh(args.library, force=args.force), args)
 
 
 def remove(shelf: Shelf, args: Namespace) -> int:
@@ -79,7 +80,7 @@ def sync(shelf: Shelf, args: Namespace) -> int:
         if not args.yes and (args.json or not _confirm(f"Write them to {MANIFEST} and add them? [y/N] ")):
             warn(f"Nothing was added. `docshelf sync --yes` writes {MANIFEST} and adds these.")
             return 0
-    return _report(shelf.sync(embed=not args.no_embed, prune=args.prune, create=True), args)
+    return _report(shelf.sync(embed=not args.no_embed, prune=args.prune, create=True, force=args.force), args)
 
 
 def check(shelf: Shelf, args: Namespace) -> int:
@@ -157,7 +158,7 @@ def _embedding_summary(update: Update) -> str:
 
 
 def _some(lines: list[str], kind: str) -> list[str]:
-    rest = [f"... and {len(lines) - _NAMED:,} more {kind}; --json lists them all."] * (len(lines) > _NAMED)
+    rest = [f"... and {len(lines) - _NAMED:,} more {kind}."] * (len(lines) > _NAMED)
     return lines[:_NAMED] + rest
 
 

@@ -78,6 +78,10 @@ def _shelf_commands(commands: Any) -> None:
     )
     sync.add_argument("--prune", action="store_true", help="also remove every library that it does not list")
     sync.add_argument("--no-embed", action="store_true", help="stop once they are searchable by keyword")
+    for command in (add, refresh, sync):
+        command.add_argument(
+            "--force", action="store_true", help="accept a change that looks like an outage, and lose pages"
+        )
 
     _command(commands, "check", "libraries:check", "verify the shelf and rebuild damaged indexes")
 

@@ -1,15 +1,16 @@
 """What every kind of source needs while it is read."""
 
+import os
 from collections.abc import Callable, Iterable, Iterator, Mapping
 
 from docshelf.errors import SourceError
 from docshelf.ingest import stamps
 from docshelf.ingest.file_tree import FileTree
-from docshelf.ingest.files.documents import DocumentReader
+from docshelf.ingest.files.documents import EMPTIED, DocumentReader
 from docshelf.ingest.files.folder import Folder
 from docshelf.ingest.files.selection import FileSelection, SelectionScope, scope_of
 from docshelf.ingest.reference.pages import ApiReference
-from docshelf.ingest.source import Item, Kept, Source
+from docshelf.ingest.source import LEFT_OUT, Absence, Evidence, Item, Kept, Source
 from docshelf.specs import Spec
 from docshelf.types import Problem, Progress, SourceOptions
 
@@ -21,10 +22,13 @@ class Ingestion:
         self.selection = FileSelection(options)
         self.notes: list[str] = []
         self.statuses: dict[str, str] = {}
+        self.evidence = Evidence()
+        self._there: list[Callable[[str], bool]] = []  # for each tree, whether it has a file
 
     def choose(self, tree: FileTree, scope: SelectionScope | None = None, under: str = "") -> list[str]:
         """The tree's documents. A file that has several names is taken once, under its own if possible."""
         documents = self.selection.choose(tree.paths, scope or scope_of(tree.paths.__contains__), under)
+        self._there.append(tree.paths.__contains__)
         names: dict[str, str] = {}
         for path in sorted(documents, key=tree.links.__contains__):
             names.setdefault(tree.links.get(path, path), path)
@@ -38,6 +42,7 @@ class Ingestion:
     ) -> Iterator[Item]:
         reader = self.reader(folder, folder.link)
         reader.fields = folder.watch
+        self._there.append(lambda path: os.path.lexists(folder.root / path))  # a folder lists no ignored file
         yield from reader.pages(documents, known)
         if reference:
             yield from reader.reference(known, self.selection)
@@ -55,9 +60,25 @@ class Ingestion:
         self, spec: Spec, name: str, version: str, pages: Callable[[Mapping[str, str]], Iterable[Item]]
     ) -> Source:
         def checked(known: Mapping[str, str]) -> Iterator[Item]:
-            return self._require_pages(pages(known), str(spec))
+            return self._require_pages(self._noting_absences(pages(known), known), str(spec))
 
-        return Source(str(spec), spec.family, name, version, checked, self.notes, self.statuses)
+        return Source(
+            str(spec), spec.family, name, version, checked, self.notes, self.statuses, self.evidence
+        )
+
+    def _noting_absences(self, items: Iterable[Item], known: Mapping[str, str]) -> Iterator[Item]:
+        """A stored page whose file is still there, and was not taken, is left out on purpose."""
+        absent, absences = set(known), self.evidence.absences
+        for item in items:
+            if not isinstance(item, Problem):
+                absent.discard(item.path)
+            elif item.reason == EMPTIED:
+                absences[item.path] = Absence("gone", EMPTIED)
+            yield item
+        for path in absent:
+            files = stamps.of_any_release(known[path]).get("files", {})
+            if any(has(file) for file in ([path] if path in files else files) for has in self._there):
+                absences.setdefault(path, LEFT_OUT)
 
     def _require_pages(self, items: Iterable[Item], subject: str) -> Iterator[Item]:
         """Pass the items on, one page a path, and raise at their end if none was a page."""

@@ -1,9 +1,11 @@
 """Stamps: what a stored page remembers of its origin, so that a change shows without reading it again."""
 
 import json
+import zlib
+from binascii import a2b_base64, b2a_base64
 from collections.abc import Mapping
 from pathlib import Path
-from typing import Any, TypedDict, cast
+from typing import TypedDict, cast
 
 from docshelf import __version__
 from docshelf.file_status import status as status
@@ -28,8 +30,12 @@ class Stamp(TypedDict, total=False):
     fetched: Fetched  # web pages: the response,
     twin: Fetched  # that of the Markdown stored in its place,
     text: str  # the digest of what was stored,
+    gist: str  # the same without what an error page varies in,
+    wording: str  # and without any number,
+    signs: list[str]  # what the response has in common with error pages,
     canonical: tuple[str, str]  # the path that it calls its own, with its title,
     links: str  # and where it leads, compressed
+    login: bool  # it was fetched with a login
 
 
 def encode(stamp: Stamp) -> str:
@@ -38,8 +44,39 @@ def encode(stamp: Stamp) -> str:
 
 def decode(stamp: str | None) -> Stamp:
     """The stamp's fields, or none if it proves nothing about what this release would store."""
-    fields: dict[str, Any] = json.loads(stamp or "{}")
-    return cast(Stamp, fields) if fields.get("reader") == __version__ else {}
+    fields = of_any_release(stamp)
+    return fields if fields.get("reader") == __version__ else {}
+
+
+def of_any_release(stamp: str | None) -> Stamp:
+    """The stamp's fields, for what they say of where a page came from. They spare no conversion."""
+    return cast(Stamp, json.loads(stamp or "{}"))
+
+
+def content(stamp: str, path: str) -> tuple[str, ...]:
+    """The digests of the bytes that a page was read from."""
+    fields = of_any_release(stamp)
+    if files := fields.get("files"):
+        return (files[path],) if path in files else tuple(files.values())
+    return tuple(record["body"] for record in (fields.get("fetched"), fields.get("twin")) if record)
+
+
+def needed_login(stamp: str) -> bool:
+    return of_any_release(stamp).get("login", False)
+
+
+def with_login(stamp: str, has_login: bool) -> str:
+    fields = of_any_release(stamp)
+    return stamp if fields.get("login", False) == has_login else encode(fields | {"login": has_login})
+
+
+def packed_links(links: list[str]) -> str:
+    return b2a_base64(zlib.compress("\n".join(links).encode()), newline=False).decode()
+
+
+def stored_links(stamp: Stamp) -> list[str]:
+    links = zlib.decompress(a2b_base64(stamp["links"])).decode() if "links" in stamp else ""
+    return links.split("\n") if links else []
 
 
 def digest(data: bytes | None) -> str:
@@ -50,14 +87,14 @@ def digest(data: bytes | None) -> str:
 
 def edited(stamp: str) -> bool:
     """Whether a local page's file, or one that it includes, differs from when it was read."""
-    fields: Stamp = json.loads(stamp or "{}")
+    fields = of_any_release(stamp)
     changed = any(_differs(path, *before) for path, before in fields.get("stats", {}).items())
     return changed and has_local_source(stamp)
 
 
 def has_local_source(stamp: str) -> bool:
     """Whether the page was read from a file or folder that is still there."""
-    return bool(status(json.loads(stamp or "{}").get("source", "")))
+    return bool(status(of_any_release(stamp).get("source", "")))
 
 
 def _differs(path: str, old_status: str, old_digest: str) -> bool:

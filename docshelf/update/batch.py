@@ -21,10 +21,9 @@ from docshelf.update.options import GivenOptions
 from docshelf.update.updater import Updater
 
 
-def refresh_all(storage: Storage, updater: Updater) -> Updates:
-    return Updates(
-        *_each((label, partial(updater.refresh, row)) for label, row in _labelled(storage).items())
-    )
+def refresh_all(storage: Storage, updater: Updater, force: bool) -> Updates:
+    libraries = _labelled(storage).items()
+    return Updates(*_each((label, partial(updater.refresh, row, force)) for label, row in libraries))
 
 
 def embed_all(storage: Storage, updater: Updater, only_if_wanted: bool) -> Updates:
@@ -35,21 +34,24 @@ def embed_all(storage: Storage, updater: Updater, only_if_wanted: bool) -> Updat
 def find_or_create_manifest(create: bool) -> Path:
     if found := find_manifest():
         return found
-    if not create:
-        raise SourceError("There is no docshelf.toml here or above. `docshelf sync --yes` writes one.")
     if not (libraries := direct_dependencies(Path.cwd())):
         raise SourceError(
             f"There is no {MANIFEST} here, and no dependencies in pyproject.toml, requirements or "
             f'package.json. Write {MANIFEST} with [libraries], then lines like click = "pypi:click".'
         )
+    if not create:
+        raise SourceError(f"There is no {MANIFEST} here or above. `docshelf sync --yes` writes one.")
     write_libraries(Path.cwd() / MANIFEST, libraries)
     return Path.cwd() / MANIFEST
 
 
-def sync(storage: Storage, updater: Updater, manifest: Path, embed: bool, prune: bool) -> Updates:
+def sync(
+    storage: Storage, updater: Updater, manifest: Path, embed: bool, prune: bool, force: bool
+) -> Updates:
     def add(entry: ProjectLibrary) -> Update:
         # The file is the whole truth: an option that it leaves out is cleared.
-        given = GivenOptions(entry.options.include, entry.options.exclude, entry.options.follow, embed=embed)
+        options = entry.options
+        given = GivenOptions(options.include, options.exclude, options.follow, embed=embed, force=force)
         return updater.add(entry.source, entry.name, given)
 
     updates, failures = _each((entry.name, partial(add, entry)) for entry in listed_libraries(manifest))

@@ -16,7 +16,9 @@ class GivenOptions:
     exclude: tuple[str, ...] | None = None
     follow: bool | None = None
     embedder: str | None = None
-    embed: bool = True  # says where this run stops, not what the library holds, so no later add inherits it
+    # These two are about one run, not about what the library holds, so no later add inherits them.
+    embed: bool = True
+    force: bool = False  # take the source as it is, even if that looks like trouble
 
     def source_options(self, earlier: LibraryRow | None) -> SourceOptions:
         old = earlier.source_options if earlier else SourceOptions()

@@ -1,6 +1,6 @@
 """How a source differs from the stored library."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from docshelf.errors import SourceError
@@ -18,9 +18,10 @@ class PageChanges:
     kept: dict[str, str] = field(default_factory=dict)  # those that stay, with their new stamps
     written: set[str] = field(default_factory=set)  # the paths of new and changed pages
     problems: list[Problem] = field(default_factory=list)
+    notes: list[str] = field(default_factory=list)
     # The bulk of the memory. Each is emptied once it is on disk, to make room for the embedding.
     indexed: dict[str, IndexedPage] = field(default_factory=dict)
-    _pages: list[tuple[Page, list[Node]]] = field(default_factory=list)
+    _pages: dict[str, tuple[Page, list[Node]]] = field(default_factory=dict)
 
     @property
     def paths(self) -> list[str]:
@@ -34,13 +35,29 @@ class PageChanges:
         tree = parse(page.text)
         self.written.add(page.path)
         self.indexed[page.path] = index_page(page, tree)
-        self._pages.append((page, tree.nodes))
+        self._pages[page.path] = page, tree.nodes
+
+    def page(self, path: str) -> Page:
+        return self._pages[path][0]
+
+    def drop(self, paths: Iterable[str]) -> None:
+        """Write none of these after all."""
+        for path in self.written.intersection(paths):
+            self.written.remove(path)
+            del self.indexed[path], self._pages[path]
+
+    def hold(self, reasons: Mapping[str, str]) -> None:
+        """Leave these stored pages as they are, stamps included, so that the next update looks again."""
+        self.drop(reasons)
+        self.kept |= {path: self.known[path] for path in reasons}
+        self.problems = [problem for problem in self.problems if problem.path not in reasons]
+        self.problems += [Problem("failed", path, reason) for path, reason in reasons.items()]
 
     def save(self, store: LibraryTables, library: LibraryRow) -> LibraryRow:
         library = store.save(library)
         store.remove_pages(library, self.known.keys() - self.kept.keys())
         store.restamp(library, dict(self.kept.items() - self.known.items()))
-        for page, nodes in self._pages:
+        for page, nodes in self._pages.values():
             store.add_page(library, page, nodes)
         self._pages.clear()
         return store.recount(library)
@@ -54,12 +71,12 @@ class PageChanges:
             unchanged=len(self.kept),
             embedded=embedded,
             problems=tuple(self.problems),
-            notes=tuple(notes),
+            notes=(*notes, *self.notes),
         )
 
 
 def read_changes(
-    storage: Storage, source: Source, old: LibraryRow | None, on_new_text: Callable[[], object]
+    storage: Storage, source: Source, old: LibraryRow | None, on_new_text: Callable[[Page], object]
 ) -> PageChanges:
     with storage.reading() as store:
         changes = PageChanges(store.stamps(old) if old else {})
@@ -71,7 +88,7 @@ def read_changes(
         elif isinstance(item, Kept) or (old and _is_stored(storage, old, item)):
             changes.kept[item.path] = item.stamp
         else:
-            on_new_text()
+            on_new_text(item)
             changes.write(item)
     if not changes.paths:
         raise SourceError(f"{source.spec} has no documents. Check the source, --include and --exclude.")

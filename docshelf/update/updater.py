@@ -1,7 +1,7 @@
 """Adding, refreshing and removing libraries: ingest, then index, then one commit."""
 
 import time
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from dataclasses import replace
 
 from docshelf.errors import DocshelfError, NotFoundError
@@ -13,12 +13,13 @@ from docshelf.retrieval.index.passage_index import PassageIndex
 from docshelf.specs import parse_spec
 from docshelf.store.libraries import LibraryRow, encode_options
 from docshelf.store.storage import Storage
-from docshelf.types import Library, Progress, Update
+from docshelf.types import Library, Page, Progress, Update
 from docshelf.update.cleanup import sole_writer
 from docshelf.update.indexing import embed_passages, is_sound, write_keywords
 from docshelf.update.options import GivenOptions
 from docshelf.update.page_changes import PageChanges, read_changes
 from docshelf.update.placement import Placement, check_name, find_earlier, find_fuller, find_placement, pinned
+from docshelf.update.trouble import TroubleCheck, check_new_site
 
 # A question waits a few seconds at most: for the embedding of this many passages, or for another writer.
 QUICK_PASSAGES = 1500
@@ -54,13 +55,13 @@ class Updater:
                 placement = find_placement(libraries, source, name)
             return self._update(source, placement, given, earlier)
 
-    def refresh(self, library: LibraryRow) -> Update:
+    def refresh(self, library: LibraryRow, force: bool = False) -> Update:
         self._storage.database.require_writable()
         with sole_writer(self._storage, library.name, _QUICK_SECONDS if self._quick else None):
             current = self._existing(library)
             options = current.source_options
             given = GivenOptions(
-                options.include, options.exclude, options.follow, current.embedder, current.embed
+                options.include, options.exclude, options.follow, current.embedder, current.embed, force
             )
             source = open_source(current.source, options, self._progress)
             return self._update(
@@ -151,10 +152,7 @@ class Updater:
     ) -> Update:
         old = placement.replaces
         library = self._new_row(source, placement, given, earlier)
-        # The model loads with the first page, so one that cannot be had fails early and changes nothing.
-        changes = read_changes(
-            self._storage, source, old, lambda: _embeds(library) and load_embedder(library.embedder)
-        )
+        changes = self._read(source, old, library, given.force)
         library = self._index(library, old, changes)
         # A new library is searchable by keyword at once. An old one serves until its successor is whole.
         embedded = self._embed(library) if old else 0
@@ -169,6 +167,23 @@ class Updater:
         if library.embed and not _embeds(library):
             notes.append(f"It will be searched by keyword alone. {NO_RUNTIME}")
         return changes.report(described, embedded, notes)
+
+    def _read(self, source: Source, old: LibraryRow | None, library: LibraryRow, force: bool) -> PageChanges:
+        check = TroubleCheck(self._storage, source, old, library) if old and not force else None
+
+        def on_new_text(page: Page) -> None:
+            if check:
+                check.check_detour(page)
+            if _embeds(library):  # so that a model that cannot be had fails early, and changes nothing
+                load_embedder(library.embedder)
+
+        with check.explaining_errors() if check else nullcontext():
+            changes = read_changes(self._storage, source, old, on_new_text)
+            if check:
+                check.judge(changes)
+            elif not force:
+                check_new_site(source, changes)
+        return changes
 
     def _new_row(
         self, source: Source, placement: Placement, given: GivenOptions, earlier: LibraryRow | None

@@ -17,6 +17,7 @@ from docshelf.ingest.source import Item, Kept
 from docshelf.ingest.stamps import Stamp
 from docshelf.types import Page, Problem, Progress, Step
 
+EMPTIED = "it has no text any more"
 # Files that are usually there to be included. One that no page includes is a page like any other.
 _FRAGMENT = re.compile(
     r"(^|/)(_?(includes?|snippets|partials|fragments)/|_(?!_|index\.)[^/]+$)|^(changes|changelog|history)\.",
@@ -51,7 +52,7 @@ class DocumentReader:
         for done, path in enumerate(ordered, 1):
             if not (path in self._included and _FRAGMENT.search(path)):
                 try:
-                    yield self._page(path, stamps.decode(known.get(path)))
+                    yield self._page(path, known.get(path, ""))
                 except (OSError, FormatError, LimitError) as error:
                     yield Problem("failed", path, getattr(error, "strerror", None) or str(error))
                     if path in known:
@@ -76,11 +77,11 @@ class DocumentReader:
         kept.pop("release", None)  # Only the source can vouch for it, each time anew.
         return stamps.encode(kept | self.fields(stamp))
 
-    def _page(self, path: str, old: Stamp) -> Item:
+    def _page(self, path: str, stored: str) -> Item:
         data = self.tree.load(path)
         if data is None:
             return Problem("skipped", path, "it is not a regular file")
-        own = stamps.digest(data)
+        own, old = stamps.digest(data), stamps.decode(stored)
         if self._is_current(old, path, own):
             self._included.update(old["files"].keys() - {path})
             return Kept(path, self._encode(old))
@@ -94,7 +95,8 @@ class DocumentReader:
             titles=lambda label: titles.setdefault(label, self._title(label)),
         )
         if not converted.text.strip():
-            return Problem("skipped", path, "it has no text")
+            is_emptied = stored and stamps.content(stored, path) != (own,)
+            return Problem("skipped", path, EMPTIED if is_emptied else "it has no text")
         self._included.update(watched.digests.keys() - {path})
         stamp = Stamp(files={**watched.digests, path: own}, url=self.link(path))
         if titles:

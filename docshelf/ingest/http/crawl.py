@@ -7,14 +7,16 @@ from dataclasses import dataclass, field
 
 from docshelf.errors import LimitError, SourceError
 from docshelf.ingest import stamps
-from docshelf.ingest.files.selection import FileSelection
 from docshelf.ingest.http.fetching import FetchError, Response
-from docshelf.ingest.http.frontier import Frontier, Ledger
+from docshelf.ingest.http.frontier import Frontier, Ledger, Redirects, moved
 from docshelf.ingest.http.site_map import Site, llms_txt_links
-from docshelf.ingest.http.web_pages import Visit, Visitor, stored_links
-from docshelf.ingest.source import Item, Kept
+from docshelf.ingest.http.stored_site import StoredSite
+from docshelf.ingest.http.traps import Traps
+from docshelf.ingest.http.web_pages import Visit, Visitor
+from docshelf.ingest.ingestion import Ingestion
+from docshelf.ingest.source import LEFT_OUT, Absence, Item, Kept
 from docshelf.settings import CRAWL_PAGES
-from docshelf.types import Page, Problem, Progress, Step
+from docshelf.types import Page, Problem, Step
 
 _CONNECTIONS = 6  # what a browser opens to one host
 _AHEAD = 4 * _CONNECTIONS  # Replies are handled in the order asked, so that every run stores the same pages.
@@ -32,6 +34,7 @@ class _Tally:
     silent: int = 0  # failures in a row
     has_gaps: bool = False  # a page failed, so what it links to may not have been reached
     is_full: bool = False
+    is_revisiting: bool = False  # stored pages that nothing has led to
 
     @property
     def is_down(self) -> bool:
@@ -39,15 +42,27 @@ class _Tally:
 
 
 class Crawl:
-    def __init__(
-        self, site: Site, selection: FileSelection, known: Mapping[str, str], progress: Progress
-    ) -> None:
-        self._site, self._selection, self._known, self._progress = site, selection, known, progress
+    def __init__(self, site: Site, start: Response, ingestion: Ingestion, known: Mapping[str, str]) -> None:
+        self._site, self._start, self._known = site, start, known
+        self._selection, self._progress, self._evidence = (
+            ingestion.selection,
+            ingestion.progress,
+            ingestion.evidence,
+        )
+        self._url = site.resolve(start.url, "") or start.url
         self._frontier, self._ledger, self._tally = Frontier(site), Ledger(), _Tally()
+        self._stored = StoredSite(site, self._selection, known, site.path(self._url))
+        self._visitor, self._redirects = Visitor(site, start), Redirects()
+        self._traps = Traps(site, self._visitor)
+        self._failed: set[str] = set()  # the paths that got no answer, or a server's error
         self._aliases: list[tuple[str, Visit]] = []  # pages that name another as canonical wait for it
 
-    def pages(self, start: Response) -> Iterator[Item]:
-        for item in self._walk(start):
+    def pages(self, asked: str) -> Iterator[Item]:
+        """`asked` is the address that led to the first page."""
+        self._evidence.start = self._site.path(self._url)
+        if (url := self._site.resolve(asked, "")) and url != self._url and self._site.holds(url):
+            self._redirects.add(url, self._url)
+        for item in self._walk():
             outcome = (
                 item.kind if isinstance(item, Problem) else "kept" if isinstance(item, Kept) else "fetched"
             )
@@ -62,47 +77,90 @@ class Crawl:
             notes.append("The site stopped answering, so the rest was not fetched. Refresh it later.")
         elif tally.is_full or self._frontier.overflowed:
             notes.append(f"{CRAWL_PAGES.exceeded('The site')} The rest was left out.")
+        if example := self._traps.example:
+            notes.append(
+                f"Some links lead on without end to more of the same, as at {example}, and were left."
+            )
         return notes
 
-    def _walk(self, start: Response) -> Iterator[Item]:
-        site, frontier, tally = self._site, self._frontier, self._tally
-        url, visitor = site.resolve(start.url, "") or start.url, Visitor(site, start)
+    def _walk(self) -> Iterator[Item]:
+        site, frontier, tally, url = self._site, self._frontier, self._tally, self._url
         frontier.seen.add(url)
         is_list = url.endswith("llms.txt")
-        listed = [] if is_list else site.from_llms_txt()
-        first = visitor.visit(url, self._old(url), start)
-        if visitor.look_for_twins([url, *(listed or first.links)][:_TWIN_SAMPLES]):
-            first = visitor.visit(url, self._old(url), start)
+        listed, mapped = [] if is_list else site.from_llms_txt(), []
+        first = self._visitor.visit(url, self._stored.reusable(url), self._start)
+        if self._visitor.look_for_twins([url, *(listed or first.links)][:_TWIN_SAMPLES]):
+            first = self._visitor.visit(url, self._stored.reusable(url), self._start)
+        self._traps.start = first.stamp
 
         if is_list:
             tally.ways.append("llms.txt")
-            yield from self._outside(url, start)
+            yield from self._outside(url, self._start)
             yield from self._handle(url, first, follow=True)
         else:
             # What llms.txt lists goes first, so a page that it gives as Markdown is not fetched as HTML too.
             frontier.add(listed)
-            yield from self._visit_waiting(visitor, follow=False)
+            yield from self._visit_waiting(follow=False)
             yield from self._handle(url, first, follow=True)
             frontier.add(mapped := list(site.from_sitemaps()))
             tally.ways += [*["llms.txt"] * bool(listed), *["its sitemap"] * bool(mapped), "its links"]
-        yield from self._visit_waiting(visitor, follow=not is_list)
+        yield from self._visit_waiting(follow=not is_list)
 
-        if has_gaps := tally.has_gaps or bool(site.problems):
-            records = (stamps.decode(self._known[path]).get("fetched") for path in self._unreached())
-            frontier.add(record["url"] for record in records if record)
-            yield from self._visit_waiting(visitor, follow=not is_list)
+        tally.is_revisiting = True
+        frontier.add(self._cut_off(has_llms_txt=bool(listed), has_sitemap=bool(mapped)))
+        yield from self._visit_waiting(follow=not is_list)
         yield from site.problems
         for alias, visit in self._aliases:
             yield from self._store(alias, visit)
-        if has_gaps or tally.is_full or frontier.overflowed:
-            yield from (Kept(path, self._known[path]) for path in self._unreached())
+        yield from self._settle_redirects()
+        yield from self._account_for_the_rest()
+
+    def _cut_off(self, *, has_llms_txt: bool, has_sitemap: bool) -> Iterator[str]:
+        """The stored pages that a failure, or a missing list of pages, may have kept from the crawl."""
+        site, stored = self._site, self._stored
+        has_gaps = self._tally.has_gaps or site.problems or self._traps.example
+        for path in self._ledger.unreached(self._known):
+            has_list = (
+                has_sitemap and not site.has_broken_sitemap and (has_llms_txt or path.endswith(".html"))
+            )
+            is_cut_off = has_gaps or not (has_list or stored.was_linked(path))
+            if is_cut_off and not stored.is_left_out(path) and (url := stored.url(path)):
+                yield url
+
+    def _settle_redirects(self) -> Iterator[Problem]:
+        ledger = self._ledger
+        for url in self._redirects.targets:
+            path = self._site.path(url)
+            if (end := self._redirects.end_of(url)) is None:
+                ledger.passed_over[path] = Absence("unusable", "it redirects endlessly")
+                if self._redirects.is_first(url):
+                    yield Problem("failed", path, "it redirects endlessly")
+            elif (successor := self._site.path(end)) in ledger.stored:
+                ledger.passed_over[path] = moved(successor)
+            else:
+                unread = Absence("unusable", f"it redirects to {successor}, which could not be read")
+                there = ledger.passed_over.get(successor, unread)
+                ledger.passed_over[path] = moved(there.successor) if there.cause == "copied" else there
+
+    def _account_for_the_rest(self) -> Iterator[Kept]:
+        tally, absences = self._tally, self._evidence.absences
+        absences |= self._ledger.passed_over
+        for path in self._ledger.unreached(self._known):
+            if self._stored.is_left_out(path):
+                absences[path] = LEFT_OUT
+            elif path in self._failed or tally.is_down or tally.is_full or self._frontier.overflowed:
+                if tally.is_down and path not in self._failed:
+                    absences[path] = Absence("unanswered", "the site stopped answering")
+                yield Kept(path, self._known[path])
+            elif "fetched" in self._stored.stamp(path):
+                absences[path] = Absence("unlinked", "nothing leads to it any more")
 
     def _outside(self, url: str, llms_txt: Response) -> Iterator[Problem]:
         for link in dict.fromkeys(llms_txt_links(llms_txt.body.decode(errors="replace"), url)):
             if (target := self._site.resolve(url, link)) and not self._site.holds(target):
                 yield Problem("skipped", target, "it is outside the starting path")
 
-    def _visit_waiting(self, visitor: Visitor, follow: bool) -> Iterator[Item]:
+    def _visit_waiting(self, follow: bool) -> Iterator[Item]:
         """Until none is waiting. With `follow`, each page's links wait their turn too."""
         waiting, seen = self._frontier.waiting, self._frontier.seen
         running: deque[tuple[str, Future[Visit]]] = deque()
@@ -112,23 +170,31 @@ class Crawl:
                 if waiting and len(running) < _AHEAD:
                     url = waiting.popleft()
                     if (yield from self._is_worth_visiting(url)):
-                        running.append((url, pool.submit(visitor.visit, url, self._old(url))))
+                        running.append(
+                            (url, pool.submit(self._visitor.visit, url, self._stored.reusable(url)))
+                        )
                 else:
                     yield from self._collect(*running.popleft(), follow)
                     self._progress(Step("Reading", len(seen) - len(waiting) - len(running), len(seen)))
+                if not waiting and not running:
+                    self._frontier.add(self._traps.next_leads(seen))
         finally:
             pool.shutdown(wait=False, cancel_futures=True)
 
     def _is_worth_visiting(self, url: str) -> Generator[Problem, None, bool]:
         path, ledger = self._site.path(url), self._ledger
-        if path in ledger.stored or ledger.has_twin_of(path) or self._selection.excluded(path):
-            ledger.passed_over.add(path)
+        if path in ledger.stored:
             return False
-        if not self._site.allows(url):
-            ledger.passed_over.add(path)
+        if self._selection.excluded(path) or self._traps.is_spiral(url):
+            ledger.passed_over[path] = LEFT_OUT
+        elif twin := ledger.twin_of(path):
+            ledger.passed_over[path] = moved(twin)
+        elif not self._site.allows(url):
+            ledger.passed_over[path] = Absence("gone", "robots.txt forbids it")
             yield Problem("skipped", path, "robots.txt forbids it")
-            return False
-        return self._has_room()
+        else:
+            return self._has_room()
+        return False
 
     def _collect(self, url: str, future: Future[Visit], follow: bool) -> Iterator[Item]:
         try:
@@ -140,36 +206,69 @@ class Crawl:
             yield from self._handle(url, visit, follow)
 
     def _fail(self, url: str, error: Exception, follow: bool) -> Problem:
-        path = self._site.path(url)
+        path, tally = self._site.path(url), self._tally
         is_gone = isinstance(error, FetchError) and error.gone
-        self._tally.silent += isinstance(error, FetchError) and error.status not in range(400, 429)
-        self._tally.has_gaps |= not is_gone or path in self._known
+        is_silent = isinstance(error, FetchError) and error.status not in range(400, 429)
+        tally.silent += is_silent
+        tally.has_gaps |= not is_gone or path in self._known
         if is_gone:
-            self._ledger.passed_over.add(path)
-        elif follow:
-            self._frontier.add(stored_links(self._old(url)))
+            self._pass_over(path, Absence("gone" if tally.is_revisiting else "dead link", str(error)))
+        elif is_silent:
+            self._failed.add(path)
+        else:
+            self._pass_over(path, Absence("unusable", str(error)))
+        if follow and not is_gone:
+            self._frontier.add(stamps.stored_links(self._stored.stamp(path)))
         return Problem("failed", path, str(error))
 
     def _handle(self, url: str, visit: Visit, follow: bool) -> Iterator[Item]:
         path = self._site.path(url)
-        is_redirect = not visit.stamp and not visit.skipped
-        if follow or is_redirect or url.endswith("llms.txt"):
-            self._frontier.add(visit.links)
-        if not visit.stamp or not self._selection.wanted(path):
-            self._ledger.passed_over.add(path)
-            if visit.skipped:
-                yield Problem("skipped", path, visit.skipped)
+        if not visit.stamp and not visit.skipped:
+            if self._redirects.add(url, visit.links[0]):
+                self._frontier.add(visit.links)
+            return
+        if visit.stamp and self._is_catch_all(url, visit):
+            yield self._skip(
+                path, "it is what the site answers for any address", visit.stamp["fetched"]["body"]
+            )
+            return
+        if follow or url.endswith("llms.txt"):
+            self._frontier.add(self._traps.links_to_follow(url, visit))
+        if visit.skipped:
+            yield self._skip(path, visit.skipped, visit.body)
+        elif not self._selection.wanted(path):
+            self._ledger.passed_over[path] = LEFT_OUT
         elif visit.stamp["canonical"][0] != path:
             self._aliases.append((url, visit))
         else:
             yield from self._store(url, visit)
 
+    def _is_catch_all(self, url: str, visit: Visit) -> bool:
+        """The page that a site falls back on may be a real one: its home, or one that was stored."""
+        path = self._site.path(url)
+        if url == self._url or path == "index.html":
+            return False
+        is_same = self._is_as_stored(path, visit.stamp["fetched"]["body"])
+        if is_same and not self._traps.is_repeat(visit.stamp):
+            return False
+        return self._traps.is_catch_all(url, visit, self._stored.stamp(path))
+
+    def _skip(self, path: str, reason: str, body: str) -> Problem:
+        self._pass_over(path, LEFT_OUT if self._is_as_stored(path, body) else Absence("unusable", reason))
+        return Problem("skipped", path, reason)
+
+    def _pass_over(self, path: str, absence: Absence) -> None:
+        self._ledger.passed_over[path] = absence if self._selection.wanted(path) else LEFT_OUT
+
+    def _is_as_stored(self, path: str, body: str) -> bool:
+        return stamps.content(self._known.get(path, ""), path) == (body,)
+
     def _store(self, url: str, visit: Visit) -> Iterator[Item]:
         path, ledger = self._site.path(url), self._ledger
         if path in ledger.stored:
             return
-        if ledger.has_copy_of(path, visit.stamp):
-            ledger.passed_over.add(path)
+        if duplicate := ledger.as_duplicate(path, visit.stamp):
+            ledger.passed_over[path] = duplicate
             self._tally.outcomes["duplicate"] += 1
         elif self._has_room():
             ledger.store(path, visit.stamp)
@@ -180,9 +279,3 @@ class Crawl:
         """Asked only on behalf of a page, so a no means that one was left out."""
         self._tally.is_full = len(self._ledger.stored) >= CRAWL_PAGES.value
         return not self._tally.is_full
-
-    def _old(self, url: str) -> stamps.Stamp:
-        return stamps.decode(self._known.get(self._site.path(url)))
-
-    def _unreached(self) -> list[str]:
-        return self._ledger.unreached(self._known)

@@ -21,13 +21,14 @@ def site_pages(fetcher: Fetcher, url: str, ingestion: Ingestion, known: Mapping[
         raise SourceError(f"{url} is {kind}, not the document expected. Give the address of the docs site.")
     root = root_after_redirect(url, start.url)
     if not _is_under(root, folder_of(url)):
-        _refuse_detour(url, root, known)
+        if _leaves_stored_pages(root, known):
+            ingestion.evidence.detour = f"{url} now redirects to {root}"
         ingestion.notes.append(f"{url} redirects to {root}, which was read in its place.")
     if urlsplit(root).netloc != urlsplit(url).netloc or not robots.can_fetch(start.url, AGENT):
         robots = read_robots(fetcher, start.url)
     site = Site(fetcher, root, robots, keep_queries=bool(urlsplit(url).query))
-    crawl = Crawl(site, ingestion.selection, known, ingestion.progress)
-    yield from crawl.pages(start)
+    crawl = Crawl(site, start, ingestion, known)
+    yield from crawl.pages(url)
     ingestion.notes += crawl.notes()
 
 
@@ -35,12 +36,15 @@ def _is_under(url: str, folder: str) -> bool:
     return unquote(url.partition("://")[2]).startswith(unquote(folder.partition("://")[2]))
 
 
-def _refuse_detour(url: str, root: str, known: Mapping[str, str]) -> None:
-    """A sign-in or maintenance page must not take the place of the stored docs."""
-    fetched = (stamps.decode(stamp).get("fetched") for stamp in known.values())
-    stored = [record["url"] for record in fetched if record]
-    if stored and not any(_is_under(page, root) for page in stored):
-        raise SourceError(f"{url} now redirects to {root}. If the docs have moved, add that address.")
+def _leaves_stored_pages(root: str, known: Mapping[str, str]) -> bool:
+    urls = stored_urls(known)
+    return bool(urls) and not any(_is_under(url, root) for url in urls)
+
+
+def stored_urls(known: Mapping[str, str]) -> list[str]:
+    """Of the stored pages that came from a site."""
+    stored = map(stamps.of_any_release, known.values())
+    return [stamp["fetched"]["url"] for stamp in stored if "fetched" in stamp and "files" not in stamp]
 
 
 def _landing(fetcher: Fetcher, url: str) -> Response:

@@ -6,7 +6,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from docshelf.ingest.formats.suffixes import format_of
+from docshelf.ingest.http.fetching import MAX_REDIRECTS
 from docshelf.ingest.http.site_map import Site
+from docshelf.ingest.source import Absence
 from docshelf.ingest.stamps import Stamp
 from docshelf.settings import CRAWL_PAGES
 
@@ -33,32 +35,62 @@ class Frontier:
                 self.waiting.append(url)
 
 
+class Redirects:
+    def __init__(self) -> None:
+        self.targets: dict[str, str] = {}
+        self._hops: dict[str, int] = {}  # that led to a URL
+
+    def add(self, url: str, target: str) -> bool:
+        """Says whether the target is still worth a visit."""
+        self.targets[url] = target
+        return self._hops.setdefault(target, self._hops.setdefault(url, 0) + 1) <= MAX_REDIRECTS
+
+    def is_first(self, url: str) -> bool:
+        return not self._hops[url]
+
+    def end_of(self, url: str) -> str | None:
+        """None if the redirects go round, or on and on."""
+        for _ in range(MAX_REDIRECTS):
+            if (url := self.targets[url]) not in self.targets:
+                return url
+        return None
+
+
 @dataclass
 class Ledger:
     """Which paths are stored and which are known not to be. A page with several URLs is stored once."""
 
     stored: set[str] = field(default_factory=set)
-    passed_over: set[str] = field(default_factory=set)
-    _identities: set[object] = field(default_factory=set)  # of stored pages, apart from their paths
+    passed_over: dict[str, Absence] = field(default_factory=dict)
+    _identities: dict[object, str] = field(default_factory=dict)  # the stored path that has each
 
     def store(self, path: str, stamp: Stamp) -> None:
         self.stored.add(path)
-        self._identities |= {*_identities(stamp), (_stem(path), _is_html(path))}
+        for identity in (stamp["text"], _canonical(stamp), (_stem(path), _is_html(path))):
+            self._identities.setdefault(identity, path)
 
-    def has_twin_of(self, path: str) -> bool:
+    def twin_of(self, path: str) -> str:
         """A web page and its Markdown are twins."""
-        return (_stem(path), not _is_html(path)) in self._identities
+        return self._identities.get((_stem(path), not _is_html(path)), "")
 
-    def has_copy_of(self, path: str, stamp: Stamp) -> bool:
-        return self.has_twin_of(path) or not self._identities.isdisjoint(_identities(stamp))
+    def as_duplicate(self, path: str, stamp: Stamp) -> Absence | None:
+        if original := self.twin_of(path):
+            return moved(original)
+        if original := self._identities.get(stamp["text"], ""):
+            return Absence("copied", f"it is now a copy of {original}", original)
+        return moved(self._identities[_canonical(stamp)]) if _canonical(stamp) in self._identities else None
 
     def unreached(self, paths: Iterable[str]) -> list[str]:
         return [path for path in paths if path not in self.stored and path not in self.passed_over]
 
 
-def _identities(stamp: Stamp) -> set[object]:
-    # The canonical path comes with the title, because some sites name one canonical URL on all their pages.
-    return {stamp["text"], tuple(stamp["canonical"])}
+def moved(successor: str) -> Absence:
+    return Absence("moved", f"it now leads to {successor}", successor)
+
+
+def _canonical(stamp: Stamp) -> object:
+    # The path comes with the title, because some sites name one canonical URL on all their pages.
+    return tuple(stamp["canonical"])
 
 
 def _stem(path: str) -> str:

@@ -88,6 +88,8 @@ class Site:
         self.root = self._normalise(root) or root
         self._resolve = lru_cache(100_000)(self._join)
         self.problems: list[Problem] = []  # A list of pages that failed leaves the crawl incomplete.
+        self.has_broken_sitemap = False  # One that the site names lists nothing.
+        self.answers_anything = False  # It sent a web page for a list of pages.
         self._robots = robots
         fetcher.delay = self._robots.crawl_delay(AGENT) or 0
 
@@ -144,7 +146,10 @@ class Site:
             if not (isinstance(error, FetchError) and error.status in range(400, 429)):
                 self.problems.append(Problem("failed", urlsplit(url).path, str(error)))
             return None
-        return response if response and not is_html(response) else None
+        if response and is_html(response):
+            self.answers_anything = True
+            return None
+        return response
 
     def from_llms_txt(self) -> list[str]:
         """The pages listed by the nearest llms.txt up the path."""
@@ -156,22 +161,23 @@ class Site:
         return []
 
     def from_sitemaps(self) -> Iterator[str]:
-        named = [*self._robots.sitemaps, f"{self.root}sitemap.xml", "/sitemap.xml"]
-        pending, seen = deque(named), set[str]()
+        guessed = [f"{self.root}sitemap.xml", "/sitemap.xml"]
+        pending, seen = deque([*self._robots.sitemaps, *guessed]), set[str]()
         while pending:
-            url = self.resolve(self.root, pending.popleft())
+            url = self.resolve(self.root, link := pending.popleft())
             if not url or url in seen or urlsplit(url).netloc != self._origin.netloc:
                 continue
             if len(seen) == _MAX_SITEMAPS:
                 self.problems.append(Problem("skipped", url, f"only {_MAX_SITEMAPS} sitemaps are read"))
                 return
             seen.add(url)
-            if response := self._list(url):
-                is_index, entries = read_sitemap(response.body)
-                if is_index:
-                    pending += entries
-                else:
-                    yield from self.documents(url, entries)
+            response = self._list(url)
+            is_index, entries = read_sitemap(response.body) if response else (False, [])
+            self.has_broken_sitemap |= not entries and link not in guessed
+            if is_index:
+                pending += entries
+            else:
+                yield from self.documents(url, entries)
 
 
 def llms_txt_links(text: str, url: str) -> list[str]:

@@ -1,8 +1,6 @@
 """Reading one page of a website, or finding that it has not changed."""
 
 import re
-import zlib
-from base64 import b64decode, b64encode
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from urllib.parse import urlsplit
@@ -10,18 +8,21 @@ from urllib.parse import urlsplit
 from selectolax.lexbor import LexborHTMLParser
 
 from docshelf.errors import FormatError
-from docshelf.ingest import stamps
+from docshelf.ingest import error_pages, stamps
 from docshelf.ingest.formats import convert
 from docshelf.ingest.formats.conversion import Converted
 from docshelf.ingest.formats.markdown.links import markdown_links
 from docshelf.ingest.formats.suffixes import format_of
 from docshelf.ingest.http.fetching import FetchError, Response
 from docshelf.ingest.http.site_map import Site, is_html, llms_txt_links
-from docshelf.ingest.stamps import Fetched, Stamp
+from docshelf.ingest.stamps import Fetched, Stamp, packed_links, stored_links
 
 # Servers state UTF-8 or Latin-1 of anything, so those two are no reason to pass over a page's own word.
 _CHARSET = re.compile(r'charset="?(?!utf|iso-8859-1\b)([\w-]+)', re.I)
 _STEERING_TAG = re.compile(rb"<base\s|http-equiv=.?refresh", re.I)
+_MOST_ERROR_PAGE = 8000  # characters, with the frame of its site
+_PASSWORD_FIELD = re.compile(rb"type=[\"']?password")
+_DATA = re.compile(rb'\s*+(\[?\s*+\{\s*+["}]|(<\?xml[^>]*+>\s*+)?<Error\b)')
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +31,7 @@ class Visit:
     stamp: Stamp = field(default_factory=Stamp)  # empty if the URL is no page
     converted: Converted | None = None  # None if the page has not changed
     skipped: str = ""  # why it is no page, unless it is just a redirect
+    body: str = ""  # the digest of a response that was skipped for having no text
 
 
 def record(response: Response) -> Fetched:
@@ -59,8 +61,17 @@ def convert_response(response: Response, path: str, format: str | None = None) -
     )
 
 
-def stored_links(stamp: Stamp) -> list[str]:
-    return zlib.decompress(b64decode(stamp["links"])).decode().split("\n") if "links" in stamp else []
+def signs(response: Response) -> list[str]:
+    """What the response has in common with error pages, and its text will not show."""
+    body = response.body
+    ending = body[-2048:].lower()
+    is_finished = b"</html" in ending or b"</body" in ending if is_html(response) else body.endswith(b"\n")
+    found = {
+        "password": _PASSWORD_FIELD.search(body),
+        "data": _DATA.match(body) and response_format(response) != "notebook",
+        "unfinished": not is_finished,
+    }
+    return [sign for sign, is_found in found.items() if is_found]
 
 
 class Visitor:
@@ -81,7 +92,7 @@ class Visitor:
     def visit(self, url: str, old: Stamp, response: Response | None = None) -> Visit:
         before = old.get("fetched")
         if response is None:
-            validators = before["validators"] if before and before["url"] == url else {}
+            validators = before["validators"] if before else {}
             response = self._site.fetcher.get(url, validators, follow=False)
         if response.redirect:
             return self._redirect(url, response.redirect)
@@ -93,9 +104,11 @@ class Visitor:
 
     def _redirect(self, url: str, location: str) -> Visit:
         target = self._site.resolve(url, location)
-        if target and self._site.holds(target):
-            return Visit(self._site.documents(url, [target]))
-        return Visit([], skipped="it redirects out of the starting path")
+        if not target or not self._site.holds(target):
+            where = f", to {target.partition('?')[0]}" if target else ""
+            return Visit([], skipped=f"it redirects out of the starting path{where}")
+        documents = self._site.documents(url, [target])
+        return Visit(documents, skipped="" if documents else "it redirects to a file that is no document")
 
     def _read(self, url: str, response: Response) -> Visit:
         path, format = self._site.path(url), response_format(response)
@@ -119,19 +132,22 @@ class Visitor:
         named = [converted.canonical, converted.canonical.replace(self._published, self._site.root, 1)]
         original = self._site.documents(base, filter(None, named))
         links = self._site.documents(base, hrefs) + original
-        packed = b64encode(zlib.compress("\n".join(links).encode())).decode()
-        stamp = Stamp(fetched=record(response), links=packed)
+        stamp = Stamp(fetched=record(response), links=packed_links(links), signs=signs(response))
         stamp["canonical"] = (self._site.path(original[0]) if original else path, converted.title)
         twins = [self._site.resolve(base, converted.alternate)] if converted.alternate else []
         if format == "html" and (
             twin := self._twin(twins or (_twin_urls(url) if self._guesses_twins else []))
         ):
-            stamp["twin"] = record(twin)
+            stamp["twin"], stamp["signs"] = record(twin), signs(twin)
             text = convert_response(twin, path, "markdown").text
             converted = Converted(text, converted.title) if text.strip() else converted
         if not converted.text.strip():
-            return Visit(links, skipped="it has no text, or needs JavaScript to show it")
-        stamp["text"] = stamps.digest(converted.text.encode(errors="replace"))
+            reason = "it has no text, or needs JavaScript to show it"
+            return Visit(links, skipped=reason, body=stamp["fetched"]["body"])
+        stamp["text"] = _digest(converted.text)
+        if len(converted.text) < _MOST_ERROR_PAGE:
+            gist = error_pages.without_echoes(converted.text, url)
+            stamp["gist"], stamp["wording"] = _digest(gist), _digest(error_pages.without_numbers(gist))
         return Visit(links, stamp, converted)
 
     def _twin(self, urls: Iterable[str | None]) -> Response | None:
@@ -158,6 +174,10 @@ class Visitor:
             if error.gone:
                 return False
             raise
+
+
+def _digest(text: str) -> str:
+    return stamps.digest(text.encode(errors="replace"))
 
 
 def _twin_urls(url: str) -> list[str]:

@@ -10,12 +10,13 @@ from docshelf.ingest.files.archive import Archive
 from docshelf.ingest.files.documents import DocumentReader
 from docshelf.ingest.files.selection import SelectionScope, in_docs, is_readme
 from docshelf.ingest.http import github
-from docshelf.ingest.http.docs_site import site_pages
+from docshelf.ingest.http.docs_site import site_pages, stored_urls
 from docshelf.ingest.http.fetching import Fetcher
 from docshelf.ingest.ingestion import Ingestion
 from docshelf.ingest.packages.package import Package, file_links
 from docshelf.ingest.reference.pages import ApiReference
-from docshelf.ingest.source import Item, Kept
+from docshelf.ingest.source import LEFT_OUT, Absence, Item
+from docshelf.ingest.stamps import Stamp
 from docshelf.specs import split_login
 from docshelf.types import Problem
 
@@ -40,12 +41,13 @@ def package_pages(package: Package, ingestion: Ingestion, known: Mapping[str, st
         yield from own.pages(documents, known)
     if package.api:
         yield from own.reference(known, ingestion.selection)
-    if follower.failed:
-        # What a link gave last time stays, without the mark that would keep a refresh from trying again.
-        for path, old in known.items():
-            stamp = stamps.decode(old)
-            if not stamp.get("reference"):
-                yield Kept(path, stamps.encode(stamp | {"release": ""}))
+    if follower.failure:
+        for path, stamp in known.items():
+            if path not in package.tree.paths and "reference" not in stamps.of_any_release(stamp):
+                is_wanted = ingestion.selection.wanted(path)
+                ingestion.evidence.absences[path] = (
+                    Absence("unusable", follower.failure) if is_wanted else LEFT_OUT
+                )
 
 
 def _has_docs(documents: list[str]) -> bool:
@@ -59,7 +61,7 @@ class _Follower:
         self._package, self._ingestion, self._known, self._api = package, ingestion, known, api
         self.is_final = True  # The same release will give the same pages.
         self.replaces_readme = False
-        self.failed = False  # If the link that gave the stored docs fails, they stay.
+        self.failure = ""  # of the link that gave the stored docs; no lesser link is then tried
 
     def pages(self) -> Iterator[Item]:
         package, notes = self._package, self._ingestion.notes
@@ -72,16 +74,18 @@ class _Follower:
                 self.is_final = True
                 yield from self._read(tagged, tag, documents)
                 return
+            if not tagged and not self.failure and (used := self._stored_tag()):
+                self._report(package.repository, f"It no longer gives the tag {used}.", was_used=True)
             for url in package.sites:
-                if not self.failed and not github.place_of(url) and (yield from self._crawl(url)):
+                if not self.failure and not github.place_of(url) and (yield from self._crawl(url)):
                     notes.append(f"Used the docs at {url}. {may_differ}")
                     return
-            _, latest = self._download([] if tagged or self.failed else ["HEAD"], stack)
+            _, latest = self._download([] if tagged or self.failure else ["HEAD"], stack)
             if latest and _has_docs(documents := self._ingestion.choose(latest, SelectionScope.RELEASE)):
                 notes.append(f"Used the docs on the default branch of {package.repository}. {may_differ}")
                 yield from self._read(latest, "HEAD", documents)
                 return
-        if not self.failed:
+        if not self.failure:
             notes.append(
                 f"Found no docs for {package.name} beyond its {package.origin}. Add its docs site by URL."
             )
@@ -95,7 +99,7 @@ class _Follower:
                 if response := github.download(repository, full, self._ingestion.progress, use_token=False):
                     return ref, stack.enter_context(Archive(response.file, repository))
         except (SourceError, LimitError) as error:
-            self._report(repository, error, was_used=self._was_used("files"))
+            self._report(repository, error, was_used=bool(self._stored_files()))
         return "", None
 
     def _read(self, archive: Archive, ref: str, documents: list[str]) -> Iterator[Item]:
@@ -116,18 +120,30 @@ class _Follower:
         try:
             url = split_login(link)[0]
             with Fetcher(self._package.registry, from_link=True) as fetcher:
-                known = {path: old for path, old in self._known.items() if "files" not in stamps.decode(old)}
+                known = {
+                    path: old
+                    for path, old in self._known.items()
+                    if "files" not in stamps.of_any_release(old)
+                }
                 for item in site_pages(fetcher, url, self._ingestion, known):
                     found |= not isinstance(item, Problem)
                     yield item
         except (SourceError, LimitError) as error:
-            self._report(link, error, was_used=self._was_used("fetched"))
+            self._report(link, error, was_used=bool(stored_urls(self._known)))
         return found
 
-    def _was_used(self, field: str) -> bool:
-        stored = (stamps.decode(stamp) for path, stamp in self._known.items() if not is_readme(path))
-        return any(field in stamp and "reference" not in stamp for stamp in stored)
+    def _stored_files(self) -> list[Stamp]:
+        """The stamps of the stored docs that came from files, which the package itself does not have."""
+        stored = (stamps.of_any_release(stamp) for path, stamp in self._known.items() if _has_docs([path]))
+        return [stamp for stamp in stored if "files" in stamp and "reference" not in stamp]
 
-    def _report(self, link: str, error: Exception, *, was_used: bool) -> None:
-        self.failed |= was_used
+    def _stored_tag(self) -> str:
+        """The tag of this very release, if the stored docs were read there."""
+        urls = [stamp.get("url", "") for stamp in self._stored_files()]
+        tagged = ((tag, github.blob_url(self._package.repository, tag, "")) for tag in self._package.tags)
+        return next((tag for tag, start in tagged if any(url.startswith(start) for url in urls)), "")
+
+    def _report(self, link: str, error: object, *, was_used: bool) -> None:
+        if was_used:
+            self.failure = f"{link}: {error}" if link not in str(error) else str(error)
         self._ingestion.notes.append(f"Could not follow the link to {link}. {error}")

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from dataclasses import replace
 from urllib.parse import unquote, urlsplit
 
 from docshelf.errors import FormatError, SourceError
@@ -12,12 +13,12 @@ from docshelf.ingest.http.docs_site import site_pages
 from docshelf.ingest.http.fetching import Fetcher, basic
 from docshelf.ingest.http.github import place_of, raw_authorization
 from docshelf.ingest.http.site_map import is_html
-from docshelf.ingest.http.web_pages import confirm, convert_response, record
+from docshelf.ingest.http.web_pages import confirm, convert_response, record, signs
 from docshelf.ingest.ingestion import Ingestion
 from docshelf.ingest.source import Item, Kept, Source
 from docshelf.ingest.sources import github
 from docshelf.specs import Spec, is_archive, library_name, stem
-from docshelf.types import Page
+from docshelf.types import Page, Problem
 
 _RAW_GITHUB = "raw.githubusercontent.com"
 _SAYS_NOTHING = re.compile(
@@ -31,7 +32,15 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
         return github.open_place(spec, place, ingestion)
     path = unquote(urlsplit(url).path)
 
+    ingestion.evidence.has_login = bool(spec.login)
+
     def pages(known: Mapping[str, str]) -> Iterator[Item]:
+        for item in read(known):
+            if not isinstance(item, Problem):
+                item = replace(item, stamp=stamps.with_login(item.stamp, bool(spec.login)))
+            yield item
+
+    def read(known: Mapping[str, str]) -> Iterator[Item]:
         with Fetcher(url, raw_authorization(url) or basic(spec.login)) as fetcher:
             if is_archive(path):
                 with Archive(
@@ -49,16 +58,16 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
 
 
 def _document(fetcher: Fetcher, url: str, path: str, known: Mapping[str, str]) -> Item:
-    before = stamps.decode(known.get(path)).get("fetched")
+    old = stamps.decode(known.get(path))
+    before = old.get("fetched")
     response = fetcher.get(url, before["validators"] if before else {})
     # A redirect may have led to a signed link, which is not to be stored.
-    stamp = stamps.encode(
-        {"fetched": {**((same := confirm(before, response)) or record(response)), "url": url}}
-    )
-    if same:
-        return Kept(path, stamp)
+    if same := confirm(before, response):
+        return Kept(path, stamps.encode(old | {"fetched": same | {"url": url}}))
+    stamp = stamps.encode({"fetched": record(response) | {"url": url}, "signs": signs(response)})
     if is_html(response):
-        raise SourceError(f"{url} sends a web page in place of the document. Give the raw file's address.")
+        advice = "Try again later." if known else "Give the raw file's address."
+        raise SourceError(f"{url} sends a web page in place of the document. {advice}")
     try:
         converted = convert_response(response, path)
     except FormatError as error:

@@ -60,6 +60,7 @@ def test_redirects_aliases_and_dead_links(server, other, site):
         "away.html": "skipped",
         "far.html": "skipped",
         "dead.html": "failed",
+        "loop.html": "failed",
     }
     assert not other.requests and not any("blog" in path for path in server.paths())
 
@@ -97,13 +98,6 @@ def test_robots_txt(server, site):
     with pytest.raises(SourceError, match=r"robots\.txt forbids"):
         read(site)
     assert server.paths().count("/docs/") == 1
-
-
-def test_a_sign_in_page_does_not_replace_the_docs(server, site):
-    first = read(site)
-    server.routes |= {"/docs/": redirect("/login/"), "/login/": html("Sign in")}
-    with pytest.raises(SourceError, match="now redirects"):
-        read(site, first)
 
 
 def test_a_mirror_stores_the_copy_that_the_published_site_calls_canonical(server):
@@ -204,7 +198,7 @@ def test_refresh_fetches_what_changed_and_drops_what_is_gone(server, site):
     assert sorted(read(site, second).stamps) == sorted(read(site).stamps) == ["hub.html", "index.html"]
 
 
-@pytest.mark.parametrize("failure", [Response(status=500), Response(status=403), lambda handler: None])
+@pytest.mark.parametrize("failure", [Response(status=500), lambda handler: None])
 def test_a_failing_page_and_the_pages_behind_it_stay(server, site, failure):
     first = read(site)
     server.routes["/docs/hub.html"] = failure
