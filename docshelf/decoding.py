@@ -1,79 +1,58 @@
 """Bytes to text."""
 
-import codecs
 import re
 
 from docshelf.errors import FormatError
 
-_UNICODE = ["utf_8", "utf_16", "utf_32"]
-# Browsers read these as their supersets, and pages rely on it.
-_SUPERSETS = {"iso8859_1": "cp1252", "shift_jis": "cp932", "gb2312": "gb18030", "gbk": "gb18030"}
-_SUPERSETS |= {"euc_kr": "cp949", "iso8859_9": "cp1254"}
-_CONTROL = re.compile(r"[\x00-\x06\x0e-\x1a\x1c-\x1f]")
-_SAMPLE = 2048
-_ASCII = bytes(range(128))
-_NOT_WESTERN = re.compile(
-    rb"""
-    [^\x00-\x7f\x84\x85\x91-\x97\xa0\xab\xb7\xbb]{3,}  # a word with no ASCII letter; quotes and dashes aside
-    | (?:[\x82\x83\x88-\x8c].){2,}                     # Shift JIS, whose second bytes may be ASCII
-    | (?<=[a-z])[\xa3\xb3\xb9\xbe\xbf][a-z\xe0-\xff]   # a symbol within a word
-    | [\xc2\xc3][\x80-\xbf] | \xe2\x80.                # UTF-8, in a file that has stray bytes too
-    """,
-    re.X,
-)
+# What documents are saved in. The rarer code pages would only add wrong guesses.
+_USUAL = """utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp874
+cp866 iso8859-2 iso8859-5 iso8859-7 koi8-r koi8-u mac-roman cp932 euc-jp iso2022_jp_2 gb18030 big5 cp949"""
+_WESTERN_BONUS = 0.015  # a lone accent or apostrophe fits many code pages, and Windows-1252 is the likeliest
+_DECLARATION = re.compile(rb"""(?im)(?:<meta\s[^<>]*charset|^(?:<\?xml|#).*?coding)\s*[:=]\s*["']?([\w-]+)""")
+_CONTROL = re.compile(rb"[\x00-\x06\x0e-\x1a\x1c-\x1f]")
+_PLAIN = bytes(range(128)) + b"\xa0"
 
 
 def decode(data: bytes, charset: str = "") -> str:
-    """The text of a file, with no byte order mark and with "\\n" line ends.
-
-    A byte order mark decides, then valid UTF-8, then the charset that is declared, or else Windows-1252.
-    """
-    from charset_normalizer import from_bytes
-
-    legacy = _legacy_codec(charset)
-    # With an empty sample nothing is guessed from letter statistics, which misjudge short files.
-    match = from_bytes(
-        data, steps=1, chunk_size=0, cp_isolation=[*_UNICODE, legacy or "cp1252"], preemptive_behaviour=False
-    ).best()
-    if match is None or _is_binary(text := str(match)):
+    """The text of a file, with no byte order mark and with "\\n" line ends."""
+    try:
+        text = data.decode(_encoding(data, charset))
+    except (UnicodeError, LookupError):
         raise FormatError(
-            "The file is binary, or text in an unknown encoding. If it is text, save it as UTF-8."
-        )
-    if match.encoding == "cp1252" and not legacy and not _is_western(data):
-        raise FormatError("The file's encoding is neither UTF-8 nor Windows-1252. Save it as UTF-8.")
+            "The file is binary, or text in an unknown or mixed encoding. If it is text, save it as UTF-8."
+        ) from None
     return unix_lines(text).lstrip("\ufeff").replace("\0", "\ufffd")
 
 
 def declared_charset(data: bytes) -> str:
     """What the start of an HTML page or a Python module gives as its encoding."""
-    from charset_normalizer.utils import any_specified_encoding
-
-    return any_specified_encoding(data) or ""
+    return found[1].decode() if (found := _DECLARATION.search(data, 0, 8192)) else ""
 
 
 def unix_lines(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
-def _legacy_codec(charset: str) -> str:
-    """The codec that a declaration names, if it says anything about bytes that are not UTF-8."""
-    from charset_normalizer.constant import IANA_SUPPORTED
+def _encoding(data: bytes, charset: str) -> str:
+    """A byte order mark decides, then UTF-8, then the charset that is declared, or else chardet's guess."""
+    head = data[:2048]
+    controls = len(_CONTROL.findall(head))
+    if not head.startswith((b"\xff\xfe", b"\xfe\xff")) and controls <= max(1, len(head) // 20):
+        stray = len(data) - len(data.decode(errors="ignore").encode())
+        is_iso_2022 = b"\x1b$" in data and data.isascii()
+        # UTF-8 with a few stray bytes would pass for a code page, and be garbled throughout.
+        if not is_iso_2022 and (not stray or 4 * stray <= len(data.translate(None, _PLAIN))):
+            return "utf-8"
+        # Among pages of English and code, the few lines that show the encoding would be outvoted.
+        telling = b"\n".join(line for line in data.split(b"\n") if len(line.translate(None, _PLAIN)) > 1)
+        data = f'<meta charset="{charset}">'.encode() * bool(charset) + (telling or data) + b"\n"
+    import chardet
 
-    try:
-        name = codecs.lookup(charset).name.replace("-", "_")
-    except (LookupError, ValueError):
-        return ""
-    name = _SUPERSETS.get(name, name)
-    return name if name in IANA_SUPPORTED and not name.startswith(("ascii", "utf")) else ""
-
-
-def _is_binary(text: str) -> bool:
-    """Text may hold a stray control character. In random bytes, one in ten is such."""
-    sample = text[:_SAMPLE]
-    return len(_CONTROL.findall(sample)) > max(1, len(sample) // 20)
-
-
-def _is_western(data: bytes) -> bool:
-    """Nearly any bytes are valid Windows-1252, but Western text has its accents among ASCII letters."""
-    odd = b"".join(_NOT_WESTERN.findall(data)).translate(None, _ASCII)
-    return 4 * len(odd) <= len(data.translate(None, _ASCII))
+    usual = None if charset else _USUAL.split()
+    guesses = chardet.detect_all(
+        data, True, max_bytes=len(data), prefer_superset=True, include_encodings=usual
+    )
+    best = max(
+        guesses, key=lambda each: each["confidence"] + _WESTERN_BONUS * (each["encoding"] == "Windows-1252")
+    )
+    return best["encoding"] or ""  # which no codec is called

@@ -1,10 +1,12 @@
 import random
+import subprocess
+import sys
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from docshelf.decoding import decode
+from docshelf.decoding import declared_charset, decode
 from docshelf.errors import FormatError
 from docshelf.ingest.formats import convert
 
@@ -54,19 +56,51 @@ FOREIGN = [
     ("koi8-r", "Сначала создайте файл"),
     ("windows-1253", "Πρώτα το αρχείο"),
     ("windows-1250", "Zażółć gęślą jaźń"),
+    ("windows-1250", "Před použitím vytvořte soubor s nastavením."),
+    ("iso-8859-2", "Najpierw utwórz plik ustawień, a następnie włącz piec."),
+    ("windows-1254", "Fırını çalıştırmadan önce ayar dosyasını oluşturun."),
+    ("macintosh", "Créez d’abord le fichier de réglages, à côté du four."),
+    ("iso-2022-jp", "まず設定ファイルを作成します。"),
 ]
 
 
 @pytest.mark.parametrize("english", [0, 20_000])
 @pytest.mark.parametrize(("encoding", "text"), FOREIGN)
-def test_another_encoding_is_refused_rather_than_misread(encoding, text, english):
-    with pytest.raises(FormatError, match="as UTF-8"):
-        decode(("Run the kiln.\n" * english + text).encode(encoding))
+def test_another_encoding_is_detected(encoding, text, english):
+    text = "Run the kiln.\n" * english + text
+    assert decode(text.encode(encoding)) == text
 
 
 def test_utf8_with_a_stray_byte_is_refused_rather_than_misread():
     with pytest.raises(FormatError, match="as UTF-8"):
-        decode("Café – naïve".encode() + b" \xe9")
+        decode("Café – naïve".encode() + b" \xe9 and so on")
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be"])
+def test_utf16_needs_no_byte_order_mark(encoding):
+    assert decode("# Kiln\n\nFire it.\n".encode(encoding)) == "# Kiln\n\nFire it.\n"
+
+
+def test_utf8_loads_no_detector():
+    code = "import sys; from docshelf.decoding import decode; decode('é'.encode()); print(*sys.modules)"
+    assert (
+        b"chardet" not in subprocess.run([sys.executable, "-c", code], capture_output=True, check=True).stdout
+    )
+
+
+@pytest.mark.parametrize(
+    ("charset", "codec", "text"),
+    [
+        ("iso-8859-13", "iso8859_13", "ė"),
+        ("koi8-r", "koi8_r", "я"),
+        ("shift_jis", "cp932", "①"),
+        ("latin1", "cp1252", "€"),
+    ],
+)
+def test_a_declaration_counts_where_a_guess_could_not_tell(charset, codec, text):
+    assert decode(f"Kiln {text}".encode(codec), charset) == f"Kiln {text}"
+    module = f"# -*- coding: {charset} -*-\n".encode()
+    assert declared_charset(module) == charset
 
 
 @pytest.mark.parametrize("text", ["«\xa0Été\xa0»", "“¿Él?” – ¡Sí!", "informações", "£5 ± 2 m³", "hääyö"])
@@ -81,6 +115,6 @@ def test_a_page_is_read_as_it_declares_unless_it_is_utf8(charset, text):
         assert convert(page.encode(encoding), "a.html").text == f"{text}\n"
 
 
-@pytest.mark.parametrize("charset", ["utf-8", "us-ascii", "nonsense"])
+@pytest.mark.parametrize("charset", ["utf-8", "us-ascii", "nonsense", "zlib", "unicode_escape"])
 def test_a_false_declaration_is_passed_over(charset):
     assert decode("Café".encode("cp1252"), charset) == "Café"
