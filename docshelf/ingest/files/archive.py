@@ -5,6 +5,7 @@ import gzip
 import io
 import lzma
 import posixpath
+import re
 import stat
 import tarfile
 import zipfile
@@ -16,7 +17,7 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any, Self, cast
 
 from docshelf.errors import FormatError, SourceError
-from docshelf.ingest.files.folder import text_name
+from docshelf.ingest.files.names import text_name
 from docshelf.settings import DOCUMENT_SIZE, UNPACKED_SIZE
 
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
@@ -38,6 +39,7 @@ _DAMAGE = (
 _BLOCK = 4096  # A member counts as one disk block at least, which bounds their number too.
 _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".mp4", ".pdf", ".woff2", ".so", ".pyd", ".dll", ".dylib")
 _MAX_LINKS = 8
+_COMMIT = re.compile(r"[0-9a-f]{40,64}")  # the comment that `git archive` writes
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +48,8 @@ class _Member:
     size: int
     read: Callable[[], bytes | None]
     is_link: bool = False  # then its bytes are the target, relative to its folder
+    is_hard_link: bool = False
+    comment: str = ""  # of the whole archive
 
 
 class Archive:
@@ -55,6 +59,8 @@ class Archive:
         self._spool = SpooledTemporaryFile(DOCUMENT_SIZE.value)  # noqa: SIM115
         self._spans: dict[str, tuple[int, int]] = {}
         self.links: dict[str, str] = {}
+        self.hard_links: set[str] = set()
+        self.is_from_git = False
         try:
             with file:
                 self._take(_members(file, name), name)
@@ -92,6 +98,7 @@ class Archive:
         links: dict[str, str] = {}
         total, largest = 0, DOCUMENT_SIZE.value
         for member in members:
+            self.is_from_git = bool(_COMMIT.fullmatch(member.comment))
             total += max(member.size, _BLOCK)
             UNPACKED_SIZE.check(total, f"{name}, unpacked,")
             path = posixpath.normpath(text_name(member.name).replace("\\", "/"))
@@ -104,11 +111,14 @@ class Archive:
             elif member.is_link:
                 target = text_name(data[:_BLOCK].decode(errors="surrogateescape"))
                 links[path] = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+                if member.is_hard_link:
+                    self.hard_links.add(path)
             else:
                 self.put(path, data)
         for _ in range(_MAX_LINKS):
             self.links |= {path: self.links.get(to, to) for path, to in links.items() if to in self._spans}
             self._spans |= {path: self._spans[to] for path, to in self.links.items()}
+        self.hard_links &= self.links.keys()
         self._drop_wrapper()
 
     def _drop_wrapper(self) -> None:
@@ -117,6 +127,7 @@ class Archive:
         if len(tops) == 1 and (top := tops.pop()).endswith("/") and top.lower() not in ("doc/", "docs/"):
             self._spans = {path.removeprefix(top): span for path, span in self._spans.items()}
             self.links = {path.removeprefix(top): to.removeprefix(top) for path, to in self.links.items()}
+            self.hard_links = {path.removeprefix(top) for path in self.hard_links}
 
 
 def _members(file: IO[bytes], name: str) -> Iterator[_Member]:
@@ -138,10 +149,11 @@ def _zip_members(file: IO[bytes], name: str) -> Iterator[_Member]:
                 return member.read(info.file_size + 1)
 
         UNPACKED_SIZE.check(sum(info.file_size for info in archive.infolist()), f"{name}, unpacked,")
+        comment = archive.comment.decode("latin-1")
         for info in archive.infolist():
             if not info.filename.endswith(("/", "\\")):
                 is_link = stat.S_ISLNK(info.external_attr >> 16)
-                yield _Member(_zip_name(info), info.file_size, partial(read, info), is_link)
+                yield _Member(_zip_name(info), info.file_size, partial(read, info), is_link, comment=comment)
 
 
 def _zip_name(info: zipfile.ZipInfo) -> str:
@@ -181,4 +193,5 @@ def _tar_members(stream: IO[bytes], name: str) -> Iterator[_Member]:
             return member.read() if member else None
 
         for info in archive:
-            yield _Member(info.name, info.size, partial(read, info), info.issym() or info.islnk())
+            is_link, comment = info.issym() or info.islnk(), info.pax_headers.get("comment", "")
+            yield _Member(info.name, info.size, partial(read, info), is_link, info.islnk(), comment)

@@ -1,45 +1,39 @@
-"""A local folder as `Files`: nothing outside it can be read, through `..` or through a link."""
+"""A local folder as `Files`: nothing outside it, and nothing private in it, can be read by any name."""
 
 import os
 import posixpath
-import re
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from functools import cache, cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING
 
-from docshelf.decoding import decode
-from docshelf.errors import FormatError
 from docshelf.ingest import stamps
+from docshelf.ingest.files.git_ignores import GitIgnores
+from docshelf.ingest.files.left_out import HIDDEN, LINKED
+from docshelf.ingest.files.names import composed, text_name
+from docshelf.ingest.files.privacy import Privacy
 from docshelf.ingest.files.selection import FileSelection, folder_reason
+from docshelf.ingest.files.work_tree import LocalWorkTree
 from docshelf.ingest.formats.suffixes import format_of
 from docshelf.ingest.stamps import Stamp
 from docshelf.settings import DOCUMENT_SIZE
-from docshelf.types import Problem
-
-if TYPE_CHECKING:
-    from pathspec import GitIgnoreSpec
-
-_Ignores = list[tuple[str, "GitIgnoreSpec"]]  # each with its folder, the innermost first
-
-
-def text_name(name: str) -> str:
-    """A file name that can be stored and printed: bytes that are not UTF-8 become %XX."""
-    name = name.encode(errors="surrogateescape").decode(errors="surrogateescape")
-    return re.sub("[\udc80-\udcff\0-\x1f]", lambda found: f"%{ord(found[0]) & 0xFF:02X}", name)
+from docshelf.types import Problem, SourceOptions
 
 
 class Folder:
-    def __init__(self, root: Path, selection: FileSelection) -> None:
+    def __init__(self, root: Path, selection: FileSelection, source: Path | None = None) -> None:
         self.root = root  # with its links resolved
-        self._source = root
+        self._source = source or root
         # Of all that is read or listed, and taken before that, so that an edit meanwhile shows later.
-        self.statuses = {str(root): stamps.status(str(root))}
+        self.statuses = {str(self._source): stamps.status(str(self._source))}
         self.problems: list[Problem] = []
         self.links: dict[str, str] = {}  # filled as the paths are found
         self._selection = selection
+        self._work_tree = LocalWorkTree(root, self.statuses)
+        self._ignores = GitIgnores(self._work_tree, self._work_tree.root, selection.names)
+        self._privacy = Privacy(selection, self._ignores)
         self._real_path = cache(self._confine)  # every page looks for the same few settings files
+        self._names_in = cache(_names_in)
 
     @property
     def paths(self) -> Collection[str]:
@@ -50,7 +44,7 @@ class Folder:
         return dict(self._walk())
 
     def locate(self, path: str) -> str | None:
-        """Where a path would lie on disk, or None if that is outside the folder."""
+        """Where a path would lie on disk, or None if that is outside the folder or private."""
         path = posixpath.normpath(path)
         return self._locations.get(path) or self._real_path(path)
 
@@ -59,18 +53,12 @@ class Folder:
 
     def watch(self, stamp: Stamp) -> Stamp:
         """The fields by which an edit shows without reading the source again."""
-        located = ((self.locate(name), digest) for name, digest in stamp["files"].items())
-        stats = {file: (self.statuses.get(file, ""), digest) for file, digest in located if file}
+        stats = {}
+        for name, digest in stamp["files"].items():
+            if file := self.locate(name):
+                stats[file] = (self.statuses.get(file, ""), digest)
+            stats = self._work_tree.rule_files(name) | stats
         return {"source": str(self._source), "stats": stats}
-
-    def _confine(self, path: str) -> str | None:
-        if "\0" in path or Path(path).anchor:  # Even resolving a Windows share's path would connect to it.
-            return None
-        real = Path(os.path.realpath(self.root / path))
-        return str(real) if real.is_relative_to(self.root) and self._may_read(real) else None
-
-    def _may_read(self, file: Path) -> bool:
-        return ".git" not in (part.lower() for part in file.relative_to(self.root).parts)
 
     def read(self, path: str) -> bytes | None:
         with suppress(OSError):
@@ -85,85 +73,141 @@ class Folder:
         self.statuses.setdefault(location, stamps.status(location))
         if not (file := Path(location)).is_file():  # opening a pipe would block
             return None
+        if location != str(self._source) and self._is_private_twin(location, path):
+            self._selection.left_out.part(path, LINKED)
+            return None
         DOCUMENT_SIZE.check(file.stat().st_size, path)
         return file.read_bytes()
 
+    def _confine(self, path: str) -> str | None:
+        if "\0" in path or Path(path).anchor:  # Even resolving a Windows share's path would connect to it.
+            return None
+        real = Path(os.path.realpath(self.root / path))
+        if not real.is_relative_to(self.root):
+            return None
+        for name in map(self._as_on_disk, dict.fromkeys([Path(path), real.relative_to(self.root)])):
+            if reason := self._privacy.reason(name):
+                if os.path.isfile(real) and ".git" not in name.lower().split("/"):  # noqa: PTH113
+                    self._selection.left_out.part(name, reason)
+                return None
+        return str(real)
+
+    def _as_on_disk(self, path: Path) -> str:
+        """Many disks open secret.txt for SECRET.TXT, which no rule mentions."""
+        found = Path()
+        for name in path.parts:
+            names = self._names_in(self.root / found)
+            found /= names.get(name) or names.get(_folded(name), name)
+        return found.as_posix()
+
     def _walk(self) -> Iterator[tuple[str, str]]:
-        pending: list[tuple[str, str, _Ignores]] = [("", str(self.root), [])]
+        pending = [("", str(self.root))]
         while pending:
-            prefix, location, ignores = pending.pop()
+            prefix, location = pending.pop()
             self.statuses.setdefault(location, stamps.status(location))
             try:
                 entries = sorted(os.scandir(location), key=lambda entry: entry.name)
             except OSError as error:
-                self.problems.append(Problem("failed", prefix, error.strerror or str(error)))
+                self.problems.append(Problem("failed", text_name(prefix), error.strerror or str(error)))
                 continue
-            if any(entry.name == ".gitignore" for entry in entries):
-                rules = Path(location, ".gitignore")
-                self.statuses[str(rules)] = stamps.status(str(rules))
-                ignores = [(prefix, _read_ignores(rules)), *ignores]
             for entry in entries:
-                path = prefix + text_name(entry.name)
-                if entry.is_symlink() and not self._follows(entry.path, path):
-                    continue
-                if entry.is_dir():
-                    if not self._selection.leaves_out(f"{path}/", self._reason(f"{path}/", ignores)):
-                        pending.append((f"{path}/", entry.path, ignores))
-                elif not _is_ignored(path, ignores) or (
-                    format_of(path) and not self._selection.leaves_out(path, "ignored by git")
-                ):
-                    yield path, entry.path
+                path = prefix + entry.name
+                if not entry.is_symlink() and entry.is_dir():
+                    if self._enters(f"{path}/"):
+                        pending.append((f"{path}/", entry.path))
+                elif self._takes(path, entry):
+                    yield text_name(path), entry.path
 
-    def _reason(self, folder: str, ignores: _Ignores) -> str | None:
+    def _enters(self, folder: str) -> bool:
+        if self._selection.leaves_out(folder, self._default_reason(folder)):
+            return False
+        if reason := self._privacy.reason(folder):
+            self._selection.left_out.page(folder, reason)
+        return not reason
+
+    def _default_reason(self, folder: str) -> str | None:
         def exists(path: str) -> bool:
             return os.path.lexists(self.root / path)
 
-        if reason := folder_reason(folder, exists):
-            return reason
-        if exists(f"{folder}pyvenv.cfg"):
-            return "vendored"
-        return "ignored by git" if _is_ignored(folder, ignores) else None
+        return folder_reason(folder, exists) or ("vendored" if exists(f"{folder}pyvenv.cfg") else None)
+
+    def _takes(self, path: str, entry: os.DirEntry[str]) -> bool:
+        reason = self._privacy.reason(path)
+        if not reason and entry.is_symlink() and not self._follows(entry.path, path):
+            return False
+        if format_of(path):
+            reason = reason or (LINKED if self._is_private_twin(entry.path, path) else None)
+            if reason:
+                self._selection.left_out.page(path, reason)
+        return not reason
 
     def _follows(self, link: str, path: str) -> bool:
         # A linked folder within the source is walked under its own name, so loops cannot arise.
         target = os.path.realpath(link)
-        is_file = os.path.isfile(target)  # noqa: PTH113 (pathlib raises where it may not look)
         if not os.path.lexists(target) or not Path(target).is_relative_to(self.root):
-            if format_of(path) or os.path.isdir(target):  # noqa: PTH112
+            if format_of(path) or os.path.isdir(target):  # noqa: PTH112 (pathlib raises where it may not look)
                 self.problems.append(
-                    Problem("skipped", path, "the link is broken or leads out of the source")
+                    Problem("skipped", text_name(path), "the link is broken or leads out of the source")
                 )
             return False
-        self.links[path] = "/".join(map(text_name, Path(target).relative_to(self.root).parts))
-        return is_file and self._may_read(Path(target))
+        name = Path(target).relative_to(self.root).as_posix()
+        self.links[text_name(path)] = text_name(name)
+        return os.path.isfile(target) and bool(self._real_path(name))  # noqa: PTH113
+
+    def _is_private_twin(self, location: str, path: str) -> bool:
+        with suppress(OSError):
+            found = os.stat(location)  # noqa: PTH116
+            is_linked = found.st_nlink > 1 and not self._selection.names(path)
+            return is_linked and (found.st_dev, found.st_ino) in self._private_twins
+        return False
+
+    @cached_property
+    def _private_twins(self) -> set[tuple[int, int]]:
+        """The private files with several names, here and in the rest of the repository."""
+        found = set(self._private_inodes(""))
+        if (root := self._work_tree.root) and not self._ignores.is_source_ignored:
+            around = Folder(self._work_tree.top, FileSelection(SourceOptions()))
+            found.update(around._private_inodes(root))
+            del around.statuses[str(around.root)]
+            self.statuses.update(around.statuses | self.statuses)
+        return found
+
+    def _private_inodes(self, skipped: str) -> Iterator[tuple[int, int]]:
+        for location, folders, files in os.walk(self.root):
+            prefix = "".join(f"{name}/" for name in Path(location).relative_to(self.root).parts)
+            # Installers and builds link the project's public files into their own folders.
+            folders[:] = [
+                name
+                for name in folders
+                if name != ".git" and f"{prefix}{name}/" != skipped
+                if not os.path.lexists(f"{location}/{name}/pyvenv.cfg")
+                if self._default_reason(f"{prefix}{name}/") in (None, HIDDEN)
+            ]
+            for name in files:
+                with suppress(OSError):
+                    if (found := os.lstat(f"{location}/{name}")).st_nlink > 1 and self._privacy.reason(
+                        prefix + name
+                    ):
+                        yield found.st_dev, found.st_ino
 
 
 class Siblings(Folder):
-    """One file, and what it may include: the files beside and below it that are not hidden."""
+    """One file, and what it may include: the files beside and below it."""
 
     def __init__(self, file: Path, selection: FileSelection) -> None:
-        super().__init__(file.parent, selection)
-        self._source = file
-        self.statuses = {str(file): stamps.status(str(file))}
+        super().__init__(file.parent, selection, file)
 
     def _walk(self) -> Iterator[tuple[str, str]]:
         yield text_name(self._source.name), str(self._source)
 
-    def _may_read(self, file: Path) -> bool:
-        return not any(part.startswith(".") for part in file.relative_to(self.root).parts)
+
+def _names_in(folder: Path) -> dict[str, str]:
+    """Each name in a folder, by itself and by its folded form."""
+    with suppress(OSError):
+        names = os.listdir(folder)  # noqa: PTH208
+        return {_folded(name): name for name in names} | {name: name for name in names}
+    return {}
 
 
-def _read_ignores(file: Path) -> "GitIgnoreSpec":
-    from pathspec import GitIgnoreSpec
-
-    rules = GitIgnoreSpec([])
-    with suppress(OSError, FormatError):
-        for line in decode(file.read_bytes()).splitlines() if file.is_file() else []:
-            with suppress(ValueError, re.error):  # git, too, passes over a line that is not valid
-                rules += GitIgnoreSpec.from_lines([line])
-    return rules
-
-
-def _is_ignored(path: str, ignores: _Ignores) -> bool:
-    verdicts = (rules.check_file(path.removeprefix(folder)).include for folder, rules in ignores)
-    return next((verdict for verdict in verdicts if verdict is not None), False)
+def _folded(name: str) -> str:
+    return composed(name.casefold())

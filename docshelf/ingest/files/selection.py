@@ -9,6 +9,9 @@ from functools import cached_property
 from itertools import takewhile
 
 from docshelf.errors import SourceError
+from docshelf.ingest.files.git_ignores import FOLDS_CASE
+from docshelf.ingest.files.left_out import HIDDEN, PAPERWORK, LeftOut
+from docshelf.ingest.files.names import base_name, composed, folders_of
 from docshelf.ingest.files.translations import translations
 from docshelf.ingest.formats.suffixes import format_of
 from docshelf.types import SourceOptions
@@ -37,7 +40,8 @@ _PAPERWORK = re.compile(
     re.I,
 )
 _README = re.compile(r"readme(\.\w+)?", re.I)
-_PAPERS = "project paperwork"
+_LITERAL = re.compile(r"(?:[^\\*?\[]|\\.)+")
+_ANY = re.compile(r"\*+(\.\w+)?")
 _OUTSIDE = "outside the docs"
 
 
@@ -64,16 +68,21 @@ def in_docs(path: str) -> bool:
     return any(map(_DOCS.fullmatch, folders))
 
 
-def matcher(patterns: Iterable[str]) -> Callable[[str], bool]:
+def matcher(patterns: Iterable[str], folds_case: bool = False) -> Callable[[str], bool]:
     """A test of paths against globs in the syntax of .gitignore."""
-    if not (patterns := [pattern.removeprefix("./") for pattern in patterns]):
+
+    def spelled(text: str) -> str:
+        return composed(text.lower() if folds_case else text)
+
+    if not (patterns := [re.sub(r"^(!?)\./", r"\1", spelled(pattern)) for pattern in patterns]):
         return lambda path: False
     from pathspec import GitIgnoreSpec
 
     try:
-        return GitIgnoreSpec.from_lines(patterns).match_file
+        spec = GitIgnoreSpec.from_lines(patterns)
     except (ValueError, re.error) as error:
         raise SourceError(f"A glob is not valid ({error}). Write it as in .gitignore.") from error
+    return lambda path: spec.match_file(spelled(path))
 
 
 class FileSelection:
@@ -81,28 +90,48 @@ class FileSelection:
         self._options = options
         self.globs = (options.include, options.exclude)
         self._included = matcher(options.include)
-        self.excluded = matcher(options.exclude)
-        self._left_out: defaultdict[str, list[str]] = defaultdict(list)
+        self.excluded = matcher(options.exclude, FOLDS_CASE)
+        self.left_out = LeftOut(options, self.excluded)
 
     def wanted(self, path: str) -> bool:
         """Whether --include and --exclude let the path through."""
         return (self._included(path) or not self._options.include) and not self.excluded(path)
 
-    def leaves_out(self, path: str, reason: str | None) -> bool:
+    def leaves_out(self, path: str, reason: str | None, example: str = "") -> bool:
         """Apply a default filter to a file or folder, unless an --include glob names it."""
-        name = path.rstrip("/").rpartition("/")[2]
-        if not reason or any(fnmatchcase(name, part) for part in self._named):
+        if (
+            not reason
+            or self.names(path)
+            or any(fnmatchcase(base_name(path), part) for part in self._wildcards)
+        ):
             return False
-        if reason not in ("hidden", _PAPERS):  # nobody misses these
-            self._left_out[reason].append(path)
+        self.left_out.page(path, reason, example)
         return True
 
+    def names(self, path: str, on_the_way_to: str = "") -> bool:
+        """Whether an --include glob spells out a file or folder, and also takes the file beyond it."""
+        globs = self._spelled_out.get(composed(base_name(path)), ())
+        is_file = on_the_way_to and not on_the_way_to.endswith("/")
+        return any(start(path) and (not is_file or whole(on_the_way_to)) for start, whole in globs)
+
     @cached_property
-    def _named(self) -> list[str]:
+    def _spelled_out(self) -> dict[str, list[tuple[Callable[[str], bool], Callable[[str], bool]]]]:
+        """By each name without a wildcard: its glob as far as that name, and the whole glob."""
+        found = defaultdict(list)
+        for glob in self._options.include:
+            parts = glob.removeprefix("./").split("/")
+            for count, part in enumerate(parts, 1):
+                if _LITERAL.fullmatch(part):
+                    start = "/" * (count == 1 and any(parts[1:])) + "/".join(parts[:count])
+                    found[composed(re.sub(r"\\(.)", r"\1", part))].append((matcher([start]), matcher([glob])))
+        return found
+
+    @cached_property
+    def _wildcards(self) -> list[str]:
         # "*.md" asks for Markdown, not for the Markdown in node_modules.
-        parts = [part for pattern in self._options.include for part in pattern.split("/")]
+        parts = [part for glob in self._options.include if glob[:1] != "!" for part in glob.split("/")]
         everything = ["*"] if "**" in self._options.include else []
-        return everything + [part for part in parts if not re.fullmatch(r"\*+(\.\w+)?", part)]
+        return everything + [part for part in parts if not (_LITERAL.fullmatch(part) or _ANY.fullmatch(part))]
 
     def choose(self, paths: Collection[str], scope: SelectionScope, under: str = "") -> list[str]:
         """The documents among the paths, or in the one file or folder that `under` names."""
@@ -117,10 +146,13 @@ class FileSelection:
         documents = [path for path in documents if not self.leaves_out(path, _file_reason(path, scope))]
         if scope is not SelectionScope.FOLDER:
             translated = {unit for unit in translations(documents) if self.leaves_out(unit, "translations")}
-            documents = [path for path in documents if translated.isdisjoint([path, *_folders(path)])]
-        if scope is SelectionScope.RELEASE and not self._options.include and any(map(in_docs, documents)):
+            documents = [path for path in documents if translated.isdisjoint([path, *folders_of(path)])]
+        if scope is SelectionScope.RELEASE and any(map(in_docs, documents)):
+            is_asked_for = matcher(glob for glob in self._options.include if glob != "*")
             documents = [
-                path for path in documents if _is_published(path) or not self.leaves_out(path, _OUTSIDE)
+                path
+                for path in documents
+                if _is_published(path) or is_asked_for(path) or not self.leaves_out(path, _OUTSIDE)
             ]
         return documents
 
@@ -129,20 +161,18 @@ class FileSelection:
     ) -> list[str]:
         dropped: dict[str, bool] = {}
 
-        def is_dropped(folder: str) -> bool:
+        def is_dropped(folder: str, document: str) -> bool:
             if folder not in dropped:
-                dropped[folder] = self.leaves_out(folder, folder_reason(folder, paths.__contains__, scope))
+                reason = folder_reason(folder, paths.__contains__, scope)
+                dropped[folder] = self.leaves_out(folder, reason, example=document)
             return dropped[folder]
 
-        return [path for path in documents if not any(map(is_dropped, _folders(path)))]
+        return [
+            path for path in documents if not any(is_dropped(folder, path) for folder in folders_of(path))
+        ]
 
     def notes(self) -> list[str]:
-        found = []
-        for reason, paths in self._left_out.items():
-            names = list(dict.fromkeys(paths))
-            more = f" and {len(names) - 2:,} more" if len(names) > 2 else ""
-            found.append(f"{reason} ({', '.join(names[:2])}{more})")
-        return [f"Left out: {'; '.join(found)}. Name them with --include to add them."] if found else []
+        return self.left_out.notes()
 
 
 def folder_reason(
@@ -152,7 +182,7 @@ def folder_reason(
     name = folder[:-1].rpartition("/")[2]
     parent = folder[: -len(name) - 1]
     if name.startswith("."):
-        return "hidden"
+        return HIDDEN
     if _INSTALLED.fullmatch(name) or (_VENDORED.fullmatch(name) and not in_docs(parent)):
         return "vendored"
     if _BUILT.fullmatch(name) or (name in _MAYBE_BUILT and _is_output(parent, name, exists)):
@@ -173,17 +203,13 @@ def _is_output(parent: str, name: str, exists: Callable[[str], bool]) -> bool:
 def _file_reason(path: str, scope: SelectionScope) -> str | None:
     name = path.rpartition("/")[2]
     if name.startswith("."):
-        return "hidden"
+        return HIDDEN
     if scope is SelectionScope.FOLDER or in_docs(path) or is_readme(path):
         return None
     if "/" not in path and _PAPERWORK.fullmatch(name):
-        return _PAPERS
+        return PAPERWORK
     return "data files" if "/" in path and format_of(path) in ("html", "text") else None
 
 
 def _is_published(path: str) -> bool:
     return "/" not in path or in_docs(path) or (is_readme(path) and path.startswith("packages/"))
-
-
-def _folders(path: str) -> list[str]:
-    return [path[: slash.end()] for slash in re.finditer("/", path)]

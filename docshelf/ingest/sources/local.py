@@ -6,8 +6,10 @@ from pathlib import Path
 
 from docshelf.errors import SourceError
 from docshelf.ingest import stamps
-from docshelf.ingest.files.folder import Folder, Siblings, text_name
-from docshelf.ingest.files.selection import scope_of
+from docshelf.ingest.files.folder import Folder, Siblings
+from docshelf.ingest.files.names import text_name
+from docshelf.ingest.files.privacy import OwnArchive, Screened
+from docshelf.ingest.files.selection import SelectionScope, scope_of
 from docshelf.ingest.ingestion import Ingestion
 from docshelf.ingest.source import Item, Source
 from docshelf.specs import Spec, is_archive, library_name, local_path, stem
@@ -48,6 +50,8 @@ def _archive_pages(path: Path, ingestion: Ingestion, known: Mapping[str, str]) -
         yield Problem("failed", text_name(path.name), error.strerror or str(error))
         return
     with Archive(file, text_name(path.name)) as archive:
-        reader = ingestion.reader(archive, lambda page: path.as_uri())
+        scope = scope_of(archive.paths.__contains__)
+        tree = (Screened if scope is SelectionScope.RELEASE else OwnArchive)(archive, ingestion.selection)
+        reader = ingestion.reader(tree, lambda page: path.as_uri())
         reader.fields = lambda stamp: {"source": str(path), "stats": stats}
-        yield from reader.pages(ingestion.choose(archive), known)
+        yield from reader.pages(ingestion.choose(tree, scope), known)

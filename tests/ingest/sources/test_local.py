@@ -50,9 +50,8 @@ def test_default_names(project, path, name):
     assert canonical_spec(path) == canonical_spec((project / path).as_uri()) == source.spec
 
 
-def test_own_gitignore_files_count_and_those_above_do_not(project):
+def test_own_gitignore_files_count(project):
     rules = {
-        "../.gitignore": "*.md",
         ".gitignore": "draft*\r\nout/\r\n[\r\n",
         "sub/.gitignore": "!draft-kept.md",
     }
