@@ -85,4 +85,4 @@ def without_echoes(text: str, url: str) -> str:
 
 
 def without_numbers(text: str) -> str:
-    return " ".join(word for word in re.findall(r"\w+", text) if word.isalpha())
+    return " ".join(filter(str.isalpha, re.findall(r"\w+", text)))

@@ -62,12 +62,11 @@ def content(stamp: str, path: str) -> tuple[str, ...]:
 
 
 def needed_login(stamp: str) -> bool:
-    return of_any_release(stamp).get("login", False)
+    return '"login":true' in stamp  # asked of every page of every refresh, so the stamp is not parsed
 
 
 def with_login(stamp: str, has_login: bool) -> str:
-    fields = of_any_release(stamp)
-    return stamp if fields.get("login", False) == has_login else encode(fields | {"login": has_login})
+    return encode(of_any_release(stamp) | {"login": has_login})
 
 
 def packed_links(links: list[str]) -> str:

@@ -192,7 +192,7 @@ class TroubleCheck:
 
     @property
     def _advice(self) -> str:
-        if (self._old.source, self._old.options) != (self._new.source, self._new.options):
+        if (self._old.source, self._old.source_options) != (self._new.source, self._new.source_options):
             return "If the change is real, accept it by running this again with --force."
         return f"If the change is real, accept it with `docshelf refresh {command_label(self._old)} --force`."
 

@@ -86,7 +86,7 @@ def test_a_release_of_docshelf_may_take_fewer_of_the_same_files(shelf, server):
     server.publish("kiln", "1.0", README | guides() | guides(2, "docs/_build") | guides(3, "docs/_site"))
     shelf.add("pypi:kiln", embed=False, include="**")
     with closing(sqlite3.connect(shelf.path / "shelf.db")) as database, database:
-        database.execute("UPDATE libraries SET options = '[[], [], true]'")
+        database.execute("UPDATE libraries SET options = '[[], [], true, false]'")
     age(shelf)
     assert len(shelf.refresh("kiln").removed) == 24
 

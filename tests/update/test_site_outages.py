@@ -221,6 +221,13 @@ def test_a_sign_in_page_is_not_added_as_a_library_unless_forced(shelf, server):
     assert shelf.add(f"{server.url}/docs/", embed=False, force=True).library.pages == 1
 
 
+def test_options_as_format_1_stored_them_are_no_change_of_options(shelf, server, stored, cli):
+    with closing(sqlite3.connect(shelf.path / "shelf.db")) as database, database:
+        database.execute("UPDATE libraries SET options = '[[], [], true, false]'")
+    break_pages(server, "sign-in", ALL)
+    assert advised(cli("refresh", status=1).stderr) == ["refresh", "kiln", "--force"]
+
+
 def test_the_advice_for_a_page_that_stays_removes_it(shelf, server, stored, cli):
     break_pages(server, "403", ["/docs/page1.html"])
     cli(*advised(cli("refresh").stderr))

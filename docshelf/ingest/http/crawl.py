@@ -120,11 +120,13 @@ class Crawl:
         site, stored = self._site, self._stored
         has_gaps = self._tally.has_gaps or site.problems or self._traps.example
         for path in self._ledger.unreached(self._known):
+            if not (url := stored.url(path)) or url in self._frontier.seen:
+                continue
             has_list = (
                 has_sitemap and not site.has_broken_sitemap and (has_llms_txt or path.endswith(".html"))
             )
             is_cut_off = has_gaps or not (has_list or stored.was_linked(path))
-            if is_cut_off and not stored.is_left_out(path) and (url := stored.url(path)):
+            if is_cut_off and not stored.is_left_out(path):
                 yield url
 
     def _settle_redirects(self) -> Iterator[Problem]:
@@ -248,7 +250,7 @@ class Crawl:
         path = self._site.path(url)
         if url == self._url or path == "index.html":
             return False
-        is_same = self._is_as_stored(path, visit.stamp["fetched"]["body"])
+        is_same = not visit.converted or self._is_as_stored(path, visit.stamp["fetched"]["body"])
         if is_same and not self._traps.is_repeat(visit.stamp):
             return False
         return self._traps.is_catch_all(url, visit, self._stored.stamp(path))

@@ -16,7 +16,8 @@ class StoredSite:
     def reusable(self, url: str) -> Stamp:
         """The stamp by which the URL need not be converted again. Its links are those of one address."""
         stamp = stamps.decode(self._known.get(self._site.path(url)))
-        return stamp if "fetched" in stamp and self._site.resolve(stamp["fetched"]["url"], "") == url else {}
+        before = stamp["fetched"]["url"] if "fetched" in stamp else ""
+        return stamp if before == url or (before and self._site.resolve(before, "") == url) else {}
 
     def stamp(self, path: str) -> Stamp:
         return stamps.of_any_release(self._known.get(path))

@@ -68,7 +68,9 @@ class Traps:
                 self._cut = url
         self._gists.add(_gist(visit.stamp))
         self._wordings.add(_wording(visit.stamp))
-        links = [link for link in visit.links if shape not in self._endless or _shape(link) != shape]
+        links = (
+            [link for link in visit.links if _shape(link) != shape] if shape in self._endless else visit.links
+        )
         if is_repeat:
             self._leads |= dict.fromkeys(links)
         return [] if is_repeat else links

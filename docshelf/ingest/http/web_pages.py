@@ -20,7 +20,7 @@ from docshelf.ingest.stamps import Fetched, Stamp, packed_links, stored_links
 # Servers state UTF-8 or Latin-1 of anything, so those two are no reason to pass over a page's own word.
 _CHARSET = re.compile(r'charset="?(?!utf|iso-8859-1\b)([\w-]+)', re.I)
 _STEERING_TAG = re.compile(rb"<base\s|http-equiv=.?refresh", re.I)
-_MOST_ERROR_PAGE = 8000  # characters, with the frame of its site
+_MOST_ERROR_PAGE = 4000  # characters, with the frame of its site
 _PASSWORD_FIELD = re.compile(rb"type=[\"']?password")
 _DATA = re.compile(rb'\s*+(\[?\s*+\{\s*+["}]|(<\?xml[^>]*+>\s*+)?<Error\b)')
 

@@ -36,7 +36,7 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
 
     def pages(known: Mapping[str, str]) -> Iterator[Item]:
         for item in read(known):
-            if not isinstance(item, Problem):
+            if not isinstance(item, Problem) and stamps.needed_login(item.stamp) != bool(spec.login):
                 item = replace(item, stamp=stamps.with_login(item.stamp, bool(spec.login)))
             yield item
 
