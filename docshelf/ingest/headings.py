@@ -5,8 +5,9 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
-from typing import TYPE_CHECKING, Literal
+from typing import TYPE_CHECKING, Any, Literal
 
+from docshelf.ingest.placeholders import show_placeholders
 from docshelf.text import BYTES_PER_TOKEN, slug
 from docshelf.types import Node
 
@@ -24,8 +25,6 @@ _KINDS: dict[str, BlockKind] = {
     "table_open": "table",
     "html_block": "html",
 }
-# The parser drops what is nested past 20, so a container this deep is taken whole.
-_DEEPEST = 12
 _LONGEST_TITLE = 500
 _ATTRIBUTES = re.compile(r"\\?\{:? *(?:\.[\w-]+ +)*(?:#(?P<id>[^\s{}\\]+)|\.[\w-]+)[^{}]*\}$")
 _HTML_ID = re.compile(r"""<(?:a|span)\s[^<>]*?\b(?:id|name)=["']([^"'\s]+)["']""")
@@ -44,24 +43,25 @@ class Block:
 class HeadingTree:
     nodes: list[Node]
     blocks: list[list[Block]]  # for each node, the blocks between its heading and the next one
+    link_labels: frozenset[str] = frozenset()  # those that the page defines, in upper case
 
 
 @cache
 def _parser(*, inline: bool) -> "MarkdownIt":
-    from markdown_it import MarkdownIt  # a search needs this module's types, but no parser
+    from docshelf.ingest.markdown_parser import markdown_parser  # a search needs no parser
 
-    parser = MarkdownIt("commonmark").enable("table")
+    parser = markdown_parser()
     return parser if inline else parser.disable("inline")
 
 
 def parse(text: str) -> HeadingTree:
     lines = text.split("\n")
-    references: dict[str, object] = {}
+    references: dict[str, Any] = {}
     tokens = _parser(inline=False).parse(text, references)
     headings: list[tuple[int, int, str, str]] = [(0, 0, "", "")]
     blocks: list[list[Block]] = [[]]
     for position, token in enumerate(tokens):
-        if token.map is None or token.level > _DEEPEST:
+        if token.map is None:
             continue
         start, end = token.map
         if token.type == "heading_open" and token.level == 0:
@@ -69,17 +69,19 @@ def parse(text: str) -> HeadingTree:
             if title:
                 headings.append((start, int(token.tag[1]), title, anchor))
                 blocks.append([])
-        elif token.type in _KINDS or (token.level == _DEEPEST and token.nesting == 1):
+            if len(title) >= _LONGEST_TITLE - 1:  # it is cut: a paragraph with a rule below it, most likely
+                blocks[-1].append(Block("prose", start, max(start + 1, end - 1), False))
+        elif token.type in _KINDS:
             previous_end = blocks[-1][-1].end if blocks[-1] else 0
             if start >= previous_end:
-                blocks[-1].append(Block(_KINDS.get(token.type, "prose"), start, end, token.level > 0))
+                blocks[-1].append(Block(_KINDS[token.type], start, end, token.level > 0))
     nodes = _nest(headings, lines)
     if len(nodes) > 1 and not any(line.strip() for line in lines[: nodes[1].start]):
-        return HeadingTree(nodes[1:], blocks[1:])
-    return HeadingTree(nodes, blocks)
+        nodes, blocks = nodes[1:], blocks[1:]
+    return HeadingTree(nodes, blocks, frozenset(references.get("references", ())))
 
 
-def _read_heading(source: str, references: dict[str, object]) -> tuple[str, str]:
+def _read_heading(source: str, references: dict[str, Any]) -> tuple[str, str]:
     """The title that a reader sees, and the anchor that the author chose, if any."""
     source, anchor = source[: 4 * _LONGEST_TITLE], ""
     if attributes := _ATTRIBUTES.search(source):
@@ -89,6 +91,7 @@ def _read_heading(source: str, references: dict[str, object]) -> tuple[str, str]
         tags = "".join(child.content for child in tokens[0].children or () if child.type == "html_inline")
         if not anchor and (html_id := _HTML_ID.search(tags)):
             anchor = html_id[1]
+        show_placeholders(tokens[0])
         source = "".join(_words(tokens, images=False)).strip() or "".join(_words(tokens, images=True))
     return " ".join(source.split())[:_LONGEST_TITLE], anchor
 

@@ -16,6 +16,9 @@ from pygments.lexers import get_lexer_by_name
 from pygments.token import STANDARD_TYPES
 from pygments.util import ClassNotFound
 
+from docshelf.ingest.markdown_parser import markdown_parser
+from docshelf.ingest.placeholders import show_placeholders
+
 Follow = Callable[[str], str | None]  # from a link's target to where it should lead, if anywhere
 
 _LONGEST_HIGHLIGHTED = 20_000  # characters; some lexers are quadratic
@@ -37,6 +40,7 @@ def document_html(text: str, first_line: int, references: dict[str, Any], follow
     parser = _parser(html=True)
     tokens = parser.parse(text, references)
     for token in tokens:
+        show_placeholders(token)
         if token.map and token.type in _MARKED_BLOCKS:
             token.attrSet("data-lines", f"{first_line + token.map[0]}-{first_line + token.map[1] - 1}")
     return _clean(parser.renderer.render(tokens, parser.options, references), follow)
@@ -51,7 +55,7 @@ def link_references(text: str) -> dict[str, Any]:
     """A page's `[label]: target` lines, which any of its sections may use."""
     found: dict[str, Any] = {}
     if "]:" in text:
-        MarkdownIt("commonmark").disable("inline").parse(text, found)
+        markdown_parser().disable("inline").parse(text, found)
     return found
 
 
@@ -91,8 +95,9 @@ def _clean(html: str, follow: Follow) -> str:
 
 @cache
 def _parser(html: bool) -> MarkdownIt:
-    parser = MarkdownIt("commonmark", {"html": html, "highlight": _highlighted})
-    parser.enable(["table", "strikethrough"]).add_render_rule("image", _image)
+    parser = markdown_parser(html=html)
+    parser.options["highlight"] = _highlighted
+    parser.enable("strikethrough").add_render_rule("image", _image)
     return parser
 
 

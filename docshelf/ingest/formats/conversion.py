@@ -15,6 +15,7 @@ from docshelf.settings import DOCUMENT_SIZE, Limit
 
 INCLUDES = Limit("DOCSHELF_MAX_INCLUDES", 2000, "includes")
 MAX_DEPTH = 40
+_PREAMBLE = 200  # characters
 TOO_DEEP = "The document is nested too deeply. Flatten it, or leave it out with --exclude."
 
 Render = Callable[[str], str]  # from the markup of the surrounding document to Markdown
@@ -33,6 +34,7 @@ class Converted:
     canonical: str = ""
     alternate: str = ""  # the page's Markdown twin
     uses_api: bool = False  # the text depends on Python sources
+    included: frozenset[str] = frozenset()  # the files that it holds whole, or but for a title or marker
 
 
 @dataclass(frozen=True, slots=True)
@@ -80,12 +82,14 @@ class Conversion:
     in_docstring: bool = False
     page_titles: dict[str, str] = field(default_factory=dict)  # of the pages linked to so far
     _open: list[str] = field(default_factory=list)
+    _sizes: dict[str, int] = field(default_factory=dict)  # of the files found
+    _whole: set[str] = field(default_factory=set)
     _depth: int = 0
     _includes: int = 0
     _grown: int = 0
 
     def result(self, text: str, title: str = "") -> Converted:
-        return Converted(text, title, uses_api=self.uses_api)
+        return Converted(text, title, uses_api=self.uses_api, included=frozenset(self._whole))
 
     def render(self, format: str, text: str) -> str:
         """A piece of another format within this document, as Markdown."""
@@ -112,7 +116,8 @@ class Conversion:
                 continue
             try:
                 if (data := self.files.read(path)) is not None:
-                    return Included(path, decode(data))
+                    self._sizes[path] = len((text := decode(data)).strip())
+                    return Included(path, text)
             except SourceError:
                 return None
         return None
@@ -127,6 +132,8 @@ class Conversion:
         if self._includes > INCLUDES.value:
             raise FormatError(str(INCLUDES.exceeded("The document")))
         self.grow(len(file.text))
+        if self._sizes[file.path] - len(file.text) <= min(_PREAMBLE, len(file.text)):
+            self._whole.add(file.path)
         self._open.append(file.path)
         with self.nested():
             yield

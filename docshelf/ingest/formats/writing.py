@@ -3,11 +3,18 @@
 import re
 from collections.abc import Iterable, Sequence
 
+from docshelf.ingest.placeholders import CODE_SPAN, Placeholders
 from docshelf.text import slug
 
 _BACKTICKS = re.compile(r"`+")
-_TAG_START = re.compile(r"<(?=[A-Za-z/!?])")
-_BLOCK_START = re.compile(r"^(?=#{1,6}(?:\s|$)|>|`{3,}+[^`\n]*$|~~~|[-=]+ *$)", re.M)
+_MAY_BE_MARKUP = re.compile(r"[<\\&\]]|\*\*/")
+# Each but a code span is where a tag, escape, entity, link or bold glob would start. A URL may be a link.
+_MARKUP = re.compile(
+    rf"{CODE_SPAN}|<(?=[A-Za-z/!?])|\\(?=[!-/:-@\[-`{{-~]|$)|&(?=#?\w{{2,8}};)"
+    r"|(?<=\])(?:\((?!https?://)|\[(?=\w++\.\w))|\*(?=\*/[^*\n]{0,300}+\*\*)"
+)
+_ADDRESS = re.compile(r"<(?:https?://|[\w.+-]++@)[^\s<>]++>")
+_BLOCK_START = re.compile(r"^(?=#{1,6}(?:\s|$)|>|`{3,}+[^`\n]*$|~~~|[-=]+ *$|\[[^\[\]]{1,999}+\]:)", re.M)
 _EMPHASIS = re.compile(r"(`++[^`]*+`+)|(?<![\w\\])_+(?=\w)")
 _EMPHASIS_END = re.compile(r"_(?!\w)")
 _FENCE_OR_HEADING = re.compile(r"^ *(?:```|#{1,6} )", re.M)
@@ -29,9 +36,20 @@ def indent(text: str, prefix: str) -> str:
     return "\n".join(line and prefix + line for line in text.split("\n")) if prefix else text
 
 
-def escape(text: str) -> str:
-    """Prose in which nothing is taken for an HTML tag, which would hide it."""
-    return _TAG_START.sub(r"\\<", text) if "<" in text else text
+def escape(text: str, *, is_whole: bool = False) -> str:
+    """Prose of which nothing is taken for markup, and so hidden.
+
+    If it `is_whole`, a block and not a piece of one, its placeholders can be told and stay as they are.
+    """
+    if not _MAY_BE_MARKUP.search(text):
+        return text
+    placeholders = Placeholders(text)
+
+    def escaped(mark: re.Match[str]) -> str:
+        is_safe = is_whole and (placeholders.has_one_at(mark.start()) or _ADDRESS.match(text, mark.start()))
+        return mark[0] if is_safe or mark["ticks"] else "\\" + mark[0]
+
+    return _MARKUP.sub(escaped, text)
 
 
 def paragraph(text: str) -> str:
@@ -95,7 +113,7 @@ def image(description: str, source: str) -> str:
     description = one_line(description)
     if not description or description == source or source.endswith("/" + description.rpartition("/")[2]):
         return ""
-    linked = link(description, source)
+    linked = link(description := escape(description), source)
     return linked if linked == description else "!" + linked
 
 

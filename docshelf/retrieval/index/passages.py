@@ -42,7 +42,12 @@ def split_page(page: Page, tree: HeadingTree) -> list[Chunk]:
     lines = page.text.split("\n")
     chunks = []
     for position, (node, blocks) in enumerate(zip(tree.nodes, tree.blocks, strict=True)):
-        pieces = [piece for block in blocks for piece in _pieces(block, lines) if piece.text.strip()]
+        pieces = [
+            piece
+            for block in blocks
+            for piece in _pieces(block, lines, tree.link_labels)
+            if piece.text.strip()
+        ]
         is_leaf = position + 1 == len(tree.nodes) or tree.nodes[position + 1].start >= node.end
         if not pieces and is_leaf and node.headings:
             pieces = [_Piece(node.headings[-1], node.start, node.start + 1)]
@@ -86,20 +91,21 @@ def _parts(pieces: list[_Piece]) -> list[str]:
     return [pieces[0].text, *rest]
 
 
-def _pieces(block: Block, page_lines: list[str]) -> Iterator[_Piece]:
+def _pieces(block: Block, page_lines: list[str], link_labels: frozenset[str]) -> Iterator[_Piece]:
     text = "\n".join(page_lines[block.start : block.end]).rstrip()
     if block.kind == "fence":
         yield from _fence_pieces(
             textwrap.dedent(text).split("\n") if block.nested else text.split("\n"), block
         )
     elif block.kind == "table":
-        rows = trim_table(text).split("\n")
+        rows = trim_table(text, link_labels).split("\n")
         repeatable = len(rows[0]) < PASSAGE_CHARS
         yield from _framed(rows[:2], rows[2:], [], block) if repeatable else _framed([], rows, [], block)
     elif block.kind == "code":
         yield from _framed([], text.split("\n"), [], block)
     else:
-        yield from _prose_pieces(trim_html(text) if block.kind == "html" else trim_prose(text), block)
+        trim = trim_html if block.kind == "html" else trim_prose
+        yield from _prose_pieces(trim(text, link_labels), block)
 
 
 def _fence_pieces(lines: list[str], block: Block) -> Iterator[_Piece]:

@@ -11,10 +11,12 @@ from docshelf.ingest.formats import writing
 from docshelf.ingest.formats.conversion import Conversion, Converted
 from docshelf.ingest.formats.excerpts import whole_number
 from docshelf.ingest.formats.html import page as html_page
+from docshelf.ingest.formats.html.main_content import main_content
 from docshelf.ingest.formats.html.page import attribute
 
 _MAX_DEPTH = 100  # below it, only the text is kept
 _BREAK = "\0"  # stands for <br> while white space is collapsed
+_BLOCK_ESCAPE = re.compile(r"^\\(?=[#>`~=\[-])")  # which a paragraph needs, but a heading does not
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
 _PLAIN_BLOCKS = {"address", "article", "aside", "blockquote", "body", "center", "dd", "details", "div"}
 _PLAIN_BLOCKS |= {"fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "li"}
@@ -39,7 +41,7 @@ def convert(text: str, conversion: Conversion) -> Converted:
     page = html_page.parse(text)
     links, canonical, alternate = html_page.links(page)
     writer = _HtmlWriter()
-    markdown = writer.content(html_page.main_content(page))
+    markdown = writer.content(main_content(page))
     return Converted(
         markdown and markdown + "\n", writer.title or html_page.title(page), links, canonical, alternate
     )
@@ -47,7 +49,7 @@ def convert(text: str, conversion: Conversion) -> Converted:
 
 def render(text: str, conversion: Conversion) -> str:
     """A piece of HTML within another document."""
-    return _HtmlWriter().content(html_page.main_content(html_page.parse(text)))
+    return _HtmlWriter().content(main_content(html_page.parse(text)))
 
 
 class _HtmlWriter:
@@ -112,7 +114,7 @@ class _HtmlWriter:
     def block(self, node: LexborNode) -> None:
         attributes = node.attributes
         if "data-tab-name" in attributes:
-            self.add(writing.label(attributes["data-tab-name"] or ""))
+            self.add(writing.label(writing.escape(attributes["data-tab-name"] or "")))
         if (classes := attributes.get("class")) and _TITLE_CLASS.search(classes):
             self.label(node)
             return
@@ -155,11 +157,11 @@ class _HtmlWriter:
         for link in node.css("a"):
             if link.attributes.get("href"):
                 link.attrs["href"] = "#"  # a heading's text is its name, without addresses
-        text = writing.one_line(self.content(node)).removeprefix("\\")
+        text = _BLOCK_ESCAPE.sub("", writing.one_line(self.content(node)))
         if text:
             self.level, self.last_heading = _HEADINGS[node.tag or ""], text.strip("`")
             if self.level == 1 and not self.title:
-                self.title = re.sub(r"[`\\]", "", text)
+                self.title = re.sub(r"`|\\(\W|_)", r"\1", text)
             self.add(writing.heading(self.level, text, anchor))
 
     def preformatted(self, node: LexborNode) -> None:

@@ -51,6 +51,7 @@ class _Scanner:
         self.lines = text.split("\n")
         self.conversion = conversion
         self.components = components
+        components.note_closing_tags(text)
         self.at = 0
         self.written: list[str] = []
         self.prose: list[str] = []

@@ -16,6 +16,7 @@ _TITLES = ("title", "label", "name", "text", "summary", "header", "path", "query
 _MAX_TAG = 20_000
 _MAX_UNFINISHED = 100
 _NAME = re.compile(r"<(/?)([A-Za-z][\w.]*+)(?=[\s/>])")
+_CLOSING = re.compile(r"</([A-Za-z][\w.]*+)")
 _TAG_PART = re.compile(r"""(?<==)(?:"[^"]*+"|'[^']*+')|[{}<>]""")
 _ATTRIBUTE = re.compile(r"""(?<![\w-])([\w-]++)=\{?(?:"([^"]*+)"|'([^']*+)'|`([^`]*+)`)""")
 _STATEMENT = re.compile(
@@ -54,7 +55,11 @@ class Components:
     def __init__(self, is_mdx: bool) -> None:
         self.is_mdx = is_mdx
         self.imports: dict[str, str] = {}
+        self._closed: set[str] = set()
         self._unfinished = 0  # each tag that never ends costs a long search
+
+    def note_closing_tags(self, text: str) -> None:
+        self._closed.update(_CLOSING.findall(text))
 
     def statement(self, line: str) -> bool:
         """Whether a line starts an import or export. A default import's file is noted."""
@@ -75,6 +80,8 @@ class Components:
         match = _NAME.match(text, start)
         if not match or not self.is_component(match[2]) or self._unfinished > _MAX_UNFINISHED:
             return None
+        if not (self.is_mdx or match[2] in self._closed) and text.startswith(">", match.end()):
+            return None  # "Press <Tab>", or List<Card>
         braces = 0
         for part in _TAG_PART.finditer(text, match.end(), start + _MAX_TAG):
             braces += (part[0] == "{") - (part[0] == "}")

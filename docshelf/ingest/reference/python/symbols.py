@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 from docshelf.decoding import declared_charset, decode
 from docshelf.errors import SourceError
 from docshelf.ingest.file_tree import Files
+from docshelf.ingest.reference.python.newer_syntax import for_this_python
 
 if TYPE_CHECKING:
     from griffe import Class, Module, Object
@@ -101,13 +102,12 @@ class Symbols:
                 data = _read(self._tree, path)
                 code = decode(data, declared_charset(data))
                 with warnings.catch_warnings(action="ignore"):  # about the code's own escapes and the like
-                    visited = griffe.visit(own_name, Path(path), code, parent=parent)
+                    try:
+                        visited = griffe.visit(own_name, Path(path), code, parent=parent)
+                    except SyntaxError:
+                        visited = griffe.visit(own_name, Path(path), for_this_python(code), parent=parent)
             except Exception as error:  # griffe has no one error for code that it cannot follow
-                reason = (
-                    "its syntax is not this Python's"
-                    if isinstance(error, SyntaxError)
-                    else "it is unreadable"
-                )
+                reason = "it is not valid Python" if isinstance(error, SyntaxError) else "it is unreadable"
                 logging.getLogger("docshelf").warning("The API reference leaves out %s: %s.", path, reason)
                 continue
             for function, overloads in visited.overloads.items():  # a stub has no implementation
