@@ -21,6 +21,10 @@ _HIDING_COMMENT = re.compile(r"#\s*\|\s*(?:hide|include: *false)\s*$", re.M)
 def convert(text: str, conversion: Conversion) -> Converted:
     try:
         title, cells = _read(json.loads(text), conversion)
+    except json.JSONDecodeError as error:  # which Jupyter cannot open either
+        raise FormatError(
+            f"The file is not a notebook: its JSON breaks at line {error.lineno}. Mend it in a text editor."
+        ) from error
     except (ValueError, KeyError, TypeError, AttributeError) as error:
         raise FormatError("The file is not a notebook in format 4. Open and save it with Jupyter.") from error
     blocks: list[str] = []
@@ -42,6 +46,8 @@ def _read(notebook: Any, conversion: Conversion) -> tuple[str, list[tuple[str, s
     cells = []
     for cell in filter(_is_shown, notebook["cells"]):
         kind, source = cell["cell_type"], _text(cell.get("source"))
+        if kind not in ("markdown", "code", "raw"):  # edited by hand
+            kind = "code" if "outputs" in cell else "markdown"
         cells.append((kind, _code_cell(source, cell, language, conversion) if kind == "code" else source))
     return _text(metadata.get("title")), cells
 

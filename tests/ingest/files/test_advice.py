@@ -51,3 +51,10 @@ def test_unzipping_an_archive(project):
     with zipfile.ZipFile(project / "a.zip") as archive:
         archive.extractall("unzipped")
     assert list(read("unzipped").pages) == ["a.md"]
+
+
+def test_mending_the_line_of_a_notebook_that_is_named(project):
+    lines = ['{"cells": [', "<<<<<<< HEAD", '{"cell_type": "markdown", "source": "Kiln"}]}']
+    with pytest.raises(DocshelfError, match="line 2"):
+        read(write(project, {"a.ipynb": "\n".join(lines)}))
+    assert read(write(project, {"a.ipynb": "\n".join(lines[::2])})).text == "Kiln\n"

@@ -44,8 +44,9 @@ def test_a_small_candidate_is_not_the_page(candidate, teaser, place):
     ],
     ids=["short", "table", "links", "code"],
 )
-def test_a_teaser_hides_no_kind_of_content(content):
-    assert text(f"{content}<article>Related teaser</article>").count("Raise") == content.count("Raise")
+@pytest.mark.parametrize("candidate", ["article", "main"])
+def test_a_teaser_hides_no_kind_of_content(content, candidate):
+    assert text(content + element(candidate, "Related teaser")).count("Raise") == content.count("Raise")
 
 
 def test_an_article_that_is_only_part_of_the_guide():

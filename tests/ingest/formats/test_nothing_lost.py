@@ -154,5 +154,15 @@ PIECES += [
 @given(st.lists(st.sampled_from(PIECES), max_size=14).map("".join))
 def test_the_passages_of_plain_text_hold_all_its_words(text):
     text = f"Start {text} end"
-    if "```" not in text and not re.search(r"\n\n#{2,6} ", text):  # which would make it Markdown
+    if "```" not in text and not re.search(r"\n *- *\n", text):  # Markdown, or a heading's underline
         assert re.findall(r"\w+", passages(text, "a.txt")) == re.findall(r"\w+", text)
+
+
+@pytest.mark.parametrize("path", ["a.md", "a.mdx"])
+@pytest.mark.parametrize("space", ["\xa0", "\u3000"])
+def test_a_heading_with_another_kind_of_space(path, space):
+    assert stored(f"#{space}One\n\n```\n#{space}code\n```\n", path) == f"# One\n\n```\n#{space}code\n```\n"
+
+
+def test_a_cell_whose_type_is_misspelt_keeps_its_headings():
+    assert titles('{"cells": [{"cell_type": "Markdown", "source": "# One"}]}', "a.ipynb") == ["One"]

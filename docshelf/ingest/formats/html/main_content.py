@@ -65,8 +65,10 @@ def _choose(page: LexborHTMLParser, body: LexborNode, unwanted: set[int], around
         main = found[0]
         lineage = _ids([main, *_ancestors(main)])
         skipped = (unwanted | around) - lineage | {main.mem_id}
-        # Links outside are the site's, unless the article is a mere teaser on a page that lists them.
-        may_be_teaser = selector == "article" and main.css_first("h1") is None
+        # Links outside are the site's, unless this is a mere teaser on a page that lists them.
+        may_be_teaser = main.css_first("h1") is None and (
+            selector == "article" or _size(main, unwanted, links=True, enough=_SITE_TEXT) < _SITE_TEXT
+        )
         outside = _size(body, skipped, links=may_be_teaser) if main.mem_id != body.mem_id else 0
         is_guess = selector in _GUESSED
         needed = outside * (4 if is_guess and outside > _SITE_TEXT else 1)

@@ -2,6 +2,7 @@
 
 import re
 
+from docshelf.fences import outside_code
 from docshelf.ingest.formats.conversion import Conversion, Converted
 from docshelf.ingest.formats.front_matter import split_front_matter
 
@@ -10,6 +11,7 @@ _DIALECT_MARKS = ["!!! ", "??? ", "???+", '=== "', '===! "', '===+ "', ":::", "/
 _DIALECT_MARKS += ["@include", ";base64,", ")=\n", "<script setup", "<Badge ", "[[toc]]"]
 _DIALECT_MARKS += [" from '@", ' from "@']
 _BRACE_MARK = re.compile(r"\{(?:[!*%]|:? ?\.\w|\{ ?#|[\w:-]{1,40}\}`|(?<=[`~]{3}\{)|(?<=[`~]{3} \{))")
+_UNBROKEN_HEADING = re.compile("^(#{1,6})[\xa0\u3000]")
 _COMPONENT_MARK = re.compile(r"</[A-Z][a-z]")
 
 
@@ -19,6 +21,7 @@ def convert(text: str, conversion: Conversion) -> Converted:
 
 
 def render(text: str, conversion: Conversion) -> str:
+    text = with_plain_heading_marks(text)
     if (
         any(mark in text for mark in _DIALECT_MARKS)
         or _BRACE_MARK.search(text)
@@ -28,3 +31,13 @@ def render(text: str, conversion: Conversion) -> str:
 
         return dialects.flatten(text, conversion)
     return text
+
+
+def with_plain_heading_marks(text: str) -> str:
+    """Pasting, or typing on a Mac or in Japanese, leaves a space after "#" that CommonMark does not take."""
+    if "#\xa0" not in text and "#\u3000" not in text:
+        return text
+    lines = text.split("\n")
+    for number, line in outside_code(lines, 0):
+        lines[number] = _UNBROKEN_HEADING.sub(r"\1 ", line)
+    return "\n".join(lines)
