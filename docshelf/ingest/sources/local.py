@@ -11,7 +11,7 @@ from docshelf.ingest.files.names import text_name
 from docshelf.ingest.files.privacy import OwnArchive, Screened
 from docshelf.ingest.files.selection import SelectionScope, scope_of
 from docshelf.ingest.ingestion import Ingestion
-from docshelf.ingest.source import Item, Source
+from docshelf.ingest.source import LEFT_OUT, Item, Source
 from docshelf.specs import Spec, is_archive, library_name, local_path, stem
 from docshelf.types import Problem
 
@@ -52,6 +52,8 @@ def _archive_pages(path: Path, ingestion: Ingestion, known: Mapping[str, str]) -
     with Archive(file, text_name(path.name)) as archive:
         scope = scope_of(archive.paths.__contains__)
         tree = (Screened if scope is SelectionScope.RELEASE else OwnArchive)(archive, ingestion.selection)
+        private = (page for page in known if page in archive.paths and page not in tree.paths)
+        ingestion.evidence.absences |= dict.fromkeys(private, LEFT_OUT)
         reader = ingestion.reader(tree, lambda page: path.as_uri())
         reader.fields = lambda stamp: {"source": str(path), "stats": stats}
         yield from reader.pages(ingestion.choose(tree, scope), known)

@@ -175,6 +175,16 @@ def test_a_page_that_was_stored_with_a_secret_loses_it_at_a_refresh(shelf, proje
     assert "hunter2" not in shelf.read("lib/a.md") + str(shelf.search("hunter2", "lib", mode="keyword"))
 
 
+@pytest.mark.parametrize("source", ["docs", "docs.zip"])
+def test_pages_that_become_private_go_however_many_they_are(shelf, project, source):
+    files = documents("a.md", *(f"notes/{number}.md" for number in range(30)))
+    for rules in ("", RULES):
+        write(project / "docs", files | {".gitignore": rules})
+        write(project, {"docs.zip": zipped(files | {".gitignore": rules})})
+        update = shelf.add(project / source, name="lib", embed=False)
+    assert (len(update.removed), update.library.pages) == (30, 1)
+
+
 def follow(shelf, capsys, source, *options):
     """Add the source, then again with the options that the last note or the error gives."""
     main(["add", source, "--name=lib", "--no-embed", *options])
