@@ -81,6 +81,8 @@ class _Handler(BaseHTTPRequestHandler):
         request = Request(self.path, {name.lower(): value for name, value in self.headers.items()})
         self.server.requests.append(request)
         answer = self.server.routes.get(self.path, self.server.fallback)
+        if self.server.authorization not in (None, self.headers.get("Authorization")):
+            answer = Response("{}", 401)
         answer = answer(self) if callable(answer) else answer
         if answer is None:  # the route wrote its own answer, or none
             self.close_connection = True
@@ -109,6 +111,7 @@ class Server(ThreadingHTTPServer):
         self.routes = dict(routes or {})
         self.fallback = Response("Not found", 404)
         self.requests = []
+        self.authorization = None
         self.url = f"http://127.0.0.1:{self.server_port}"
         self.stopping = threading.Event()
 
@@ -147,12 +150,19 @@ class Server(ThreadingHTTPServer):
         self.routes[f"/{name}/-/{version}.tgz"] = data
         integrity = f"sha512-{b64encode(hashlib.sha512(data).digest()).decode()}"
         dist = {"tarball": f"{self.url}/{name}/-/{version}.tgz", "integrity": integrity}
+        earlier = json.loads(self.routes.get(f"/{name}", Response("{}")).body).get("versions", {})
         listing = {
             "name": name,
             "dist-tags": {"latest": version},
-            "versions": {version: {**manifest, "dist": dist}},
+            "versions": {**earlier, version: {**manifest, "dist": dist}},
         }
-        self.routes[f"/{name}"] = Response(json.dumps(listing), headers={"Content-Type": "application/json"})
+        page = Response(json.dumps(listing), headers={"Content-Type": "application/json"})
+        for slash in ("/", "%2f", "%2F"):  # clients differ in how they write a scope's
+            self.routes[f"/{name.replace('/', slash)}"] = page
+
+    def require_login(self, authorization):
+        """From now on, answer 401 to a request without this Authorization header."""
+        self.authorization = authorization
 
     def push(self, repository, ref, files):
         """Put a repository's archive on the GitHub server at /github."""
