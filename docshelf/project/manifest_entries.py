@@ -1,5 +1,6 @@
 """What docshelf.toml holds: the project's libraries, and the picks that its team shares."""
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -9,6 +10,7 @@ import msgspec
 
 from docshelf.errors import SourceError
 from docshelf.project.dependencies import node_dependencies, python_dependencies
+from docshelf.project.environment import project_folders
 from docshelf.project.manifest import edit_manifest, inside_project, read_manifest
 from docshelf.project.versions import node_version, python_version
 from docshelf.specs import Spec, is_path, package_name, parse_spec
@@ -86,6 +88,8 @@ def _entries(manifest: Path, table: str, kind: type[T], main_field: str) -> dict
 def _library(manifest: Path, name: str, fields: _LibraryFields) -> ProjectLibrary:
     source = fields.source
     spec = parse_spec(str(inside_project(manifest, source)) if is_path(source) else source)
+    if spec.kind == "local":
+        _refuse_hidden(manifest, name, inside_project(manifest, source), several(fields.include))
     if spec.place:
         raise SourceError(f"In {manifest}, {name} names an environment. Write it as {spec.family}.")
     if spec.login:
@@ -97,15 +101,28 @@ def _library(manifest: Path, name: str, fields: _LibraryFields) -> ProjectLibrar
     )
 
 
+def _refuse_hidden(manifest: Path, name: str, source: Path, include: Iterable[str]) -> None:
+    """The file may be a stranger's, while a hidden one such as .env is the user's own."""
+    parts = [part for glob in include if not glob.startswith("!") for part in glob.split("/")]
+    for part in (*source.relative_to(manifest.parent.resolve()).parts, *parts):
+        if re.match(r"\\?\..", part):
+            raise SourceError(
+                f"In {manifest}, {name} names the hidden {part}. Remove it, and use `docshelf add` for it."
+            )
+
+
 def direct_dependencies(root: Path) -> list[ProjectLibrary]:
-    """The packages that the project depends on, at their installed or locked versions if it has those."""
+    """The registry packages that the project depends on, at their installed or locked versions if known."""
+    from docshelf.project.unpublished import Unpublished
+
+    unpublished = Unpublished(list(project_folders(root)))
     specs = [
         Spec("pypi", name, python_version(name, root) or pin)
         for name, pin in python_dependencies(root).items()
     ]
     specs += [Spec("npm", name, node_version(name, root) or "") for name in node_dependencies(root)]
     entries: dict[str, ProjectLibrary] = {}
-    for spec in specs:
+    for spec in (spec for spec in specs if spec not in unpublished):
         name = package_name(spec.target)
         name = f"{name}-{spec.kind}" if name in entries else name
         entries[name] = ProjectLibrary(str(spec), name)

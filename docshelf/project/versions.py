@@ -17,7 +17,7 @@ def python_version(name: str, start: Path | None = None) -> str | None:
         return installed[1]
     name = python_name(name)
     found = (
-        locked_python_version(name, folder) or python_pins(folder).get(name)
+        locked_python_version(name, folder, start) or python_pins(folder).get(name)
         for folder in project_folders(start)
     )
     return next(filter(None, found), None)
@@ -27,7 +27,7 @@ def node_version(name: str, start: Path | None = None) -> str | None:
     if installed := node_package(name, start):
         return installed.version
     for folder in project_folders(start):
-        if locked := locked_node_version(name, folder):
+        if locked := locked_node_version(name, folder, start):
             return locked
         groups = (group for group in read_json(folder / "package.json").values() if isinstance(group, dict))
         if pins := [group[name] for group in groups if _EXACT_NODE_VERSION.fullmatch(str(group.get(name)))]:

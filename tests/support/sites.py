@@ -98,7 +98,9 @@ class _Handler(BaseHTTPRequestHandler):
         for name, value in headers.items():
             self.send_header(name, str(value))
         self.end_headers()
-        self.wfile.write(b"" if unchanged else body)
+        self.wfile.write(b"" if unchanged or self.command == "HEAD" else body)
+
+    do_HEAD = do_GET
 
 
 class Server(ThreadingHTTPServer):
@@ -132,7 +134,9 @@ class Server(ThreadingHTTPServer):
         info = f"Metadata-Version: 2.1\nName: {name}\nVersion: {version}\n{metadata}\n{description}"
         if wheel:
             filename = f"{name}-{version}-py3-none-any.whl"
-            data = zipped({**files, f"{name}-{version}.dist-info/METADATA": info})
+            folder = f"{name}-{version}.dist-info"
+            about = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+            data = zipped({**files, f"{folder}/METADATA": info, f"{folder}/WHEEL": about})
         else:
             filename = f"{name}-{version}.tar.gz"
             data = tarball({**files, "PKG-INFO": info}, top=f"{name}-{version}/")
