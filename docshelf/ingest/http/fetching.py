@@ -92,11 +92,20 @@ class Fetcher:
     """Fetches from `home`, an address that the user gave, and wherever that leads. Safe across threads."""
 
     def __init__(
-        self, home: str, authorization: str = "", *, from_link: bool = False, cert: str = ""
+        self,
+        home: str,
+        authorization: str = "",
+        *,
+        from_link: bool = False,
+        cert: str = "",
+        authorization_for: Callable[[str], str] = lambda host: "",
     ) -> None:
-        """With `from_link`, a stranger's link starts the fetch, and no private host but `home` is allowed."""
+        """With `from_link`, a stranger's link starts the fetch, and no private host but `home` is allowed.
+
+        `authorization` goes to `home` alone. Any other host gets what `authorization_for` has for its name.
+        """
         self._home = _parse(home) if home.startswith("http") or not from_link else httpx2.URL()
-        self._authorization = authorization
+        self._authorization, self._authorization_for = authorization, authorization_for
         self._guard = AddressGuard(self._home.raw_host.decode(), home_leads_on=not from_link)
         self._cert = cert
         self._line = _Line()
@@ -190,8 +199,8 @@ class Fetcher:
         self._guard.check_name(host)
         proxy = self._proxy(target.scheme, host)
         sent = {**_HEADERS, **headers}
-        if self._authorization and (target.scheme, target.netloc) == (self._home.scheme, self._home.netloc):
-            sent["Authorization"] = self._authorization
+        if authorization := self._authorization_of(target):
+            sent["Authorization"] = authorization
 
         def trace(event: str, info: dict[str, Any]) -> None:
             if event.endswith(("connect_tcp.complete", "start_tls.complete")):
@@ -213,6 +222,12 @@ class Fetcher:
             incoming.request = request
             file = _receive(incoming, _shown(url), progress, extend)
         return Response(url, incoming.status_code, incoming.headers, file)
+
+    def _authorization_of(self, target: httpx2.URL) -> str:
+        if self._authorization and (target.scheme, target.netloc) == (self._home.scheme, self._home.netloc):
+            return self._authorization
+        is_downgrade = (self._home.scheme, target.scheme) == ("https", "http")
+        return "" if is_downgrade else self._authorization_for(target.host)
 
     @contextmanager
     def _deadline(self, url: str) -> Iterator[Callable[[], None]]:

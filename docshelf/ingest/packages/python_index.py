@@ -1,59 +1,121 @@
-"""Finding and downloading a release on a Python package index, through the Simple API."""
+"""Reading a Python package index, through the Simple API."""
 
 import hashlib
 import json
-from dataclasses import dataclass
+import re
+from collections.abc import Iterable
+from functools import cached_property
+from html import escape
 from io import BufferedIOBase
 from pathlib import Path
 from typing import IO, cast
+from urllib.parse import urlsplit
 
-from packaging.version import InvalidVersion, Version
 from pypi_simple import PYPI_SIMPLE_ENDPOINT, DistributionPackage, ProjectPage, UnsupportedRepoVersionError
 
 from docshelf.errors import SourceError
+from docshelf.ingest.http import addresses
 from docshelf.ingest.http.fetching import Fetcher, FetchError, basic
-from docshelf.ingest.packages.pip_settings import pip_settings
-from docshelf.specs import local_path, split_login
+from docshelf.ingest.packages.index_setting import IndexSetting
+from docshelf.ingest.packages.logins import expand_for, host_of, is_trusted, netrc_login
+from docshelf.specs import local_path, python_name, split_login
 from docshelf.types import Progress
 
 _ACCEPT = {"Accept": "application/vnd.pypi.simple.v1+json, text/html;q=0.1"}
+_LOGIN = re.compile(r"(?<=://)[^/]*@")
 
 
 class PythonIndex:
-    def __init__(self, address: str, cert: str) -> None:
-        url, self._login = split_login(address if "://" in address else Path(address).resolve().as_uri())
-        self.url = url.rstrip("/") + "/"
-        self._cert = cert
+    def __init__(self, setting: IndexSetting, cert: str = "", own: Iterable[IndexSetting] = ()) -> None:
+        """`own` are the user's settings, which may have a login for the same host."""
+        self.setting, self._cert = setting, cert
+        address, bare = setting.address, _LOGIN.sub("", setting.address)
+        self._url = _url(expand_for(bare, bare, setting.file), setting)
+        self._host = "" if self._url.startswith("file:") else urlsplit(self._url).hostname or ""
+        # A variable in the path may hold a token.
+        self.label = bare if "${" in bare.partition("://")[2] else self._url
+        self.is_pypi = host_of(self._url) == host_of(PYPI_SIMPLE_ENDPOINT)
+        origin = self._url.split("/")[:3]
+        lent = (split_login(each.address) for each in own if re.match("https?://[^/]*:[^/]*@", each.address))
+        saved = next((login for url, login in lent if url.split("/")[:3] == origin), "") or netrc_login(
+            self._host, or_default=not self.is_pypi and (not setting.file or is_trusted(self._url))
+        )
+        try:
+            given = split_login(expand_for(address, address, setting.file))[1] if self._host else ""
+        except SourceError:
+            if not saved:
+                raise
+            given = ""
+        login = (given if ":" in given else "") or setting.login or saved or given
+        self._login = login if setting.authenticate != "never" else ""
+        self.has_login = bool(self._login)
+
+    @cached_property
+    def is_private(self) -> bool:
+        """What anyone can read is no secret, and a folder in the user's own settings is mostly a cache."""
+        if not self._host:
+            return bool(self.setting.file)
+        if self.is_pypi or self.has_login:
+            return not self.is_pypi
+        found = addresses.resolve(self._host)
+        return not found or any(map(addresses.is_private, found))
+
+    def page(self, name: str) -> str:
+        return self.label if self.setting.is_flat else f"{self.label.rstrip('/')}/{name}/"
 
     def files(self, name: str) -> list[DistributionPackage]:
-        url = f"{self.url}{name}/"
+        if self.setting.authenticate == "always" and not self.has_login:
+            raise self._refusal("needs a login", 401)
         try:
-            if url.startswith("file:"):
-                page = Path(local_path(url), "index.html")
-                return ProjectPage.from_html(name, page.read_bytes(), url).packages if page.is_file() else []
-            with self._fetcher() as fetcher:
-                response = fetcher.get(url, _ACCEPT)
-            if "json" in response.media_type:
-                return ProjectPage.from_json_data(json.loads(response.body), response.url).packages
-            return ProjectPage.from_html(name, response.body, response.url).packages
+            files = self._listing(name, self._url if self.setting.is_flat else f"{self._url}{name}/").packages
         except FetchError as error:
             if error.gone:
                 return []
-            raise
+            if error.status in (401, 403):
+                raise self._refusal(f"answered {error.status} for {name}", error.status) from error
+            raise FetchError(str(error).replace(self._url, self.label), error.status) from error
         except (ValueError, OSError, UnsupportedRepoVersionError) as error:
             raise SourceError(
-                f"{url} is not a package index that can be read. Check pip's index-url."
+                f"{self.page(name)} is not a package index that can be read. Check {self.where}."
             ) from error
+        return [file for file in files if not self.setting.is_flat or python_name(file.project or "") == name]
+
+    @property
+    def where(self) -> str:
+        return str(self.setting.file or "the index in pip's or uv's settings")
+
+    def _refusal(self, cause: str, status: int) -> FetchError:
+        advice = "Check its login." if self.has_login else f"Put a login for {self._host} in ~/.netrc."
+        if status == 403 and self.setting.is_strict and self.setting.role == "extra":
+            advice += " If it answers so for a name that it lacks, give it uv's ignore-error-codes = [403]."
+        return FetchError(f"{self.label} {cause}. {advice}", status)
+
+    def _listing(self, name: str, url: str) -> ProjectPage:
+        if self._host:
+            with self._fetcher() as fetcher:
+                response = fetcher.get(url, _ACCEPT)
+            if "json" in response.media_type:
+                return ProjectPage.from_json_data(json.loads(response.body), response.url)
+            return ProjectPage.from_html(name, response.body, response.url)
+        path = Path(local_path(url))
+        for page in (path, path / "index.html"):
+            if page.is_file():
+                return ProjectPage.from_html(name, page.read_bytes(), page.as_uri())
+        links = (f'<a href="{file.as_uri()}">{escape(file.name)}</a>' for file in path.glob("*"))
+        return ProjectPage.from_html(name, "".join(links), url)
 
     def download(self, file: DistributionPackage, progress: Progress) -> IO[bytes]:
-        if self.url.startswith("file:") and file.url.startswith("file:"):
+        if not self._host and file.url.startswith("file:"):
             try:
                 data: IO[bytes] = Path(local_path(file.url)).open("rb")  # noqa: SIM115
             except OSError as error:
                 raise SourceError(f"Cannot open {file.url}: {error.strerror}. Check the index.") from error
         else:
-            with self._fetcher(file.url) as fetcher:
-                data = fetcher.download(split_login(file.url)[0], progress).file
+            try:
+                with self._fetcher(file.url) as fetcher:
+                    data = fetcher.download(split_login(file.url)[0], progress).file
+            except FetchError as error:
+                raise FetchError(str(error).replace(self._url, self.label), error.status) from error
         if "sha256" in file.digests:
             found = hashlib.file_digest(cast(BufferedIOBase, data), "sha256")
             if found.hexdigest() != file.digests["sha256"].lower():
@@ -63,63 +125,16 @@ class PythonIndex:
         return data
 
     def _fetcher(self, remote: str = "") -> Fetcher:
-        if self.url.startswith("file:"):
-            return Fetcher(remote, cert=self._cert)
-        return Fetcher(self.url, basic(self._login), cert=self._cert)
+        def elsewhere(host: str) -> str:
+            return basic(netrc_login(host)) if self.setting.authenticate != "never" else ""
+
+        home = self._url if self._host else remote
+        return Fetcher(home, basic(self._login), cert=self._cert, authorization_for=elsewhere)
 
 
-@dataclass(frozen=True, slots=True)
-class Release:
-    version: str
-    index: PythonIndex
-    sdist: DistributionPackage | None
-    wheel: DistributionPackage | None
-
-
-def find_release(name: str, wanted: str) -> Release:
-    """That version, or else the newest that is neither yanked nor, while there is a choice, a pre-release."""
-    settings = pip_settings()
-    addresses = [
-        settings.get("index-url", PYPI_SIMPLE_ENDPOINT),
-        *settings.get("extra-index-url", "").split(),
-    ]
-    indexes = [PythonIndex(address, settings.get("cert", "")) for address in addresses]
-    offers: dict[Version, tuple[PythonIndex, list[DistributionPackage]]] = {}
-    for index in indexes:
-        for file in index.files(name):
-            if file.package_type in ("sdist", "wheel") and (version := _version(file.version or "")):
-                owner, files = offers.setdefault(version, (index, []))
-                if owner is index:
-                    files.append(file)
-    if not offers:
-        raise SourceError(
-            f"There is no package {name} on {indexes[0].url}. Check the spelling and pip's index-url."
-        )
-    version = _choose(name, wanted, {version: files for version, (_, files) in offers.items()})
-    index, files = offers[version]
-    files.sort(key=lambda file: (file.is_yanked, not file.filename.endswith(("none-any.whl", ".tar.gz"))))
-    sdist, wheel = (next((f for f in files if f.package_type == kind), None) for kind in ("sdist", "wheel"))
-    return Release(str(version), index, sdist, wheel)
-
-
-def _choose(name: str, wanted: str, offers: dict[Version, list[DistributionPackage]]) -> Version:
-    # As with pip, a pin may name a yanked release. A local part such as +cpu marks a build of the same docs.
-    for pin in (_version(wanted), _version(wanted.partition("+")[0])):
-        if pin in offers:
-            return next(version for version in offers if version == pin)
-    available = sorted(
-        version for version, files in offers.items() if not all(file.is_yanked for file in files)
-    )
-    if not available:
-        raise SourceError(f"Every release of {name} is yanked. Name one: pypi:{name}=={max(offers)}")
-    if wanted:
-        newest = ", ".join(map(str, available[:-6:-1]))
-        raise SourceError(f"{name} has no version {wanted}. The newest are {newest}.")
-    return max(available, key=lambda version: (not version.is_prerelease, version))
-
-
-def _version(text: str) -> Version | None:
-    try:
-        return Version(text)
-    except InvalidVersion:
-        return None
+def _url(address: str, setting: IndexSetting) -> str:
+    if "://" not in address:
+        base = setting.file.parent if setting.file else Path()
+        address = (base / local_path(address)).resolve().as_uri()
+    url = split_login(address)[0]
+    return url if setting.is_flat else url.rstrip("/") + "/"

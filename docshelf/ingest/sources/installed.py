@@ -12,8 +12,10 @@ from docshelf.ingest.files.selection import SelectionScope
 from docshelf.ingest.ingestion import Ingestion
 from docshelf.ingest.packages.python_metadata import Metadata
 from docshelf.ingest.source import Item, Source
-from docshelf.project.environment import find_environment, node_package, python_package
-from docshelf.project.tool_files import read_json
+from docshelf.project.environment import find_environment, node_package, project_folders, python_package
+from docshelf.project.tool_files import read_json, table
+from docshelf.project.unpublished import Unpublished
+from docshelf.project.workspaces import declared_range
 from docshelf.settings import DOCUMENT_SIZE
 from docshelf.specs import Spec, local_path, python_name
 
@@ -68,13 +70,23 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
 
         ingestion.options = replace(ingestion.options, follow=False)
         return npm.open_installed(spec, module, ingestion)
-    if environment := place or find_environment():
-        raise SourceError(
-            f"{spec.target} is not installed in {environment}. Install it, or add pypi:{spec.target}."
-        )
-    raise SourceError(
-        f"Found no environment to look for {spec.target} in. "
-        f"Activate the project's, run this beside its .venv, or add pypi:{spec.target}."
+    raise _not_installed(spec.target, place)
+
+
+def _not_installed(name: str, place: Path | None) -> SourceError:
+    folders = list(project_folders(place))
+    node_project = next((folder for folder in folders if (folder / "package.json").exists()), None)
+    environment = None if place and place == node_project else place or find_environment()
+    is_node = name.startswith("@") or (
+        node_project and (not environment or declared_range(name, read_json(node_project / "package.json")))
+    )
+    published = Spec("npm", name) if is_node else Spec("pypi", python_name(name))
+    otherwise = "" if published in Unpublished(folders) else f", or add {published}"
+    if where := "node_modules" if is_node else environment:
+        return SourceError(f"{name} is not installed in {where}. Install it{otherwise}.")
+    return SourceError(
+        f"Found no environment to look for {name} in. Activate the project's or run this beside its .venv"
+        f"{otherwise}."
     )
 
 
@@ -87,7 +99,9 @@ def _open_python(spec: Spec, info: Path, version: str, ingestion: Ingestion) -> 
                 folder, ingestion.choose(folder, SelectionScope.RELEASE), known, reference=True
             )
             return
-        ingestion.notes.append(f"For guides that are not installed, add pypi:{spec.target}=={version}.")
+        published = Spec("pypi", python_name(spec.target), version)
+        if not _is_direct(info) and published not in Unpublished(list(project_folders(Path(spec.place)))):
+            ingestion.notes.append(f"For guides that are not installed, add {published}.")
         files = _Distribution(info, spec.target)
         reader = ingestion.reader(files, files.link)
         yield from reader.pages(ingestion.choose(files, SelectionScope.RELEASE), known)
@@ -96,11 +110,16 @@ def _open_python(spec: Spec, info: Path, version: str, ingestion: Ingestion) -> 
     return ingestion.source(spec, python_name(spec.target), version, pages)
 
 
+def _is_direct(info: Path) -> bool:
+    """Whether it was installed from a path, a repository or a URL. conda's all claim to be."""
+    return (info / "direct_url.json").exists() and _text(info / "INSTALLER").strip() != "conda"
+
+
 def _editable_checkout(info: Path) -> Path | None:
     origin = read_json(info / "direct_url.json")
-    if not origin.get("dir_info", {}).get("editable"):
+    if not table(origin, "dir_info").get("editable"):
         return None
-    checkout = Path(os.path.realpath(local_path(origin["url"])))
+    checkout = Path(os.path.realpath(local_path(str(origin.get("url")))))
     if not checkout.is_dir():
         raise SourceError(
             f"The editable install points to {checkout}, which is gone. Install the package again."

@@ -11,41 +11,55 @@ from docshelf.ingest.files.archive import Archive
 from docshelf.ingest.files.folder import Folder
 from docshelf.ingest.ingestion import Ingestion
 from docshelf.ingest.packages.finding_docs import package_pages
-from docshelf.ingest.packages.npm_command import run_npm, unknown_package
+from docshelf.ingest.packages.npm_command import default_registry, run_npm, unknown_package
+from docshelf.ingest.packages.npm_registry import registry_for
 from docshelf.ingest.packages.package import Package
 from docshelf.ingest.source import Item, Source, keep_all
 from docshelf.ingest.stamps import same_release
-from docshelf.project.environment import NodePackage, node_package
+from docshelf.project.environment import NodePackage, node_package, project_folders
 from docshelf.project.tool_files import parse_json
+from docshelf.project.unpublished import Unpublished
+from docshelf.project.versions import node_version
 from docshelf.specs import Spec, package_name, split_login
 
 _EXACT = re.compile(r"\d+\.\d+\.\d+([-+][\w.+-]+)?", re.A)
+
+
+class _PackageFolder(Folder):
+    """Lists all that the tarball did, so that a folder is said to be left out only if it has documents."""
+
+    def _enters(self, folder: str) -> bool:
+        return folder != "node_modules/" and not self._privacy.reason(folder)
 
 
 def open_source(spec: Spec, ingestion: Ingestion) -> Source:
     installed = node_package(spec.target)
     if installed and spec.version == installed.version:
         return open_installed(spec, installed, ingestion)
-    found = run_npm(
-        spec, "view", f"{spec.target}@{spec.version or 'latest'}", "name", "version", "dist", "gitHead"
-    )
+    folders = list(project_folders())
+    Unpublished(folders).refuse(spec)
+    registry = registry_for(spec.target, folders, lambda: default_registry(spec))
+    wanted = f"{spec.target}@{spec.version or 'latest'}"
+    found = run_npm(spec, registry, "view", wanted, "name", "version", "dist", "gitHead")
     matches = [match for match in (found if isinstance(found, list) else [found]) if isinstance(match, dict)]
     exact = [match for match in matches if _EXACT.fullmatch(str(match.get("version")))]
     if not exact:
-        raise unknown_package(spec)
+        raise unknown_package(spec, registry)
     newest = max(exact, key=lambda match: [int(part) for part in re.findall(r"\d+", match["version"])[:3]])
     version, dist = newest["version"], newest.get("dist", {})
     mark = ingestion.release(dist.get("integrity") or dist.get("shasum", ""))
     tarball = split_login(dist.get("tarball", ""))[0].partition("?")[0]
+    if not spec.version and (used := node_version(spec.target)) not in (None, version):
+        ingestion.notes.append(f"This project uses {spec.target} {used}. For its docs, add {spec}@{used}.")
 
     def pages(known: Mapping[str, str]) -> Iterator[Item]:
         if same_release(known, mark):
             yield from keep_all(known)
             return
         with TemporaryDirectory() as folder:
-            run_npm(spec, "pack", f"{spec.target}@{version}", f"--pack-destination={folder}")
+            run_npm(spec, registry, "pack", f"{spec.target}@{version}", f"--pack-destination={folder}")
             if not (file := next(Path(folder).iterdir(), None)):
-                raise unknown_package(spec)
+                raise unknown_package(spec, registry)
             archive = Archive(file.open("rb"), file.name)
         with archive:
             package = _package(spec, version, archive, mark, tarball)
@@ -58,7 +72,7 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
 
 def open_installed(spec: Spec, installed: NodePackage, ingestion: Ingestion) -> Source:
     def pages(known: Mapping[str, str]) -> Iterator[Item]:
-        folder = Folder(installed.location, ingestion.selection)
+        folder = _PackageFolder(installed.location, ingestion.selection)
         package = _package(spec, installed.version, folder, "", "")
         return package_pages(replace(package, origin="installed package", link=folder.link), ingestion, known)
 

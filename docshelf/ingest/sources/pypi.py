@@ -9,18 +9,25 @@ from docshelf.ingest.files.archive import Archive
 from docshelf.ingest.files.selection import is_module
 from docshelf.ingest.ingestion import Ingestion
 from docshelf.ingest.packages.finding_docs import package_pages
+from docshelf.ingest.packages.index_choice import indexes_for
 from docshelf.ingest.packages.package import Package
-from docshelf.ingest.packages.python_index import find_release
 from docshelf.ingest.packages.python_metadata import Metadata
+from docshelf.ingest.packages.python_release import find_release
 from docshelf.ingest.reference.pages import ApiReference
 from docshelf.ingest.source import Item, Source, keep_all
 from docshelf.ingest.stamps import same_release
+from docshelf.project.environment import project_folders
+from docshelf.project.unpublished import Unpublished
 from docshelf.project.versions import python_version
 from docshelf.specs import Spec
 
 
 def open_source(spec: Spec, ingestion: Ingestion) -> Source:
-    release = find_release(spec.target, spec.version)
+    folders = list(project_folders())
+    indexes = indexes_for(spec.target, folders)
+    Unpublished(folders).refuse(spec)
+    release = find_release(spec.target, spec.version, indexes)
+    ingestion.notes += release.notes
     first = release.sdist or release.wheel
     assert first  # a release is made of its files
     mark = ingestion.release(first.digests.get("sha256", ""))
@@ -54,8 +61,8 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
                 release=mark,
                 repositories=metadata.repositories,
                 sites=metadata.sites,
-                page=next(iter(metadata.sites), f"{release.index.url}{spec.target}/"),
-                registry=release.index.url,
+                page=next(iter(metadata.sites), release.index.page(spec.target)),
+                registry=release.index.label,
                 api=ApiReference(code),
             )
             yield from package_pages(package, ingestion, known)

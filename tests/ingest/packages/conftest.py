@@ -1,0 +1,3 @@
+from tests.support.projects import lay_out
+
+__all__ = ["lay_out"]
