@@ -39,7 +39,7 @@ def test_a_small_candidate_is_not_the_page(candidate, teaser, place):
     [
         SHORT,
         "<table>" + "<tr><td>Raise</td><td>1</td></tr>" * 50 + "</table>",
-        '<a href="a.html">Raise the heat</a><br>' * 50,
+        "<h1>Index</h1>" + '<a href="a.html">Raise the heat</a><br>' * 50,
         "<pre>" + "Raise()\n" * 50 + "</pre>",
     ],
     ids=["short", "table", "links", "code"],
@@ -69,6 +69,12 @@ def test_the_site_around_real_content_stays_out(candidate):
 def test_what_wraps_the_content_is_content(opening, content, around):
     result = text(around.format(f"<{opening}>{NAVIGATION}{content}"))
     assert result.count("Raise the heat") == content.count("Raise the heat") and "Elsewhere" not in result
+
+
+@pytest.mark.parametrize(("main", "expected"), [("", ""), ("<h2>Moved</h2>", "## Moved\n")])
+def test_a_page_with_little_to_say_does_not_become_its_menu(main, expected):
+    menu = "<div>Kiln 1.0" + '<a href="a.html">Elsewhere</a>' * 300 + "</div>"
+    assert text(f"{menu}<main>{main}</main>") == expected
 
 
 def test_a_long_dialog_is_not_the_content():

@@ -58,25 +58,31 @@ def main_content(page: LexborHTMLParser) -> LexborNode | None:
 
 
 def _choose(page: LexborHTMLParser, body: LexborNode, unwanted: set[int], around: set[int]) -> LexborNode:
-    """The first candidate that leaves little text outside it. A mere guess must leave less."""
     for selector in (*_DECLARED, *_GUESSED):
-        if len(_ids(found := page.css(selector))) != 1:
-            continue
-        main = found[0]
-        lineage = _ids([main, *_ancestors(main)])
-        skipped = (unwanted | around) - lineage | {main.mem_id}
-        # Links outside are the site's, unless this is a mere teaser on a page that lists them.
-        may_be_teaser = main.css_first("h1") is None and (
-            selector == "article" or _size(main, unwanted, links=True, enough=_SITE_TEXT) < _SITE_TEXT
-        )
-        outside = _size(body, skipped, links=may_be_teaser) if main.mem_id != body.mem_id else 0
-        is_guess = selector in _GUESSED
-        needed = outside * (4 if is_guess and outside > _SITE_TEXT else 1)
-        if _size(main, unwanted - lineage, links=True, enough=needed) >= max(needed, is_guess) or (
-            not is_guess and outside <= _SITE_TEXT and main.css_first("h1, h2, h3") is not None
-        ):
-            return main
+        if len(_ids(found := page.css(selector))) == 1:
+            lineage = _ids([found[0], *_ancestors(found[0])])
+            if _is_the_page(found[0], selector, body, unwanted - lineage, around - lineage):
+                return found[0]
     return body
+
+
+def _is_the_page(
+    main: LexborNode, selector: str, body: LexborNode, unwanted: set[int], around: set[int]
+) -> bool:
+    """Whether it leaves little text outside. A mere guess must leave less."""
+    if main.mem_id in _ids([body, *_ancestors(body)]):
+        return True
+    lacks_title = main.css_first("h1, h2, h3") is None and body.css_first("h1") is not None
+    # Links outside are the site's, unless this is a mere teaser on a page that lists them.
+    may_be_teaser = (selector == "article" and main.css_first("h1") is None) or (
+        lacks_title and _size(main, unwanted, links=True, enough=_SITE_TEXT) < _SITE_TEXT
+    )
+    outside = _size(body, unwanted | around | {main.mem_id}, links=may_be_teaser)
+    if selector in _GUESSED:
+        needed = 4 * outside if outside > _SITE_TEXT else outside + 1
+    else:
+        needed = outside if outside > _SITE_TEXT or lacks_title else 0
+    return _size(main, unwanted, links=True, enough=needed) >= needed
 
 
 def _size(root: LexborNode, skipped: set[int], links: bool, enough: int | None = None) -> int:
