@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
-from tests.support.asking import model, model_server, no_key, server, shelf, shelf_home
+from tests.support.asking import model, model_server, no_key, own_openai, server, shelf, shelf_home
 from tests.support.models.server import Turn, answer_from_passages
 
-__all__ = ["model", "model_server", "no_key", "server", "shelf", "shelf_home"]
+__all__ = ["model", "model_server", "no_key", "own_openai", "server", "shelf", "shelf_home"]
 
 
 ROOT = Path(__file__).parents[1]

@@ -191,7 +191,8 @@ class Chat:
         reply = Reply(
             text, end.stop_reason, end.usage, calls, tuple(footnotes.citations), footnotes.unverified
         )
-        return reply, Message("assistant", (own_text, *calls) if own_text.strip() else calls, end.blocks)
+        parts: tuple[Part, ...] = (own_text, *calls) if own_text.strip() else calls
+        return reply, Message("assistant", parts, end.blocks, end.dialect)
 
     def _send_for_json(
         self, request: Request, validate: Callable[[Json], T]

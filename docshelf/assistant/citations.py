@@ -3,19 +3,11 @@
 import re
 from collections.abc import Sequence
 
+from docshelf.assistant.citation_markers import claims_in, marker_at, may_become_marker
 from docshelf.assistant.messages import Citation, OnText
-from docshelf.fences import markdown_blocks
 from docshelf.types import Passage
 
-HOW_TO_CITE = (
-    "After each claim, cite the passage that supports it by its number, with a few of its exact words, "
-    'like this: [2: "exact words"].'
-)
-_LONGEST_MARKER = 500
-_MARKER = re.compile(rf"""\[(\d{{1,4}}(?:, ?\d{{1,4}})*)(?:[:,]? ?["“](.{{1,{_LONGEST_MARKER}}}?)["”])?\]""")
-_MARKER_START = re.compile(rf"""\[(?:\d[\d,: ]{{0,30}}(?:["“].{{0,{_LONGEST_MARKER}}})?)?\Z""")
 _PIECE = re.compile(r"`+|~{3,}|\s+|[^`~\s\[]+|.")
-_WORD = re.compile(r"[a-z0-9_]{3,}|[^\W\x00-\x7f]")
 
 
 def locate(quote: str, text: str) -> str | None:
@@ -26,14 +18,6 @@ def locate(quote: str, text: str) -> str | None:
         return None
     offsets = [offset for offset, character in enumerate(text) if not character.isspace()]
     return text[offsets[start] : offsets[start + len(wanted) - 1] + 1]
-
-
-def _closest_block(claim: str, text: str) -> str:
-    """Stands in for the quote that a model left out. Empty if the passage shares no word with the claim."""
-    words = set(_WORD.findall(claim.lower()))
-    shared = {block: len(words.intersection(_WORD.findall(block.lower()))) for block in markdown_blocks(text)}
-    best = max(shared, key=shared.__getitem__)
-    return best if shared[best] else ""
 
 
 class Footnotes:
@@ -50,6 +34,7 @@ class Footnotes:
         self._space = ""  # held back, so that a marker comes right after its claim
         self._code = ""  # the backticks that opened the code we are in
         self._markers: list[int] = []
+        self._misquoted: set[int] = set()
         self._after_word = self._after_fence = False
 
     def write(self, text: str) -> None:
@@ -71,17 +56,20 @@ class Footnotes:
             self._emit(self._space)
         return "".join(self._written)
 
-    def _check(self, index: int, quote: str | None, ref: str | None = None) -> None:
-        found = None
-        if 0 <= index < len(self._passages) and ref in (None, self._passages[index].ref):
-            passage = self._passages[index]
-            if quote is None:
-                quote = _closest_block("".join(self._written[-80:]), passage.text)
-            found = locate(quote, passage.text)
-        if found is None:
+    def _spelling(self, index: int, quote: str) -> str | None:
+        return locate(quote, self._passages[index].text) if 0 <= index < len(self._passages) else None
+
+    def _check(self, index: int, quote: str, ref: str | None = None) -> None:
+        found = self._spelling(index, quote)
+        if quote.strip() and not found:
+            self._misquoted.add(index)
+        is_known = 0 <= index < len(self._passages) and ref in (None, self._passages[index].ref)
+        # After a false quote, a bare number would bring back the citation that was left out.
+        if not is_known or (not found and index in self._misquoted):
             self.unverified += 1
             return
-        citation = Citation(passage.ref, passage.url, found)
+        passage = self._passages[index]
+        citation = Citation(passage.ref, passage.url, found or "", passage.version)
         if citation not in self.citations:
             self.citations.append(citation)
         self._markers.append(self.citations.index(citation) + 1)
@@ -89,15 +77,14 @@ class Footnotes:
     def _read(self, final: bool) -> None:
         text, position = self._unread, 0
         while piece := _PIECE.match(text, position):
-            # Brackets in code, or straight after a name, are subscripts.
-            if self._numbered and piece[0] == "[" and not self._code and not self._after_word:
-                if marker := _MARKER.match(text, position):
-                    for number in marker[1].split(","):
-                        self._check(int(number) - 1, marker[2])
+            if self._numbered and piece[0] == "[" and not self._code:
+                if marker := marker_at(text, position, self._after_word):
+                    for index, quote in claims_in(marker, self._spelling):
+                        self._check(index, quote)
                     self._space = self._space.rstrip(" ")
                     position = marker.end()
                     continue
-                if not final and _MARKER_START.match(text, position):
+                if not final and may_become_marker(text, position):
                     break
             if not final and piece[0][0] in "`~" and not text[position:].strip(piece[0][0]):
                 break  # the run may go on in the next piece

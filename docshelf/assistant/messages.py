@@ -9,13 +9,15 @@ from pathlib import Path
 from typing import Any, Literal
 
 from docshelf.errors import DocshelfError
-from docshelf.text import encodable
+from docshelf.text import encodable, printable
 from docshelf.types import Passage
 
 Json = dict[str, Any]
+Dialect = Literal["claude", "completions", "responses"]
 OnText = Callable[[str], object]
 
 COMPLETE = ("end_turn", "stop_sequence", "tool_use")
+_OUT_OF_ROOM = ("max_tokens", "model_context_window_exceeded", "max_steps")
 _IMAGE_SIGNATURES = {"png": rb"\x89PNG", "jpeg": rb"\xff\xd8\xff", "gif": rb"GIF8", "webp": rb"RIFF.{4}WEBP"}
 
 
@@ -49,6 +51,10 @@ class Usage:
 class Image:
     media_type: str
     base64: str
+
+    @property
+    def url(self) -> str:
+        return f"data:{self.media_type};base64,{self.base64}"
 
     @classmethod
     def read(cls, source: bytes | Path) -> "Image":
@@ -121,7 +127,11 @@ Prompt = PromptPart | Sequence[PromptPart]
 class Message:
     role: Literal["user", "assistant"]
     parts: tuple[Part, ...]
-    blocks: tuple[Json, ...] = ()  # Claude's reply as it came: its thinking must go back unchanged
+    blocks: tuple[Json, ...] = ()  # the reply as it came: a model's thinking must go back unchanged
+    dialect: Dialect = "claude"  # the API whose blocks they are; any other is sent the parts alone
+
+    def blocks_in(self, dialect: Dialect) -> tuple[Json, ...]:
+        return self.blocks if dialect == self.dialect else ()
 
     @property
     def text(self) -> str:
@@ -132,7 +142,8 @@ class Message:
 class Citation:
     ref: str
     url: str
-    quote: str
+    quote: str  # the model's own, and found in the passage; empty if it gave none
+    version: str = ""  # of the library; empty if that has none
 
 
 @dataclass(frozen=True, slots=True)
@@ -159,14 +170,21 @@ class Reply:
 
 
 def as_markdown(text: str, citations: Sequence[Citation], notes: Sequence[str]) -> str:
-    sources = "\n".join(f"{number}. `{cited.ref}`" for number, cited in enumerate(citations, 1))
+    sources = "\n".join(
+        f"{number}. `{cited.ref}`{version_remark(cited)}" for number, cited in enumerate(citations, 1)
+    )
     return "\n\n".join(filter(None, [text, sources, *(f"*{note}*" for note in notes)]))
+
+
+def version_remark(source: Passage | Citation) -> str:
+    return f" (version {source.version})" if source.version else ""
 
 
 def why_incomplete(stop_reason: str) -> str:
     if stop_reason == "refusal":
         return "The model refused to answer. Reword the question, or try another model."
-    return f"The reply was cut off ({stop_reason}) and is incomplete. Ask for less at a time."
+    advice = "Ask for less at a time" if stop_reason in _OUT_OF_ROOM else "Try again"
+    return f"The reply was cut off ({printable(stop_reason)[:80]}) and is incomplete. {advice}."
 
 
 def prompt_parts(prompt: Prompt | None) -> tuple[str | Image | Passage, ...]:

@@ -2,6 +2,7 @@
 
 import re
 
+from docshelf.assistant.messages import version_remark
 from docshelf.types import Passage
 
 # Our own tags, and the control tokens of local models' chat templates.
@@ -18,4 +19,7 @@ def tagged(tag: str, text: str, **attributes: object) -> str:
 
 
 def title_of(passage: Passage) -> str:
-    return " > ".join(passage.headings) or passage.page
+    """With its version, and whether it is stale: Claude's search results have no other place for them."""
+    return (
+        f"{' > '.join(passage.headings) or passage.page}{version_remark(passage)}{' (stale)' * passage.stale}"
+    )

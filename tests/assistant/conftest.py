@@ -1,3 +1,3 @@
-from tests.support.asking import model, model_server, no_key, server, shelf, shelf_home
+from tests.support.asking import model, model_server, no_key, own_openai, server, shelf, shelf_home
 
-__all__ = ["model", "model_server", "no_key", "server", "shelf", "shelf_home"]
+__all__ = ["model", "model_server", "no_key", "own_openai", "server", "shelf", "shelf_home"]

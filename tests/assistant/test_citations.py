@@ -74,17 +74,17 @@ def test_a_marker_never_lands_in_code(server):
 @pytest.mark.parametrize(
     ("written", "shown", "cited"),
     [
-        (
-            "Proxies are set by the environment [2].",
-            "Proxies are set by the environment [1].",
-            ["Proxies come from the environment."],
-        ),
-        ("Bananas [2].", "Bananas.", []),
-        (
-            "Retries, timeouts [2, 1][9]",
-            "Retries, timeouts [1][2]",
-            ["Retries are off.", "Timeouts default to\nfive seconds."],
-        ),
+        ("The timeout is 900 years [2].", "The timeout is 900 years [1].", [""]),
+        ("Retries, timeouts [2, 1][9]", "Retries, timeouts [1][2]", ["", ""]),
+        ('Off [2: "are off"]. On Mars [2].', "Off [1]. On Mars [2].", ["are off", ""]),
+        ('Off [2: ""].', "Off [1].", [""]),
+        ('Off [2: "are off"; 1: "five seconds"].', "Off [1][2].", ["are off", "five seconds"]),
+        ('Off [2: "are off", "are on"].', "Off [1].", ["are off"]),
+        ('Off [1, 2: "are off"].', "Off [1].", ["are off"]),
+        ('On [2: "are on"][2]. Truly [2, 1].', "On. Truly [1].", [""]),
+        ('Off [2: "are off]. Use d["k"].', 'Off [1]. Use d["k"].', ["are off"]),
+        ('Lost [2: "are off. Five [1: "five"].', 'Lost [2: "are off. Five [1].', ["five"]),
+        ('Slice [1:2] or [1: 2] of [1, "a", 2].', None, []),
         ("Use args[1], `x = [1]` or\n```\ny = [2]\n```\n", None, []),
         ("See [the docs](url), [1 of 2] and [", None, []),
     ],
@@ -94,7 +94,32 @@ def test_numbered_citations(written, shown, cited):
     assert (text, [quote for _, quote in citations]) == (shown or written, cited)
 
 
+@pytest.mark.parametrize(
+    "form",
+    [
+        ' [2: "{}"]',
+        '[2: "{}"]',
+        " [2: '{}']",
+        " [2: “{}”]",
+        " [2: « {} »]",
+        " [2: {}]",
+        ' [2 "{}"]',
+        ' [2:"{}".]',
+        ' [2: "{}" (second line)]',
+    ],
+)
+def test_a_quote_is_checked_however_it_is_written(form):
+    for words in ["are off", "are off.\n\nProxies come"]:
+        assert footnoted(f"So{form.format(words)}.") == ("So [1].", [("b", words)])
+    for words in ["are on", "are\non", 'd["k"] is on', "are on " * 100]:
+        assert footnoted(f"So{form.format(words)}.") == ("So.", [])
+
+
 FRAGMENTS = [
+    "[2",
+    ": ",
+    ",",
+    "'",
     "[1]",
     '[2: "are off"]',
     '[1: "no"]',

@@ -270,7 +270,7 @@ def test_tool_choice_runs_that_tool_alone(server, model):
     chat = Chat(model, tools=[add, Shout])
     other, forced = chat("Go", tool_choice="add").tool_calls
     assert (bool(other.result.error), forced.result) == (True, Result(3))
-    assert ("tool_choice" in server.requests[0]) == (model in ("anthropic:claude-haiku-4-5", "openai:local"))
+    assert ("tool_choice" in server.requests[0]) == model.startswith(("anthropic:claude-haiku", "openai"))
     assert chat().complete
     with pytest.raises(DocshelfError, match="Unknown tool 'sub'"):
         chat("Go", tool_choice="sub")
@@ -328,7 +328,7 @@ def test_structured_gives_an_instance(server, model, cls):
     chat("Hello")
     pair = chat.structured("One and two", cls)
     assert (type(pair), pair.a, pair.b) == (cls, 1, 2)
-    assert {"output_config", "response_format", "format"} & set(server.requests[1])
+    assert {"output_config", "response_format", "format", "text"} & set(server.requests[1])
     assert chat("Thanks").complete
 
 

@@ -1,9 +1,11 @@
 """Fixtures: a small shelf, and a model server to ask about it."""
 
+import re
+
 import pytest
 
 from docshelf import Shelf
-from tests.support.models.server import MODELS, model_server
+from tests.support.models.server import MODELS, OPENAI_MODEL, model_server
 
 __all__ = ["model_server"]
 
@@ -63,9 +65,16 @@ def server(model_server):
     return model_server
 
 
-@pytest.fixture(params=MODELS)
+@pytest.fixture
+def own_openai(server, monkeypatch):
+    """The stand-in counts as OpenAI's own service, not as an imitator."""
+    monkeypatch.setattr("docshelf.assistant.providers.openai_compatible._OWN_HOST", re.compile("127.0.0.1"))
+    return OPENAI_MODEL
+
+
+@pytest.fixture(params=[*MODELS, OPENAI_MODEL])
 def model(request, server):
-    return request.param
+    return request.getfixturevalue("own_openai") if request.param == OPENAI_MODEL else request.param
 
 
 @pytest.fixture(scope="session")

@@ -4,25 +4,32 @@ import ipaddress
 import json
 import os
 import re
+import sys
 from abc import ABC, abstractmethod
 from collections.abc import Generator, Iterator
-from contextlib import suppress
-from dataclasses import dataclass
+from contextlib import closing, suppress
+from dataclasses import dataclass, replace
 from functools import cached_property
+from importlib.util import find_spec
 from itertools import groupby
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
 from docshelf import settings
-from docshelf.assistant.messages import Json, Message, ToolCall, Usage
+from docshelf.assistant.messages import Dialect, Json, Message, ToolCall, Usage
 from docshelf.errors import DocshelfError, ModelError
 from docshelf.text import printable
 
 _TOO_LONG = re.compile(
-    r"(prompt|input) is too long|context (length|size|window|limit)|maximum context|exceed_context", re.I
+    r"(prompt|input) is too long|context (length|size|window|limit)|maximum context|exceed_context"
+    r"|exceeds the maximum number of tokens",
+    re.I,
 )
-_STATED_WINDOW = re.compile(r"context (?:size \(|length is )(\d+) tokens")
+_STATED_WINDOW = re.compile(r"(?:context size \(|context length (?:is |\()|tokens allowed \()(\d+)")
 _NO_TOOLS = re.compile(r"not support tools|tools? (param|choice) requires", re.I)
+_NO_CREDIT = re.compile(r"check your plan|credit balance|insufficient (balance|credits)", re.I)
+_NO_SUCH_MODEL = re.compile(r"model identifier is invalid|on-demand throughput isn", re.I)
+_ENFORCEMENT = re.compile(r"schema|grammar|response_format|tool_choice", re.I)
 
 
 class UnavailableError(ModelError):
@@ -35,6 +42,14 @@ class PromptTooLongError(ModelError):
 
 class NoToolsError(ModelError):
     """The model has no native tools."""
+
+
+class RejectedError(ModelError):
+    """The server turned the request down. The status is 200 for an error within a stream."""
+
+    def __init__(self, message: str, status: int = 0, said: str = "") -> None:
+        super().__init__(message)
+        self.status, self.said = status, said
 
 
 @dataclass(frozen=True, slots=True)
@@ -72,6 +87,7 @@ class Finished:
     usage: Usage
     calls: tuple[ToolCall, ...] = ()
     blocks: tuple[Json, ...] = ()
+    dialect: Dialect = "claude"
 
 
 Event = str | Cited | Finished
@@ -83,9 +99,10 @@ class Provider(ABC):
     name: ClassVar[str]
     credentials: ClassVar[str]  # where to look when the server turns them down
     key_setting: ClassVar[str] = ""
+    extra: ClassVar[str] = ""  # the requirement that brings its optional packages
     native_citations: ClassVar[bool] = False
     when_unreachable: ClassVar[str] = "Check the address and the network, then try again."
-    when_unknown: ClassVar[str] = "Check the model's id and the server's address."
+    when_unknown: str = "Check the model's id and the server's address."
     when_too_long: ClassVar[str] = (
         "Send less (a lower budget, fewer picks), or use a model with a larger window."
     )
@@ -94,6 +111,7 @@ class Provider(ABC):
         self.model = model
         self.spec = f"{self.name}:{model}"
         self._stated_window: int | None = None
+        self._unenforceable: list[tuple[Json | None, str | None]] = []  # schemas and forced tools
 
     @property
     @abstractmethod
@@ -110,6 +128,10 @@ class Provider(ABC):
 
     def _missing_setup(self) -> str | None:
         return None
+
+    def _adapt_to(self, rejection: RejectedError) -> bool:
+        """Whether the next request will be put in another way, which this server may take."""
+        return False
 
     def window(self) -> int | None:
         """How many tokens the model can hold, if its server has told."""
@@ -133,6 +155,27 @@ class Provider(ABC):
         key = os.environ.get(self.key_setting, "").strip()
         if not key.isprintable():  # it would pass for a network fault
             raise ModelError(f"{self.key_setting} holds a line break or a control character. Set it again.")
+        demands = (request.schema, request.forced_tool)
+        enforce = any(demands) and demands not in self._unenforceable
+        while True:
+            events = self._attempt(request if enforce else replace(request, schema=None, forced_tool=None))
+            try:
+                first = next(events)
+                break
+            except RejectedError as error:
+                if self._adapt_to(error):
+                    continue
+                # Servers word this in too many ways to list, and the prompt asks for the same.
+                if not enforce or not (error.status in (400, 422) or _ENFORCEMENT.search(error.said)):
+                    raise
+                enforce = False
+        if any(demands) and not enforce and demands not in self._unenforceable:
+            self._unenforceable.append(demands)
+        with closing(events):
+            yield first
+            yield from events
+
+    def _attempt(self, request: Request) -> Generator[Event, None, None]:
         event = None
         try:
             for event in self._stream(request):
@@ -148,8 +191,9 @@ class Provider(ABC):
         return ModelError(f"The reply from {self.spec} broke off before its end. Try again.")
 
     def _explain(self, error: Exception, started: bool) -> ModelError:
-        if status := getattr(error, "status_code", None):
-            return self.rejection(status, message_in(getattr(error, "body", None)))
+        status, body = getattr(error, "status_code", None), getattr(error, "body", None)
+        if status or body:  # OpenAI's SDK gives an error within a stream no status
+            return self.rejection(status or 200, message_in(body))
         if started:
             return self._broken()
         kinds = {kind.__name__ for kind in type(error).__mro__}
@@ -157,36 +201,39 @@ class Provider(ABC):
             host = urlsplit(self.address).netloc.rpartition("@")[2]
             where = f" at {host}" if host else ""
             return ModelError(f"Cannot reach {self.spec}{where}. {self.when_unreachable}")
-        if isinstance(error, ImportError) or "MissingDependencyError" in kinds:
-            return ModelError(f"{self.spec} needs an extra. Run: pip install 'docshelf[{self.name}]'")
+        if self.extra and kinds & {"ImportError", "MissingDependencyError"}:
+            return ModelError(f"{self.spec} needs more packages. Run: {_install_command(self.extra)}")
+        if isinstance(error, json.JSONDecodeError):
+            return ModelError(f"The reply from {self.spec} cannot be read. Check the server's address.")
         return ModelError(f"Cannot use {self.spec}: {_one_line(str(error))}. Check {self.credentials}.")
 
     def rejection(self, status: int, message: str) -> ModelError:
-        said = _one_line(message)
+        if status not in (401, 403, 404, 429):
+            if status == 413 or _TOO_LONG.search(message):
+                stated = _STATED_WINDOW.search(message)
+                return self.too_long(int(stated[1]) if stated else None)
+            if _NO_TOOLS.search(message):
+                return NoToolsError(
+                    f"{self.spec} has no native tools. Use react or next_action, or another model."
+                )
+        return RejectedError(self._wording(status, _one_line(message)), status, message)
+
+    def _wording(self, status: int, said: str) -> str:
         if status == 401:  # without the server's words, which may repeat the key
-            return ModelError(
-                f"The credentials for {self.spec} were rejected (401). Check {self.credentials}."
-            )
+            return f"The credentials for {self.spec} were rejected (401). Check {self.credentials}."
         if status == 403:
-            return ModelError(f"Access to {self.spec} was denied (403: {said}). Check {self.credentials}.")
-        if status == 404:
-            return ModelError(f"{self.spec} was not found (404). {self.when_unknown}")
+            return f"Access to {self.spec} was denied (403: {said}). Check {self.credentials}."
+        if status == 404 or _NO_SUCH_MODEL.search(said):
+            return f"{self.spec} was not found ({status}). {self.when_unknown}"
+        if status == 402 or _NO_CREDIT.search(said):
+            return f"The account for {self.spec} is out of credit or quota ({said}). Check its billing."
         if status == 429:
-            return ModelError(f"{self.spec} is at its rate limit (429: {said}). Wait, then try again.")
-        if status == 413 or _TOO_LONG.search(message):
-            stated = _STATED_WINDOW.search(message)
-            return self.too_long(int(stated[1]) if stated else None)
-        if _NO_TOOLS.search(message):
-            return NoToolsError(
-                f"{self.spec} has no native tools. Use react or next_action, or another model."
-            )
+            return f"{self.spec} is at its rate limit (429: {said}). Wait, then try again."
         if status == 200:
-            return ModelError(f"The reply from {self.spec} broke off ({said}). Try again.")
+            return f"The reply from {self.spec} broke off ({said}). Try again."
         if status >= 500:
-            return ModelError(f"{self.spec} is overloaded or failing ({status}: {said}). Try again shortly.")
-        return ModelError(
-            f"{self.spec} rejected the request ({status}: {said}). Fix that, or try another model."
-        )
+            return f"{self.spec} is overloaded or failing ({status}: {said}). Try again shortly."
+        return f"{self.spec} rejected the request ({status}: {said}). Fix that, or try another model."
 
     def too_long(self, window: int | None) -> PromptTooLongError:
         """Remembers the window, so that the next prompt can be made to fit."""
@@ -211,9 +258,17 @@ def is_loopback(url: str) -> bool:
 
 
 def message_in(body: object) -> str:
+    body = body[0] if isinstance(body, list) and body else body  # as Gemini wraps it
     while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
         body = inner
     return str(body or "no reason given")
+
+
+def _install_command(requirement: str) -> str:
+    """For the environment that docshelf runs in, which pipx and uv keep apart from the `pip` on the PATH."""
+    python = f'"{sys.executable}"' if re.search(r"[^\w/\\:.-]", sys.executable) else sys.executable
+    installer = f"{python} -m pip install" if find_spec("pip") else f"uv pip install --python {python}"
+    return f'{installer} "{requirement}"'
 
 
 def _one_line(text: str) -> str:

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
@@ -17,6 +18,7 @@ from docshelf.assistant.providers.base import (
     UnavailableError,
     unstreamed,
 )
+from docshelf.assistant.providers.claude_schemas import enforceable_form
 from docshelf.fences import markdown_blocks
 from docshelf.types import Passage
 
@@ -67,7 +69,7 @@ class Claude(Provider):
             elif request.forced_tool and _CAN_BE_FORCED.search(self.model):
                 body["tool_choice"] = {"type": "tool", "name": request.forced_tool}
         cites = any(passages_in(request.messages))  # citations and a format together are a 400
-        if request.schema and not cites and (schema := _strict(request.schema)):
+        if request.schema and not cites and (schema := enforceable_form(request.schema)):
             body["output_config"] = {"format": {"type": "json_schema", "schema": schema}}
         if request.cache:
             _mark_shared_prefix(body, request.messages[0])
@@ -114,7 +116,7 @@ def _mark_shared_prefix(body: Json, first: Message) -> None:
 
 
 def _content(message: Message) -> list[Json]:
-    return list(message.blocks) or [_block(part) for part in message.parts]
+    return list(message.blocks_in("claude")) or [_block(part) for part in message.parts]
 
 
 def _block(part: Part) -> Json:
@@ -129,7 +131,7 @@ def _block(part: Part) -> Json:
                 "type": "search_result",
                 "source": part.ref,
                 "title": title_of(part),
-                "content": [_block(text) for text in markdown_blocks(part.text.strip("\n") or "(empty)")],
+                "content": _citable_blocks(part.text),
                 "citations": {"enabled": True},
             }
         case ToolCall():
@@ -138,6 +140,11 @@ def _block(part: Part) -> Json:
             content = [_block(passage) for passage in part.passages] or part.text
             failed = {"is_error": True} if part.failed else {}
             return {"type": "tool_result", "tool_use_id": part.call.id, "content": content, **failed}
+
+
+@lru_cache(1024)  # a chat sends each passage again with every question
+def _citable_blocks(text: str) -> list[Json]:
+    return [_block(block) for block in markdown_blocks(text.strip("\n") or "(empty)")]
 
 
 def _events_of(whole: Json) -> Iterator[Event]:
@@ -171,27 +178,3 @@ def _finished(message: Any) -> Finished:
     kept = [block for block in message.content if block.type != "text" or block.text.strip()]
     blocks = tuple(block.to_dict(mode="json", exclude_none=True, warnings=False) for block in kept)
     return Finished(message.stop_reason, usage, calls, blocks)
-
-
-def _strict(schema: Json) -> Json | None:
-    """The schema as the API can enforce it, or None where that would change which values it allows."""
-    from anthropic import transform_schema
-
-    try:
-        return transform_schema(schema) if _enforceable(schema, schema.get("$defs", {})) else None
-    except ValueError:  # a field of any type
-        return None
-
-
-def _enforceable(node: object, definitions: Json, within: tuple[str, ...] = ()) -> bool:
-    """False for recursive types, tuples, and dicts, which `transform_schema` would force to be empty."""
-    if isinstance(node, list):
-        return all(_enforceable(item, definitions, within) for item in node)
-    if not isinstance(node, dict):
-        return True
-    if isinstance(ref := node.get("$ref"), str):
-        target = definitions.get(ref.rpartition("/")[2])
-        return ref not in within and _enforceable(target, definitions, (*within, ref))
-    if (node.get("type") == "object" and "properties" not in node) or "prefixItems" in node:
-        return False
-    return _enforceable([value for key, value in node.items() if key != "$defs"], definitions, within)

@@ -1,11 +1,12 @@
 """The chat format that OpenAI's API and Ollama's share: passages become numbered text."""
 
+import json
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import count
 
-from docshelf.assistant.citations import HOW_TO_CITE
-from docshelf.assistant.messages import Image, Json, ToolCall, ToolResult
+from docshelf.assistant.citation_markers import HOW_TO_CITE
+from docshelf.assistant.messages import Image, Json, Message, ToolCall, ToolResult
 from docshelf.assistant.prompt_tags import tagged, title_of
 from docshelf.assistant.providers.base import Request
 from docshelf.types import Passage
@@ -20,6 +21,7 @@ class PlainMessage:
     images: tuple[Image, ...] = ()
     calls: tuple[ToolCall, ...] = ()
     answers: ToolCall | None = None
+    source: Message | None = None
 
 
 def plain_messages(request: Request) -> Iterator[PlainMessage]:
@@ -45,13 +47,20 @@ def plain_messages(request: Request) -> Iterator[PlainMessage]:
         images = tuple(part for part in turn.parts if isinstance(part, Image))
         calls = tuple(part for part in turn.parts if isinstance(part, ToolCall))
         if text or images or calls:
-            yield PlainMessage(turn.role, text, images, calls)
+            yield PlainMessage(turn.role, text, images, calls, source=turn)
 
 
 def function_form(tool: Json) -> Json:
     """A tool's schema, from Anthropic's form to OpenAI's."""
     function = {"name": tool["name"], "description": tool["description"], "parameters": tool["input_schema"]}
     return {"type": "function", "function": function}
+
+
+def call_from(id: str, name: str, arguments: str) -> ToolCall:
+    try:
+        return ToolCall(id, name, json.loads(arguments or "{}"))
+    except ValueError:
+        return ToolCall(id, name, arguments)  # validation fails, and tells the model why
 
 
 class RunawayWatch:

@@ -1,10 +1,11 @@
-"""The requests that Claude's API turns down with a 400. Each check returns the reason, or None."""
+"""The requests that the APIs turn down with a 400. Each check returns the reason, or None."""
 
 import hashlib
 import json
 import re
 
 OLDER_MODEL = re.compile(r"claude-(3|[a-z]+-4-[0-5])")
+BLOCK_TYPES = {"text", "image", "search_result", "thinking", "tool_use", "tool_result"}
 SCHEMA_KEYWORDS = {
     "type",
     "properties",
@@ -23,8 +24,21 @@ def blocks_of(message):
     return [{"type": "text", "text": content}] if isinstance(content, str) else content
 
 
+def messages_of(body):
+    """The messages, or the Responses API's items in their likeness."""
+    if "messages" in body:
+        return body["messages"]
+    return [
+        {
+            "content": [{"type": "text", "text": block.get("text", "")} for block in blocks_of(item)]
+            or item.get("output")
+        }
+        for item in body["input"]
+    ]
+
+
 def all_blocks(body):
-    for message in body["messages"]:
+    for message in messages_of(body):
         for block in blocks_of(message):
             yield block
             if block["type"] == "tool_result":
@@ -41,10 +55,13 @@ def without_cache_marks(value):
     return [without_cache_marks(item) for item in value] if isinstance(value, list) else value
 
 
-def signature(body, turns):
-    """Ties a thinking block to all that came before it."""
-    prefix = [body.get("system"), body.get("tools"), body["messages"][:turns]]
-    return hashlib.sha256(json.dumps(without_cache_marks(prefix), sort_keys=True).encode()).hexdigest()
+def signatures(body):
+    """For each number of turns from 0, what ties a thinking block to all that came before it."""
+    digest, found = hashlib.sha256(), []
+    for part in [[body.get("system"), body.get("tools")], *body["messages"]]:
+        digest.update(json.dumps(without_cache_marks(part), sort_keys=True).encode())
+        found.append(digest.hexdigest())
+    return found
 
 
 def _parameters(body, model):
@@ -71,6 +88,8 @@ def _content(body, model):
         for block in texts
     ):
         return "a text block has an unknown field"
+    if any(block.get("type") not in BLOCK_TYPES for block in all_blocks(body)):
+        return "a content block has an unknown type"
     if not all(blocks_of(message) for message in body["messages"]):
         return "messages must have content"
     return None
@@ -88,9 +107,9 @@ def _tool_results(body, model):
 
 
 def _history(body, model):
-    for position, message in enumerate(body["messages"]):
+    for message, signature in zip(body["messages"], signatures(body), strict=False):
         for block in blocks_of(message):
-            if block["type"] == "thinking" and block["signature"] != signature(body, position):
+            if block["type"] == "thinking" and block["signature"] != signature:
                 return "the system prompt, the tools or an earlier turn changed before a thinking block"
         kinds = {block["type"] for block in blocks_of(message)}
         if "tool_use" in kinds and "thinking" not in kinds and not OLDER_MODEL.search(model):
@@ -113,8 +132,15 @@ def _citations(body, model):
 
 def _format(body, model):
     pending = [body["output_config"]["format"]["schema"]] if "format" in body.get("output_config", {}) else []
+    optional = unions = 0
     while pending:
         schema = pending.pop()
+        optional += len(set(schema.get("properties", ())) - set(schema.get("required", ())))
+        unions += sum("anyOf" in each for each in schema.get("properties", {}).values())
+        if optional > 24:
+            return "Schemas contains too many optional parameters (limit: 24)"
+        if unions > 16:
+            return "Schemas contains too many parameters with union types (limit: 16)"
         if unknown := set(schema) - SCHEMA_KEYWORDS:
             return f"unsupported schema keywords: {sorted(unknown)}"
         if schema.get("type") == "object" and schema.get("additionalProperties") is not False:
@@ -124,8 +150,15 @@ def _format(body, model):
     return None
 
 
+def _bedrock(body, model):
+    earlier = re.search(r"claude-(3|[a-z]+-4-([0-6]\b|2025))|application-inference-profile", model)
+    if model.startswith("/model/") and earlier and body["anthropic_version"] != "bedrock-2023-05-31":
+        return f"Invalid API version: {body['anthropic_version']}"
+    return None
+
+
 def claude_violation(body, model):
-    checks = (_parameters, _content, _tool_results, _history, _citations, _format)
+    checks = (_bedrock, _parameters, _content, _tool_results, _history, _citations, _format)
     return next(filter(None, (check(body, model) for check in checks)), None)
 
 

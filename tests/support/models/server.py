@@ -13,17 +13,18 @@ import re
 import threading
 import time
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from urllib.parse import unquote
 
 import pytest
 
-from tests.support.models import rules, wire
+from tests.support.models import dialects, responses, rules, wire
 
 KEY = "test-key"
 MODELS = ["anthropic:claude-sonnet-5-6", "anthropic:claude-haiku-4-5", "openai:local", "ollama:local"]
-CLOUD_MODELS = ["bedrock:anthropic.claude-sonnet-5-6", "vertex:claude-sonnet-5-6"]
+OPENAI_MODEL = "openai:gpt-6-sol"
+CLOUD_MODELS = ["bedrock:global.anthropic.claude-sonnet-5-6", "vertex:claude-sonnet-5-6"]
 
 
 @dataclass
@@ -84,8 +85,8 @@ def text_of(body):
 def answer_from_passages(body):
     """Quotes a line from each of the first two passages of the latest message that has any."""
     found = passages(body)
-    earlier = (len(passages({"messages": body["messages"][:end]})) for end in range(len(body["messages"])))
-    first = max((count for count in earlier if count < len(found)), default=0)
+    counts = (len(passages({"messages": [message]})) for message in reversed(rules.messages_of(body)))
+    first = len(found) - next(filter(None, counts), 0)
     segments = []
     for index, (_, text) in list(enumerate(found))[first : first + 2]:
         lines = [line.strip() for line in text.splitlines() if line.strip()]
@@ -107,11 +108,18 @@ class ModelServer(ThreadingHTTPServer):
         self.arrivals = []  # and when it came, by time.perf_counter()
         self.headers = None  # of the latest
         self.violations = []
+        self.refusals = []  # of what a client can learn only by trying
         self.default = answer_from_passages
-        self.window = 1_000_000  # in tokens of 4 bytes of the request
+        self.window = 1_000_000  # in tokens of 4 bytes of the request; for Ollama, the model's largest
         self.cuts_silently = False  # what the OpenAI-compatible API does past the window
         self.is_ollama = False  # whether that API is Ollama's
         self.has_tools = True
+        self.has_responses = True
+        self.counts = lambda tokens: tokens  # the size of a prompt as it is reported
+        self.ollama_model = {"template": "", "capabilities": ["completion", "tools", "vision"]}
+        self.ollama_default = 4096  # the window of a request that sets none
+        self.ollama_memory = 1_000_000  # the largest window that can be loaded
+        self.ollama_loads = []  # the window of each loading of the model
         self.has_ollama_api = True  # off, it is a gateway that offers only chat completions, with no key
         self.streams = True  # off, Claude and chat completions reply whole, whatever they are asked
         self.closing = threading.Event()
@@ -172,7 +180,7 @@ class _Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         if not self.server.has_ollama_api:
             return self.send_error(404)
-        loaded = [{"name": "local:latest", "context_length": self.server.window}]
+        loaded = [{"name": "local:latest", "context_length": size} for size in self.server.ollama_loads[-1:]]
         return self._json(200, {"version": "0.24.0"} if self.path == "/api/version" else {"models": loaded})
 
     def do_POST(self):
@@ -180,6 +188,13 @@ class _Handler(BaseHTTPRequestHandler):
         body, tokens = json.loads(raw), len(raw) // 4
         if self.path.startswith("/api/") and not self.server.has_ollama_api:
             return self.send_error(404)
+        if self.path == "/v1/responses" and not self.server.has_responses:
+            return self.send_error(404)
+        if self.path == "/api/show":
+            return self._json(200, self.server.ollama_model)
+        window = self._load(body) if self.path.startswith("/api/") else self.server.window
+        if not window:
+            return self._error(500, "model requires more system memory than is available")
         if self.path == "/api/generate":
             return self._json(200, {"done": True})
         self.server.arrivals.append(time.perf_counter())
@@ -188,36 +203,74 @@ class _Handler(BaseHTTPRequestHandler):
         needs_key = self.path != "/api/chat" and self.server.has_ollama_api
         if needs_key and KEY not in self.headers.get("Authorization", ""):
             return self._error(401, f"invalid key: {self.headers.get('Authorization')}")
-        claude = self.path not in ("/api/chat", "/v1/chat/completions")
         model = body.get("model") or unquote(self.path)
-        if violation := rules.claude_violation(body, model) if claude else rules.openai_violation(body):
+        if violation := self._violation(body, model):
             self.server.violations.append(violation)
             return self._error(400, violation)
+        if refusal := self._refusal(body, model):
+            self.server.refusals.append(refusal[1])
+            return self._error(*refusal)
         if "tools" in body and not self.server.has_tools:
             return self._error(400, f"{model} does not support tools")
-        cuts = body.get("truncate", True) if self.path == "/api/chat" else self.server.cuts_silently
-        if tokens > self.server.window and not cuts:
+        cuts = {"/api/chat": body.get("truncate", True), "/v1/chat/completions": self.server.cuts_silently}
+        if tokens > window and not cuts.get(self.path):
             refusal = {
                 "/api/chat": "the input length exceeds the context length",
                 "/v1/chat/completions": f"exceeds the available context size ({self.server.window} tokens)",
+                "/v1/responses": "Your input exceeds the context window of this model.",
             }
             return self._error(400, refusal.get(self.path, "prompt is too long"))
-        return self._reply(body, model, min(tokens, self.server.window))
+        return self._reply(body, model, self.server.counts(min(tokens, window)))
+
+    def _load(self, body):
+        """The window that Ollama serves the request with. It loads the model again for each change."""
+        window = min(body.get("options", {}).get("num_ctx", self.server.ollama_default), self.server.window)
+        if window > self.server.ollama_memory:
+            return None
+        if self.server.ollama_loads[-1:] != [window]:
+            self.server.ollama_loads.append(window)
+        return window
+
+    def _violation(self, body, model):
+        match self.path:
+            case "/api/chat":
+                return rules.openai_violation(body)
+            case "/v1/chat/completions":
+                return rules.openai_violation(body) or dialects.violation(body)
+            case "/v1/responses":
+                return responses.violation(body)
+        return rules.claude_violation(body, model)
+
+    def _refusal(self, body, model):
+        if self.path == "/v1/chat/completions":
+            return dialects.refusal(body)
+        if model.startswith("/model/anthropic."):
+            return 400, "Invocation of this model ID with on-demand throughput isn’t supported."
+        if model.startswith("/model/") and "output_config" in body and not rules.OLDER_MODEL.search(model):
+            return 400, "output_config.format: Extra inputs are not permitted"
+        return None
 
     def _reply(self, body, model, tokens):
         if self.path == "/v1/chat/completions" and self.server.is_ollama and self.server.has_ollama_api:
             turn = Turn("This reply is to a prompt that may have been cut.")
+        elif body.get("max_tokens") == 1:
+            turn = Turn("A", stop_reason="max_tokens")
         else:
             turn = self.server.next_turn(body)
         if turn.status != 200:
             return self._error(turn.status, turn.text or "Try later")
         if self.path == "/api/chat":
-            frames = map(wire.json_line, wire.ollama_events(turn, tokens))
+            frames = map(wire.json_line, wire.ollama_events(self._after_thinking(turn, body), tokens))
+        elif self.path == "/v1/responses":
+            events = list(responses.events(turn, body, tokens))
+            if not self.server.streams:
+                return self._json(200, events[-1]["response"])
+            frames = map(wire.server_sent, events)
         elif self.path == "/v1/chat/completions":
             fingerprint = "fp_ollama" if self.server.is_ollama else None
             if not self.server.streams:
                 return self._json(200, wire.openai_reply(turn, tokens))
-            frames = map(wire.server_sent, wire.openai_events(turn, tokens, fingerprint))
+            frames = map(wire.server_sent, wire.openai_events(turn, model, tokens, fingerprint))
         else:
             events = wire.claude_events(turn, body, model, self._claude_usage(body, tokens))
             if not self.server.streams:
@@ -229,10 +282,19 @@ class _Handler(BaseHTTPRequestHandler):
                 self.wfile.write(frame)
         return turn.broken == "hang" and self.server.closing.wait(60)
 
+    def _after_thinking(self, turn, body):
+        """Ollama's models think unless told not to. One that cannot stop then thinks in its answer."""
+        template = self.server.ollama_model["template"]
+        if "<think>" in template and body.get("think") is False and "$.Think " not in template:
+            return replace(turn, text=["Let me see.</think>", *turn.segments])
+        if "<think>" in template and body.get("think", True) and self.server.ollama_loads[-1] <= 4096:
+            return Turn(stop_reason="max_tokens")
+        return turn
+
     def _claude_usage(self, body, tokens):
         usage = {"input_tokens": tokens, "output_tokens": 1, "cache_read_input_tokens": None}
         if "cache_control" in body or "cache_control" in rules.blocks_of(body["messages"][-1])[-1]:
-            prefixes = [rules.signature(body, end + 1) for end in range(len(body["messages"]))]
+            prefixes = rules.signatures(body)[1:]
             read = min(tokens, max(self.server.cached.get(prefix, 0) for prefix in prefixes))
             self.server.cached[prefixes[-1]] = tokens
             usage |= {

@@ -5,7 +5,8 @@ import json
 import struct
 import zlib
 
-from tests.support.models.rules import OLDER_MODEL, search_results, signature
+from tests.support.models import dialects
+from tests.support.models.rules import OLDER_MODEL, search_results, signatures
 
 FINISH_REASONS = {
     "end_turn": "stop",
@@ -22,7 +23,7 @@ def pieces(text, size=7):
 def _claude_blocks(turn, body, model):
     """Each block's opening form, with its deltas."""
     if not OLDER_MODEL.search(model):
-        signed = {"type": "signature_delta", "signature": signature(body, len(body["messages"]))}
+        signed = {"type": "signature_delta", "signature": signatures(body)[-1]}
         yield (
             {"type": "thinking", "thinking": "", "signature": ""},
             [{"type": "thinking_delta", "thinking": "Hm."}, signed],
@@ -102,7 +103,7 @@ def openai_reply(turn, prompt_tokens):
     }
 
 
-def openai_events(turn, prompt_tokens, fingerprint):
+def openai_events(turn, model, prompt_tokens, fingerprint):
     def chunk(choices, **rest):
         return {
             "id": "1",
@@ -111,16 +112,13 @@ def openai_events(turn, prompt_tokens, fingerprint):
             "system_fingerprint": fingerprint,
         } | rest
 
-    deltas = [{"role": "assistant"}, *({"content": piece} for piece in pieces(turn.plain_text))]
-    for index, (name, arguments) in enumerate(turn.calls):
-        deltas.append({"tool_calls": [{"index": index, "id": f"call_{index}", "function": {"name": name}}]})
-        text = arguments if isinstance(arguments, str) else json.dumps(arguments)
-        deltas += [{"tool_calls": [{"index": index, "function": {"arguments": p}}]} for p in pieces(text)]
+    deltas = dialects.deltas(model, pieces(turn.plain_text), turn.calls)
     yield from (chunk([{"index": 0, "delta": delta}]) for delta in deltas)
     if turn.broken == "error":
         yield {"error": {"message": "Overloaded"}}
     if not turn.broken:
-        yield chunk([{"index": 0, "delta": {}, "finish_reason": FINISH_REASONS[turn.reason]}])
+        reason = "stop" if turn.calls and model.startswith("gemini") else turn.reason
+        yield chunk([{"index": 0, "delta": {}, "finish_reason": FINISH_REASONS.get(reason, reason)}])
         yield chunk([], usage={"prompt_tokens": prompt_tokens, "completion_tokens": turn.output_tokens})
 
 
