@@ -1,13 +1,16 @@
 """An answer: a model's reply with its citations or, with no model to ask, the best passages."""
 
 import time
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from docshelf.answers.suggest import Suggestion
 from docshelf.assistant.messages import Citation, OnText, Reply, Usage, as_markdown, why_incomplete
 from docshelf.assistant.prompt_tags import title_of
 from docshelf.assistant.providers.base import Provider
-from docshelf.types import Context, Section
+from docshelf.reading.reader import Reader
+from docshelf.refs import Ref
+from docshelf.types import Context, Passage, Section
 
 QUOTED_HITS = 3
 
@@ -25,9 +28,18 @@ class Answer:
     suggested: tuple[Section, ...] = ()
     notes: tuple[str, ...] = ()  # what a reader should be told along with the text
     seconds: float = 0.0  # spent on the model
+    versions: tuple[str, ...] = ()  # of the docs that it rests on, such as "click 8.1.7"
 
     @classmethod
-    def of(cls, reply: Reply, context: Context, provider: Provider, started: float) -> "Answer":
+    def of(
+        cls,
+        reply: Reply,
+        context: Context,
+        provider: Provider,
+        started: float,
+        earlier: Sequence[Passage] = (),
+    ) -> "Answer":
+        """`earlier` are the passages of a chat's other turns, which the model saw too."""
         notes = list(context.notes)
         if reply.unverified:
             notes.append(f"Left out {reply.unverified} citation(s) that the passages do not bear out.")
@@ -45,6 +57,7 @@ class Answer:
             reply.complete,
             notes=tuple(notes),
             seconds=round(time.perf_counter() - started, 2),
+            versions=versions_of([*context.passages, *earlier]),
         )
 
     def after(self, suggestion: Suggestion) -> "Answer":
@@ -57,7 +70,13 @@ class Answer:
         return self.text
 
     def _repr_markdown_(self) -> str:
-        return as_markdown(self.text, self.citations, self.notes)
+        return as_markdown(self.text, self.citations, [*versions_line(self.versions), *self.notes])
+
+
+def with_notes(reader: Reader, context: Context, earlier: Sequence[Passage] = ()) -> Context:
+    """A context that was gathered in several reads, with what must be said of all that the model sees."""
+    notes = (*context.notes, *reader.notes_on([*context.passages, *earlier]))
+    return replace(context, notes=tuple(dict.fromkeys(notes)))
 
 
 def quote(context: Context, obstacle: str, on_text: OnText | None) -> Answer:
@@ -73,6 +92,18 @@ def quote(context: Context, obstacle: str, on_text: OnText | None) -> Answer:
     text = "\n\n".join(parts)
     if on_text:
         on_text(text)
-    citations = tuple(Citation(passage.ref, passage.url, passage.text) for passage in best)
+    citations = tuple(Citation(each.ref, each.url, each.text, each.version) for each in best)
     notes = (*context.notes, f"No written answer. {obstacle}")
-    return Answer(text, citations, Usage(), context, None, quotations=True, notes=notes)
+    return Answer(
+        text, citations, Usage(), context, None, quotations=True, notes=notes, versions=versions_of(best)
+    )
+
+
+def versions_of(passages: Iterable[Passage]) -> tuple[str, ...]:
+    named = (f"{Ref.parse(p.ref).label.partition('@')[0]} {p.version}" for p in passages if p.version)
+    return tuple(dict.fromkeys(named))
+
+
+def versions_line(versions: Sequence[str]) -> list[str]:
+    """One line, or none for docs that have no version."""
+    return [f"Docs: {', '.join(versions)}"] if versions else []

@@ -105,4 +105,6 @@ def _structured(context: Context, question: str, provider: Provider, cls: type) 
         texts = [tagged("passage", p.text, ref=p.ref, title=title_of(p)) for p in fitted.passages]
         return Chat(provider, SYSTEM, cache=False).structured([*texts, *prompt_for(question, ())], cls)
 
+    for note in context.notes:  # the caller's class has no place for them
+        _log.warning(note)
     return send_fitted(context, provider, send)[0]

@@ -1,31 +1,31 @@
 """A saved chat about the docs: each question brings its own passages, and none is sent twice."""
 
-import json
 import logging
 import secrets
 import time
 from collections.abc import Sequence
-from dataclasses import asdict, replace
 from functools import partial
 
 from docshelf import settings
-from docshelf.answers.answer import Answer, quote
+from docshelf.answers.answer import Answer, quote, with_notes
 from docshelf.answers.ask import reply_to
+from docshelf.answers.chat_record import ChatRecord, ChatState
+from docshelf.answers.earlier_passages import EarlierPassages
 from docshelf.answers.model_window import room_in, send_fitted
 from docshelf.answers.prompts import SYSTEM, check_question
 from docshelf.answers.suggest import Suggestion, propose
-from docshelf.answers.turns import Turn, edited, forgetting, history_of, passages_of
+from docshelf.answers.turns import Turn, edited, forgetting, history_of, passages_of, revised
 from docshelf.assistant.chat import Chat
-from docshelf.assistant.messages import Json, Message, OnText, Reply, Usage
+from docshelf.assistant.messages import Message, OnText, Reply, Usage
 from docshelf.assistant.providers import Model, provider_for
 from docshelf.assistant.providers.base import PromptTooLongError, UnavailableError
-from docshelf.errors import NotFoundError, StoreError
+from docshelf.errors import NotFoundError
 from docshelf.picks.saved_sets import expand
 from docshelf.reading.reader import Reader
 from docshelf.reading.snapshots import Snapshots
 from docshelf.retrieval.context.budget import joined
 from docshelf.store.chats import SavedChats
-from docshelf.text import count_tokens, encodable
+from docshelf.text import count_tokens
 from docshelf.types import Context, Libraries, Passage, Section
 
 _FOLLOW_UP_TOKENS = 10  # a question this short is unlikely to stand alone
@@ -48,11 +48,12 @@ class Conversation:
         *,
         suggest: bool = False,
     ) -> None:
-        self._snapshots, self._store, self._suggest = snapshots, store, suggest
-        self.id = secrets.token_hex(4)
-        self.library = snapshots.labels(
-            library
-        )  # ./docs would mean something else when resumed from another folder
+        self._snapshots, self._suggest = snapshots, suggest
+        self.id = secrets.token_hex(4) if resume is None else resume or _latest(store)
+        self._record = ChatRecord(store, self.id)
+        self._earlier = EarlierPassages()
+        # Labels, for ./docs would mean something else when resumed from another folder.
+        self.library = snapshots.labels(library)
         self.budget = settings.DEFAULT_BUDGET if budget is None else budget
         self.picks: list[str] = []
         self.turns: list[Turn] = []
@@ -60,13 +61,17 @@ class Conversation:
         if resume is None:
             self.provider = provider_for(model)
         else:
-            self._resume(resume, model, budget)
+            self._resume(model, budget)
         self.picks = self._picks_with(picks)
 
     @property
     def passages(self) -> list[Passage]:
         """What the model can see of the docs."""
         return passages_of(self.turns)
+
+    @property
+    def is_saved(self) -> bool:
+        return self._record.exists
 
     def toc(self) -> list[Section]:
         with self._snapshots.reader(self.library) as reader:
@@ -87,14 +92,14 @@ class Conversation:
                 raise NotFoundError(f"{ref} is not in this chat. /context lists what is.")
         gone = present if ref is None else {ref}
         self.picks = [pick for pick in self.picks if pick not in gone]
-        kept = [replace(t, passages=tuple(p for p in t.passages if p.ref not in gone)) for t in self.turns]
-        self.turns = edited(kept) if kept != self.turns else kept
+        self.turns = revised(self.turns, lambda passage: None if passage.ref in gone else passage)
         self._save()
 
     def ask(self, question: str, on_text: OnText | None = None, on_step: OnText | None = None) -> Answer:
         """A question that fails, is interrupted or is refused leaves the chat as it was."""
         check_question(question)
         with self._snapshots.reader(self.library, self.picks, search=True) as reader:
+            self.turns = self._earlier.up_to_date(reader.catalog, self.turns)
             answer = self._answer(reader, question, on_text, on_step)
         self._save()
         return answer
@@ -113,17 +118,22 @@ class Conversation:
         try:
             reply, context, history, turns = self._send(reader, question, picks, on_text)
         except UnavailableError as error:
-            answer = quote(self._retrieve(reader, question, picks, ()), str(error), on_text)
+            context = with_notes(reader, self._retrieve(reader, question, picks, ()))
+            answer = quote(context, str(error), on_text)
             self.turns.append(Turn(question, answer.text, remembered=False))
         else:
-            answer = Answer.of(reply, context, self.provider, started).after(suggestion)
+            earlier = passages_of(turns)
+            context = with_notes(reader, context, earlier)
+            answer = Answer.of(reply, context, self.provider, started, earlier).after(suggestion)
             self.usage += reply.usage
             if reply.text.strip() and reply.stop_reason != "refusal":
                 if turns is not self.turns:
                     _log.warning(
                         "The chat outgrew the model's window: it no longer sees all that came before."
                     )
-                self.turns = [*turns, Turn(question, history[-1].text, context.passages, history[-1].blocks)]
+                said = history[-1]
+                turn = Turn(question, said.text, context.passages, said.blocks, dialect=said.dialect)
+                self.turns = [*turns, turn]
         return answer
 
     def _picks_with(self, refs: Sequence[str]) -> list[str]:
@@ -182,28 +192,19 @@ class Conversation:
 
     def _save(self) -> None:
         if self.turns:
-            state: Json = {"model": self.provider.spec, "system": SYSTEM, "usage": asdict(self.usage)}
-            state |= {"library": self.library, "picks": self.picks, "budget": self.budget}
-            state["turns"] = [turn.saved() for turn in self.turns]
-            title = encodable(" ".join(self.turns[0].question.split())[:80])
-            self._store.save(self.id, title, json.dumps(state))
+            picks, turns = tuple(self.picks), tuple(self.turns)
+            self._record.save(
+                ChatState(self.provider.spec, self.library, picks, self.budget, self.usage, turns)
+            )
 
-    def _resume(self, chat_id: str, model: Model, budget: int | None) -> None:
-        if not chat_id and not self._store.list():
-            raise NotFoundError("There is no saved chat. Start one with `docshelf chat`.")
-        self.id = chat_id or self._store.list()[0][0]
-        try:
-            state = json.loads(self._store.load(self.id))
-            self.provider = provider_for(model or state["model"])
-            self.library = self.library or state["library"]
-            self.budget = state["budget"] if budget is None else budget
-            self.picks = list(filter(self._still_there, state["picks"]))
-            self.usage = Usage(**state["usage"])
-            self.turns = list(map(Turn.restored, state["turns"]))
-            if (state["model"], state["system"]) != (self.provider.spec, SYSTEM):
-                self.turns = edited(self.turns)
-        except (ValueError, KeyError, TypeError) as error:
-            raise StoreError(f"The saved chat {self.id} is damaged. Start a new one.") from error
+    def _resume(self, model: Model, budget: int | None) -> None:
+        saved = self._record.load()
+        self.provider = provider_for(model or saved.model)
+        self.library = self.library or list(saved.library)
+        self.budget = saved.budget if budget is None else budget
+        self.picks = list(filter(self._still_there, saved.picks))
+        self.usage = saved.usage
+        self.turns = list(saved.turns) if saved.model == self.provider.spec else edited(saved.turns)
 
     def _still_there(self, ref: str) -> bool:
         try:
@@ -213,6 +214,12 @@ class Conversation:
             _log.warning("The pick %s is no longer on the shelf: left out.", ref)
             return False
         return True
+
+
+def _latest(store: SavedChats) -> str:
+    if not (saved := store.list()):
+        raise NotFoundError("There is no saved chat. Start one with `docshelf chat`.")
+    return saved[0][0]
 
 
 def _is_short(question: str) -> bool:

@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 
+from docshelf.answers.answer import with_notes
 from docshelf.answers.model_window import room_in
 from docshelf.answers.prompts import SYSTEM, prompt_for, toc_line
 from docshelf.assistant.chat import Chat
@@ -114,7 +115,7 @@ class Explorer:
 
     def _take(self, found: Context) -> list[Passage]:
         self._left -= found.tokens
-        self.context = joined(self.context, found)
+        self.context = with_notes(self._reader, joined(self.context, found))
         return list(found.passages)
 
     def _show(self, step: str) -> None:

@@ -5,9 +5,8 @@ import time
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from docshelf import settings
 from docshelf.answers.model_window import room_in
-from docshelf.answers.prompts import toc_line
+from docshelf.answers.prompts import check_question, toc_line
 from docshelf.assistant.chat import Chat
 from docshelf.assistant.messages import Json, OnText, Usage
 from docshelf.assistant.prompt_tags import tagged
@@ -17,7 +16,7 @@ from docshelf.errors import BudgetError, NotFoundError
 from docshelf.reading.reader import Reader
 from docshelf.refs import Ref
 from docshelf.text import count_tokens, printable
-from docshelf.types import Section
+from docshelf.types import ContextFormat, Section
 
 _log = logging.getLogger("docshelf")
 TOC_TOKENS = 6000
@@ -51,13 +50,14 @@ def propose(
     model: Model,
     picks: Sequence[str],
     on_step: OnText | None = None,
+    format: ContextFormat = "markdown",
 ) -> Suggestion:
     """The model's choice, best first. Each section exists, and with `picks` they fit the budget."""
-    settings.QUESTION_LENGTH.check(len(question), "The question")
+    check_question(question)
     chat = Chat(provider_for(model), _SYSTEM, cache=False)
     started = time.perf_counter()
     toc = reader.toc()
-    left = budget - (reader.context(None, picks, budget).tokens if picks else 0)
+    left = budget - (reader.context(None, picks, budget, format=format).tokens if picks else 0)
     room = min(TOC_TOKENS, room_in(chat.provider))
     while True:
         listed = shortlist(reader, question, toc, room)
@@ -71,7 +71,7 @@ def propose(
     chosen: list[Section] = []
     for section in _existing(reader, refs):
         try:
-            reader.context(None, Suggestion((*chosen, section)).added_to(picks), budget)
+            reader.context(None, Suggestion((*chosen, section)).added_to(picks), budget, format=format)
         except BudgetError:
             _log.warning("The suggested %s does not fit the budget: left out.", section.ref)
             continue

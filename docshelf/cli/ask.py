@@ -6,8 +6,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from docshelf.answers.answer import Answer
-from docshelf.assistant.messages import OnText
+from docshelf.answers.answer import Answer, versions_line
+from docshelf.assistant.messages import OnText, version_remark
 from docshelf.cli.notices import notify, tell_once
 from docshelf.cli.output import emit, emit_json, warn
 from docshelf.cli.progress import display
@@ -62,11 +62,11 @@ def _show_sources(answer: Answer) -> None:
     lines = [] if answer.complete else ["", f"[Incomplete: {answer.stop_reason}]"]
     lines += ["", "Sources:"] if answer.citations else []
     for number, citation in enumerate(answer.citations, 1):
-        lines += [f"[{number}] {citation.ref}", f"    {citation.url}"]
-        if not answer.quotations:
+        lines += [f"[{number}] {citation.ref}{version_remark(citation)}", f"    {citation.url}"]
+        if citation.quote and not answer.quotations:
             quote = " ".join(citation.quote.split())
             lines.append(f'    "{quote[:_QUOTE_WIDTH]}{"..." * (len(quote) > _QUOTE_WIDTH)}"')
-    lines += [] if answer.quotations else ["", f"Tokens: {answer.usage}"]
+    lines += [] if answer.quotations else ["", *versions_line(answer.versions), f"Tokens: {answer.usage}"]
     if lines:
         emit("\n".join(lines))
 

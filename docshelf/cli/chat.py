@@ -1,5 +1,7 @@
 """`docshelf chat`: a prompt for questions and slash commands."""
 
+import codecs
+import io
 import sys
 import time
 from argparse import Namespace
@@ -11,9 +13,10 @@ from docshelf.answers.prompts import toc_line
 from docshelf.cli.ask import show_answer
 from docshelf.cli.output import emit, emit_json, warn
 from docshelf.cli.progress import display
+from docshelf.decoding import decode
 from docshelf.errors import DocshelfError
 from docshelf.shelf import Shelf
-from docshelf.text import count_tokens
+from docshelf.text import count_tokens, encodable
 
 COMMANDS = {
     "/toc [TEXT]": "list the sections, or those whose ref or heading holds TEXT",
@@ -40,11 +43,11 @@ def run(shelf: Shelf, args: Namespace) -> int:
     if chat.turns:
         warn(f"Resumed chat {chat.id}. Last asked: {' '.join(chat.turns[-1].question.split())[:200]}")
     failed = False
-    for line in filter(None, map(str.strip, _typed_lines(chat) if interactive else sys.stdin)):
+    for line in filter(None, map(str.strip, _typed_lines(chat) if interactive else _piped_lines())):
         if line in ("/quit", "/exit"):
             break
         try:
-            failed |= not _respond(chat, line, args.json)
+            failed |= not _respond(chat, _decoded(line), args.json)
         except DocshelfError as error:
             warn(str(error))
             failed = True
@@ -52,7 +55,7 @@ def run(shelf: Shelf, args: Namespace) -> int:
             if not interactive:
                 raise
             warn("Stopped. That question is not part of the chat.")
-    if chat.turns:
+    if chat.is_saved:
         warn(f"Saved. To carry on: docshelf chat --resume {chat.id}")
     return 1 if failed and not interactive else 0
 
@@ -116,6 +119,22 @@ def _typed_lines(chat: Conversation) -> Iterator[str]:
             continue
         except EOFError:
             return
+
+
+def _piped_lines() -> Iterator[str]:
+    """UTF-8 whatever the locale, unless a byte order mark says UTF-16, as from Windows PowerShell's `>`."""
+    if isinstance(sys.stdin, io.TextIOWrapper) and isinstance(sys.stdin.buffer, io.BufferedReader):
+        if sys.stdin.buffer.peek(2).startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+            sys.stdin.reconfigure(encoding="utf-16", errors="replace", newline=None)
+        else:
+            sys.stdin.reconfigure(encoding="utf-8", errors="surrogateescape", newline=None)
+    for line in sys.stdin:
+        yield line.lstrip("\ufeff")
+
+
+def _decoded(line: str) -> str:
+    """A line that is not UTF-8 is read as a document in an old code page would be."""
+    return line if encodable(line) == line else decode(line.encode(errors="surrogateescape"))
 
 
 def _list(shelf: Shelf, as_json: bool) -> None:

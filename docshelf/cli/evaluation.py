@@ -4,6 +4,8 @@ from argparse import Namespace
 from collections.abc import Iterator
 from pathlib import Path
 
+from docshelf.answers.answer import versions_line
+from docshelf.assistant.messages import version_remark
 from docshelf.cli.notices import notify, tell_once
 from docshelf.cli.output import emit, emit_json, table, warn
 from docshelf.errors import DocshelfError
@@ -61,6 +63,7 @@ def _comparison_blocks(comparison: Comparison) -> Iterator[str]:
         ),
     ]
     yield table(rows, range(1, len(sides) + 1))
+    yield from versions_line(comparison.versions)
     if comparison.picks:
         found = [[f"{p.tokens:,}", f"{p.found:.0%}", rank_text(p.rank), p.ref] for p in comparison.picks]
         yield f"Search alone found {comparison.found:.0%} of the picked text."
@@ -79,8 +82,8 @@ def _answer_blocks(side: Side) -> Iterator[str]:
     if answer := side.answer:
         yield f"--- From the {side.name} context ({answer.usage}; {answer.seconds:.1f} s)"
         yield answer.text
-        sources = [f"[{number}] {citation.ref}" for number, citation in enumerate(answer.citations, 1)]
-        yield "\n".join([*sources, *answer.notes])
+        sources = [f"[{n}] {cited.ref}{version_remark(cited)}" for n, cited in enumerate(answer.citations, 1)]
+        yield "\n".join([*sources, *versions_line(answer.versions), *answer.notes])
 
 
 def _evaluation_blocks(evaluation: Evaluation) -> Iterator[str]:

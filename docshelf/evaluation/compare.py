@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 
-from docshelf.answers.answer import Answer
+from docshelf.answers.answer import Answer, versions_of
 from docshelf.answers.ask import answer_from
 from docshelf.answers.prompts import check_question
 from docshelf.answers.suggest import Suggestion, propose
@@ -55,6 +55,7 @@ class Comparison:
     extras: tuple[Extra, ...]
     weak: bool  # search matched nothing well
     notes: tuple[str, ...]
+    versions: tuple[str, ...] = ()  # of the docs on any side, such as "click 8.1.7"
 
     def html(self) -> str:
         """A report that needs no other file."""
@@ -103,7 +104,7 @@ def compare(
     for number, side in enumerate(sides):
         if provider and answers and side.passages:
             try:
-                answer = _answer(contexts[side.name], question, provider)
+                answer = _answer(reader, contexts[side.name], question, provider)
             except ModelError as error:
                 notes.append(f"No answer from the {side.name} context on. {error}")
                 break
@@ -121,6 +122,7 @@ def compare(
         if not any(overlaps(passage, pick) for pick in picked):
             extras.setdefault(passage.ref, []).append(passage)
     ranked = [Extra(ref, _tokens(passages), rank(passages)) for ref, passages in extras.items()]
+    shown = [passage for side in sides for passage in side.passages]
     return Comparison(
         question,
         budget,
@@ -129,7 +131,8 @@ def compare(
         tuple(PickFound(p.ref, _tokens([p]), share([p], searched.passages), rank([p])) for p in picked),
         tuple(sorted(ranked, key=lambda extra: extra.rank or RANKED + 1)),
         searched.weak,
-        (*searched.notes, *notes),
+        tuple(dict.fromkeys([*searched.notes, *reader.notes_on(shown), *notes])),
+        versions_of(shown),
     )
 
 
@@ -139,8 +142,8 @@ def _side(name: str, contexts: dict[str, Context]) -> Side:
     return Side(name, own.tokens, tuple(dict.fromkeys(p.ref for p in own.passages)), own.passages, overlap)
 
 
-def _answer(context: Context, question: str, provider: Provider) -> Answer:
-    answer = answer_from(replace(context, notes=()), question, provider)
+def _answer(reader: Reader, context: Context, question: str, provider: Provider) -> Answer:
+    answer = answer_from(replace(context, notes=reader.notes_on(context.passages)), question, provider)
     if answer.quotations:
         raise ModelError(answer.notes[-1].removeprefix("No written answer. "))
     return answer

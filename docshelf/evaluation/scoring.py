@@ -1,5 +1,6 @@
 """How often each way of searching puts the right text in the context."""
 
+import shlex
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -75,13 +76,16 @@ def evaluate(
         raise DocshelfError(
             f"{file} has no question with refs. Add one, as a line of JSON."
             if file
-            else "No saved picks have a question. Save some with --question, or give a file of questions."
+            else "No saved picks have a question. Give a file of questions, "
+            "or save some with `docshelf picks save NAME REF --question TEXT`."
         )
     # Without vectors, a semantic search is a keyword search, and its score would mislead.
     bare = [each.label for each in scope if not each.embedded]
     modes: Sequence[Mode] = ("keyword",) if bare else ("keyword", "semantic", "hybrid")
     notes = [
-        f"{label} is not embedded, so only keywords are scored. Add it again to embed it." for label in bare
+        f"{label} is not embedded, so only keywords are scored. "
+        f"`docshelf embed {shlex.quote(label)}` embeds it."
+        for label in bare
     ]
     budgets = sorted({*BUDGETS, budget})
     trials: dict[Mode, list[_Trial]] = {mode: [] for mode in modes}

@@ -13,10 +13,10 @@ import pytest
 
 from docshelf.cli import main
 from tests.answers.test_ask import PASSWORDS, QUESTION, SETTING, refs
-from tests.support.asking import model, model_server, no_key, server, shelf, shelf_home
+from tests.support.asking import model, model_server, no_key, own_openai, server, shelf, shelf_home
 from tests.support.models.server import Cite, Turn, text_of
 
-__all__ = ["model", "model_server", "no_key", "server", "shelf", "shelf_home"]
+__all__ = ["model", "model_server", "no_key", "own_openai", "server", "shelf", "shelf_home"]
 
 
 HOSTILE = "Try \x1b[2J this &#x202e; [bold red]markup[/] and <name>, or [a link](https://x.example/\x1b]8;;)."
@@ -43,7 +43,7 @@ def test_ask_ends_with_sources_and_usage(server, run):
 
 def test_ask_as_json(run):
     answer = json.loads(run("ask", QUESTION, "--json")[1])
-    assert set(answer["citations"][0]) == {"ref", "url", "quote"}
+    assert set(answer["citations"][0]) == {"ref", "url", "quote", "version"}
     assert answer["usage"]["output"] > 0
     assert answer["complete"]
 
@@ -88,7 +88,7 @@ def test_suggestions_and_steps_are_shown(server, run):
     assert "Searching for log \ufffd[2J in" in err
 
 
-def test_show_prompt_needs_no_key(no_key, server, run):
+def test_show_prompt_needs_no_key(no_key, own_openai, server, run):
     status, out, _ = run("ask", QUESTION, "--show-prompt")
     assert (status, server.requests) == (0, [])
     assert f'<search_result source="{SETTING}"' in out
@@ -132,6 +132,19 @@ def test_chat_outlives_errors_and_is_resumed(server, run):
     assert "Second?" in text_of(server.requests[-1])
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1252"])
+def test_piped_questions_arrive_as_they_were_written(server, shelf, encoding):
+    question = "Où est le délai d'attente, déjà réglé ?"
+    result = subprocess.run(
+        [sys.executable, "-m", "docshelf", "chat", "--model", "ollama:local"],
+        input=f"/usage\r\n{question}\r\n".encode(encoding),
+        env=os.environ | {"PYTHONIOENCODING": "cp1251"},  # as a Windows code page would be
+        capture_output=True,
+    )
+    assert (result.returncode, len(server.requests)) == (0, 1), result.stderr
+    assert f"Question: {question}\n" in f"{text_of(server.requests[0])}\n"
+
+
 class Terminal:
     def __init__(self, *arguments):
         import pty
@@ -139,7 +152,12 @@ class Terminal:
         self.screen = ""
         self.control, device = pty.openpty()
         # Opening the device makes it the controlling terminal, which turns Ctrl-C into a signal.
-        code = "import os; os.open(os.ttyname(0), os.O_RDWR); from docshelf.cli import main; exit(main())"
+        # A background job ignores that signal, and so would its child.
+        code = (
+            "import os, signal; os.open(os.ttyname(0), os.O_RDWR);"
+            "signal.signal(signal.SIGINT, signal.default_int_handler);"
+            "from docshelf.cli import main; exit(main())"
+        )
         self.process = subprocess.Popen(
             [sys.executable, "-c", code, *arguments],
             stdin=device,

@@ -1,4 +1,4 @@
-// A streamed answer, whose citations open the passages they quote.
+// A streamed answer, whose citations open the passages they cite.
 
 import { call, newestOnly } from "./api.js";
 import { $, el, empty, failure, fill, notes, number } from "./dom.js";
@@ -10,9 +10,11 @@ const view = $("answer-view");
 
 /** The answer's text, sources, notes and cost. */
 export function drawAnswer(answer, html, passages) {
-  const cited = answer.citations.map(({ ref, quote }) => {
-    const passage = passages.find((each) => each.ref === ref && each.text.includes(quote));
-    return { ref, quote, lines: passage?.lines };
+  const cited = answer.citations.map(({ ref, quote, version }) => {
+    const holding = passages.filter((each) => each.ref === ref && each.text.includes(quote));
+    // With no quote, nothing tells which of a section's passages was meant.
+    const lines = quote || holding.length === 1 ? holding[0]?.lines : undefined;
+    return { ref, quote, lines, place: version ? `${ref} (version ${version})` : ref };
   });
   const text = el("div.prose", { innerHTML: html });
   linkMarkers(text, cited);
@@ -24,15 +26,16 @@ export function drawAnswer(answer, html, passages) {
         "a",
         citation,
         el("span.citation", {}, String(position + 1)),
-        el("span.place", { title: citation.ref }, citation.ref),
-        !answer.quotations && el("q.snippet", {}, citation.quote),
+        el("span.place", { title: citation.place }, citation.place),
+        !answer.quotations && citation.quote && el("q.snippet", {}, citation.quote),
       ),
     ),
   );
   const { input, output, cache_read: read, cache_write: written } = answer.usage;
   const time = "seconds" in answer ? ` · ${answer.seconds} s` : "";
   const cost = `${answer.model} · ${number(input + read + written)} tokens in, ${number(output)} out${time}`;
-  return [...notes(answer.notes), text, el("ol.sources", {}, sources), answer.model && el("p.hint", {}, cost)];
+  const hint = [answer.versions.length && `Docs: ${answer.versions.join(", ")}`, answer.model && cost].filter(Boolean);
+  return [...notes(answer.notes), text, el("ol.sources", {}, sources), el("p.hint", {}, hint.join(" · "))];
 }
 
 function linkMarkers(text, cited) {
@@ -45,7 +48,8 @@ function linkMarkers(text, cited) {
       if (position % 2 === 0) return piece.replace(/ $/, position < all.length - 1 ? "\u00a0" : " ");
       const citation = cited[piece - 1];
       if (!citation) return `[${piece}]`;
-      return Object.assign(link("a.citation", citation, piece), { title: citation.quote, ariaLabel: `Source ${piece}` });
+      const title = citation.quote || citation.place;
+      return Object.assign(link("a.citation", citation, piece), { title, ariaLabel: `Source ${piece}` });
     });
     node.replaceWith(...pieces);
   }
@@ -74,5 +78,5 @@ export const ask = newestOnly(
 );
 
 export function startAnswer() {
-  fill(view, empty("No answer yet", "Type a question and choose Ask. Each citation opens the passage that it quotes."));
+  fill(view, empty("No answer yet", "Type a question and choose Ask. Each citation opens the passage that it rests on."));
 }

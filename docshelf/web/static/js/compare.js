@@ -77,6 +77,7 @@ const compare = newestOnly(
       el("div.verdict", {}, el("h2", {}, verdict(comparison)), el("div.actions", {}, buttons)),
       notes([...comparison.notes, ...told]),
       el("div.sides", {}, comparison.sides.map((side) => drawSide(side, comparison, html))),
+      comparison.versions.length > 0 && el("p.hint", {}, `Docs: ${comparison.versions.join(", ")}`),
     );
     view.querySelectorAll("a")[focused]?.focus();
   },
