@@ -30,6 +30,7 @@ from docshelf.types import Context, Libraries, Passage, Section
 
 _FOLLOW_UP_TOKENS = 10  # a question this short is unlikely to stand alone
 _EARLIER_CHARACTERS = 300
+_KEPT_BUDGETS = 10  # of earlier passages: each question sends them all again, and each search must pass them
 _log = logging.getLogger("docshelf")
 
 
@@ -128,9 +129,7 @@ class Conversation:
             self.usage += reply.usage
             if reply.text.strip() and reply.stop_reason != "refusal":
                 if turns is not self.turns:
-                    _log.warning(
-                        "The chat outgrew the model's window: it no longer sees all that came before."
-                    )
+                    _log.warning("The chat outgrew its room: the model no longer sees all that came before.")
                 said = history[-1]
                 turn = Turn(question, said.text, context.passages, said.blocks, dialect=said.dialect)
                 self.turns = [*turns, turn]
@@ -148,6 +147,8 @@ class Conversation:
     ) -> tuple[Reply, Context, list[Message], list[Turn]]:
         """Makes room by forgetting earlier passages, then earlier turns, then some of the new passages."""
         turns = self.turns
+        if sum(count_tokens(passage.text) for passage in passages_of(turns)) > _KEPT_BUDGETS * self.budget:
+            turns = forgetting(turns)
         while True:
             room = room_in(self.provider)
             context = self._retrieve(reader, question, picks, passages_of(turns))

@@ -126,3 +126,17 @@ def test_with_no_key_a_chat_quotes(no_key, shelf):
     chat = shelf.chat("web")
     assert chat.ask(QUESTION).quotations
     assert chat.passages == []
+
+
+def test_the_passages_of_a_long_chat_level_off(server, tmp_path, caplog):
+    sections = (f"# Code {n}\n\nThe code E{n} means that valve {n} is stuck open.\n\n" for n in range(150))
+    shelf = Shelf(tmp_path / "own")
+    shelf.add(write(tmp_path / "codes", {"a.md": "".join(sections)}), embed=False)
+    chat = shelf.chat(picks=["Code 149"], budget=80, model="ollama:local")
+    for number in range(40):
+        chat.ask(f"What does it mean when the panel shows the code E{number}?")
+        sent = dict(passages(server.requests[-1]))
+        assert {f"codes/a.md#code-{number}", "codes/a.md#code-149"} <= set(sent)
+        assert len("".join(sent.values())) // 4 <= 11 * 80
+    assert "the code E0?" in text_of(server.requests[-1])
+    assert "no longer sees all" in caplog.text
