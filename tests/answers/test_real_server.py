@@ -1,11 +1,13 @@
 """Runs against the model that DOCSHELF_TEST_MODEL names. Asserts only what holds for the weakest model."""
 
 import os
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal
 
 import pytest
 
 from docshelf.assistant import Chat
+from docshelf.assistant.providers import provider_for
 from docshelf.errors import ModelError
 
 MODEL = os.environ.get("DOCSHELF_TEST_MODEL")
@@ -24,10 +26,18 @@ def users_server(own_environment, monkeypatch):
         monkeypatch.setenv(name, value)
 
 
+@pytest.fixture
+def brief():
+    """A weak model may run on until its window is full, which takes minutes on a CPU."""
+    provider = provider_for(MODEL)
+    stream = provider.stream
+    provider.stream = lambda request: stream(replace(request, max_tokens=40))
+    return provider
+
+
 @dataclass
-class Person:
-    name: str
-    age: int
+class Verdict:
+    answer: Literal["yes", "no"]
 
 
 def check_citations(shelf, answer):
@@ -36,23 +46,23 @@ def check_citations(shelf, answer):
     assert all(citation.quote in shelf.read(citation.ref) for citation in answer.citations)
 
 
-def test_ask(shelf):
+def test_ask(shelf, brief):
     pieces = []
-    answer = shelf.ask("How do I set a timeout?", "web", budget=200, model=MODEL, on_text=pieces.append)
+    answer = shelf.ask("How do I set a timeout?", "web", budget=200, model=brief, on_text=pieces.append)
     check_citations(shelf, answer)
     assert "".join(pieces) == answer.text
 
 
-def test_chat(shelf):
-    chat = shelf.chat("web", budget=100, model=MODEL)
+def test_chat(shelf, brief):
+    chat = shelf.chat("web", budget=100, model=brief)
     for question in ["How do I set a timeout?", "and for async?"]:
         check_citations(shelf, chat.ask(question))
     assert len(shelf.chat(resume=chat.id).turns) == 2
 
 
 def test_structured():
-    person = Chat(MODEL).structured("Maria is 31 years old. Who is this about?", Person)
-    assert (type(person.name), type(person.age)) == (str, int)
+    # With no field of free length, a model that is held to the schema cannot run on.
+    assert Chat(MODEL).structured("Is Paris in France?", Verdict).answer in ("yes", "no")
 
 
 def test_prefill_and_max_tokens():
@@ -63,7 +73,7 @@ def test_prefill_and_max_tokens():
 
 
 def test_tool_choice():
-    def double(number: int):
+    def double(number: Literal[1, 21, 42]):
         "Double a number."
         return 2 * number
 
@@ -74,3 +84,9 @@ def test_tool_choice():
 def test_an_earlier_turn_past_the_window_is_refused_not_dropped():
     with pytest.raises(ModelError, match="too long"):
         Chat(MODEL, history=["word " * 300_000, "Noted."])("Hello")
+
+
+def test_the_window_has_room_for_the_default_budget():
+    chat = Chat(MODEL, max_tokens=1)
+    chat("Hello")
+    assert chat.provider.window() is None or chat.provider.window() >= 8192  # only Ollama tells beforehand
