@@ -1,18 +1,17 @@
 """Keeps a chat from citing text that the docs no longer hold."""
 
 import logging
-import re
 from dataclasses import replace
 from functools import cache
 
 from docshelf.answers.turns import Turn, passages_of, revised
 from docshelf.errors import NotFoundError
-from docshelf.retrieval.index.trimming import trim_html, trim_prose
+from docshelf.ingest.headings import parse
+from docshelf.refs import Ref
+from docshelf.retrieval.index.passages import Chunk, split_page
 from docshelf.store.catalog import Catalog
 from docshelf.text import counted
 from docshelf.types import Passage
-
-_WORD_OR_SIGN = re.compile(r"\w+|[^\w\s|`~-]|-(?=\w)")  # less what search redraws: tables and fences
 
 
 class EarlierPassages:
@@ -26,22 +25,22 @@ class EarlierPassages:
             return turns
 
         @cache
-        def present(ref: str) -> tuple[Passage | None, str]:
-            try:
-                section = catalog.passage(ref)
-            except NotFoundError:
-                return None, ""
-            text = section.text
-            return section, "\0".join(map(_wording, {text, trim_prose(text), trim_html(text)}))
+        def chunks(label: str, path: str) -> list[Chunk]:
+            page = catalog.store.page(catalog.library(label), path)
+            return split_page(page, parse(page.text)) if page else []
 
         def revise(passage: Passage) -> Passage | None:
-            section, wording = present(passage.ref)
-            lines = filter(str.strip, map(_wording, passage.text.split("\n")))
-            if section and (
-                passage.text == section.text if passage.picked else all(x in wording for x in lines)
-            ):
-                return replace(passage, version=section.version, url=section.url)
-            return None
+            try:
+                section = catalog.passage(passage.ref)
+            except NotFoundError:
+                return None
+            if passage.picked:
+                holds = passage.text == section.text
+            else:  # search trims a section's markup, and sends only some of its blocks
+                ref = Ref.parse(section.ref)
+                own = (chunk.text for chunk in chunks(ref.label, ref.path) if chunk.anchor == ref.anchor)
+                holds = _lines(passage.text) <= _lines("\n".join(own))
+            return replace(passage, version=section.version, url=section.url) if holds else None
 
         current = revised(turns, revise)
         if gone := len(passages_of(turns)) - len(passages_of(current)):
@@ -52,6 +51,5 @@ class EarlierPassages:
         return current
 
 
-def _wording(text: str) -> str:
-    """With a space at each end, so that `5` is not found in `50`."""
-    return f" {' '.join(_WORD_OR_SIGN.findall(text))} "
+def _lines(text: str) -> set[str]:
+    return set(filter(None, map(str.strip, text.split("\n"))))

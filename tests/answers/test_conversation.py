@@ -132,7 +132,7 @@ def test_the_passages_of_a_long_chat_level_off(server, tmp_path, caplog):
     sections = (f"# Code {n}\n\nThe code E{n} means that valve {n} is stuck open.\n\n" for n in range(150))
     shelf = Shelf(tmp_path / "own")
     shelf.add(write(tmp_path / "codes", {"a.md": "".join(sections)}), embed=False)
-    chat = shelf.chat(picks=["Code 149"], budget=80, model="ollama:local")
+    chat = shelf.chat(picks=["Code 149"], budget=80, model="openai:local")
     for number in range(40):
         chat.ask(f"What does it mean when the panel shows the code E{number}?")
         sent = dict(passages(server.requests[-1]))

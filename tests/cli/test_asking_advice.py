@@ -17,6 +17,7 @@ import pytest
 from docshelf.cli import main
 from tests.conftest import ROOT, TIDEWATER
 from tests.support.models.server import Turn, model_server
+from tests.support.projects import needs
 
 __all__ = ["model_server"]
 
@@ -83,10 +84,10 @@ def test_bedrock_takes_the_id_that_is_given_as_an_example(run):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="makes symbolic links")
-@pytest.mark.parametrize(("installer", "hidden"), [("pip", "boto"), ("uv", ("boto", "pip"))])
+@pytest.mark.parametrize(
+    ("installer", "hidden"), [("pip", "boto"), pytest.param("uv", ("boto", "pip"), marks=needs("uv"))]
+)
 def test_the_command_for_missing_packages_installs_them(run, tmp_path, installer, hidden):
-    if installer == "uv" and not shutil.which("uv"):
-        pytest.skip("No uv on PATH.")
     python = environment_without(hidden, tmp_path / "own env")
     wheels = repack(["boto3", "botocore"], tmp_path / "wheels")
     offline = {"PIP_NO_INDEX": "1", "PIP_FIND_LINKS": wheels, "UV_OFFLINE": "1", "UV_FIND_LINKS": wheels}
@@ -103,7 +104,11 @@ def environment_without(prefixes, folder):
     venv.create(folder, symlinks=True)
     (packages,) = folder.glob("lib/*/site-packages")
     for entry in Path(sysconfig.get_path("purelib")).iterdir():
-        if not entry.name.startswith(prefixes):
+        if entry.name.startswith(prefixes):
+            continue
+        if entry.suffix == ".dist-info":  # uv does not follow a link to one
+            shutil.copytree(entry, packages / entry.name)
+        else:
             (packages / entry.name).symlink_to(entry)
     return folder / "bin" / "python"
 

@@ -14,7 +14,9 @@ def test_only_the_models_own_quote_is_shown_and_marked(page, server, shelf, mode
         registry.publish("clay-kiln", "2.0", PAGES)
         adding.add("pypi:clay-kiln", embed=False, follow=False)
     monkeypatch.setenv("DOCSHELF_MODEL", "openai:local")
-    model_server.script('Fire the kiln for years [1]. It is hot [1: "at 900"]. Or cold [1: "at 9 degrees"].')
+    model_server.script(
+        'Fire kilns[0][2] for years [1]. It is hot [1: "at 900"]. Or cold [1: "at 9 degrees"].'
+    )
     page.goto(server.url)
     page.locator("#question").fill("How do I fire the kiln?")
     page.get_by_role("button", name="Ask", exact=True).click()

@@ -43,8 +43,8 @@ function linkMarkers(text, cited) {
   const found = [];
   while (walker.nextNode()) found.push(walker.currentNode);
   for (const node of found.filter((each) => !each.parentElement.closest("code, a"))) {
-    // Brackets straight after a name are a subscript.
-    const pieces = node.data.split(/(?<!\w)\[(\d+)\]/).map((piece, position, all) => {
+    // A run of markers always follows white space. Other brackets are subscripts.
+    const pieces = node.data.split(/(?<=(?:^|\s)(?:\[\d+\])*)\[(\d+)\]/).map((piece, position, all) => {
       if (position % 2 === 0) return piece.replace(/ $/, position < all.length - 1 ? "\u00a0" : " ");
       const citation = cited[piece - 1];
       if (!citation) return `[${piece}]`;
