@@ -1,6 +1,6 @@
 """Answer questions about a library from its own documentation."""
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 
 from docshelf.errors import DocshelfError
 from docshelf.shelf import Shelf

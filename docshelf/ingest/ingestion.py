@@ -8,6 +8,7 @@ from docshelf.ingest import stamps
 from docshelf.ingest.file_tree import FileTree
 from docshelf.ingest.files.documents import EMPTIED, DocumentReader
 from docshelf.ingest.files.folder import Folder
+from docshelf.ingest.files.privacy import Screened
 from docshelf.ingest.files.selection import FileSelection, SelectionScope, scope_of
 from docshelf.ingest.reference.pages import ApiReference
 from docshelf.ingest.source import LEFT_OUT, Absence, Evidence, Item, Kept, Source
@@ -35,6 +36,8 @@ class Ingestion:
         return sorted(names.values())
 
     def reader(self, tree: FileTree, link: Callable[[str], str]) -> DocumentReader:
+        if not isinstance(tree, Folder | Screened):  # these keep private files out themselves
+            tree = Screened(tree, self.selection)
         return DocumentReader(tree, link, self.progress, ApiReference(tree))
 
     def folder_pages(

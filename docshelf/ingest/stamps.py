@@ -20,6 +20,7 @@ class Fetched(TypedDict):
 class Stamp(TypedDict, total=False):
     reader: str  # the release of docshelf that made the page; another may read the same bytes better
     files: dict[str, str]  # the digest of the page's file and of each one it includes; empty if missing
+    included: list[str]  # those that it holds whole
     url: str  # a page that has moved to another tag is not the same page
     titles: dict[str, str]  # what the labels that the page refers to stood for
     api: str  # the fingerprint of the source code that the page quotes

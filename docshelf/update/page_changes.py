@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
 from docshelf.errors import SourceError
+from docshelf.ingest import stamps
 from docshelf.ingest.headings import parse
 from docshelf.ingest.source import Kept, Source
 from docshelf.retrieval.index.passage_index import IndexedPage, index_page
@@ -98,4 +99,9 @@ def read_changes(
 def _is_stored(storage: Storage, library: LibraryRow, page: Page) -> bool:
     with storage.reading() as store:
         stored = store.page(library, page.path)
-    return stored is not None and replace(stored, stamp=page.stamp) == page
+        if stored is None or replace(stored, stamp=page.stamp) != page:
+            return False
+        if stamps.decode(stored.stamp):
+            return True
+        # Another release may have found other headings in the same text.
+        return [row.node for row in store.sections(library, page.path)] == parse(page.text).nodes

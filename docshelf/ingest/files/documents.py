@@ -83,7 +83,7 @@ class DocumentReader:
             return Problem("skipped", path, "it is not a regular file")
         own, old = stamps.digest(data), stamps.decode(stored)
         if self._is_current(old, path, own):
-            self._included.update(old["files"].keys() - {path})
+            self._included.update(old.get("included", ()))
             return Kept(path, self._encode(old))
         watched = _Watched(self.tree)
         titles: dict[str, str] = {}
@@ -97,8 +97,10 @@ class DocumentReader:
         if not converted.text.strip():
             is_emptied = stored and stamps.content(stored, path) != (own,)
             return Problem("skipped", path, EMPTIED if is_emptied else "it has no text")
-        self._included.update(watched.digests.keys() - {path})
+        self._included.update(converted.included)
         stamp = Stamp(files={**watched.digests, path: own}, url=self.link(path))
+        if converted.included:
+            stamp["included"] = sorted(converted.included)
         if titles:
             stamp["titles"] = titles
         if converted.uses_api:

@@ -7,7 +7,6 @@ from functools import partial
 from docshelf.errors import LimitError, SourceError
 from docshelf.ingest import stamps
 from docshelf.ingest.files.archive import Archive
-from docshelf.ingest.files.documents import DocumentReader
 from docshelf.ingest.files.selection import SelectionScope, in_docs, is_readme
 from docshelf.ingest.http import github
 from docshelf.ingest.http.docs_site import site_pages, stored_urls
@@ -104,9 +103,8 @@ class _Follower:
 
     def _read(self, archive: Archive, ref: str, documents: list[str]) -> Iterator[Item]:
         package = self._package
-        reader = DocumentReader(
-            archive, partial(github.blob_url, package.repository, ref), self._ingestion.progress, self._api
-        )
+        reader = self._ingestion.reader(archive, partial(github.blob_url, package.repository, ref))
+        reader.api = self._api
         reader.fields = lambda stamp: {"release": package.release if self.is_final else ""}
         # In a repository of many packages, the one in the registry has the README that belongs to it.
         self.replaces_readme = not package.folder and any(
