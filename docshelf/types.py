@@ -16,6 +16,14 @@ class SourceOptions:
     follow: bool = True  # may a package without docs be followed to its repository or site?
 
 
+class PackageOrigin(NamedTuple):
+    """Where a package came from, so that its name is never taken to another registry."""
+
+    folder: str  # in which it was added
+    host: str  # of its registry, unless that is the public one
+    by_project: bool  # whether the project's files chose that, and not the user's own settings
+
+
 @dataclass(frozen=True, slots=True)
 class Page:
     path: str  # relative to the source's root, with forward slashes and its suffix

@@ -10,6 +10,7 @@ from docshelf.ingest.files.documents import EMPTIED, DocumentReader
 from docshelf.ingest.files.folder import Folder
 from docshelf.ingest.files.privacy import Screened
 from docshelf.ingest.files.selection import FileSelection, SelectionScope, scope_of
+from docshelf.ingest.origin import Lookup
 from docshelf.ingest.reference.pages import ApiReference
 from docshelf.ingest.source import LEFT_OUT, Absence, Evidence, Item, Kept, Source
 from docshelf.specs import Spec
@@ -17,9 +18,10 @@ from docshelf.types import Problem, Progress, SourceOptions
 
 
 class Ingestion:
-    def __init__(self, options: SourceOptions, progress: Progress) -> None:
+    def __init__(self, options: SourceOptions, progress: Progress, lookup: Lookup) -> None:
         self.options = options
         self.progress = progress
+        self.lookup = lookup
         self.selection = FileSelection(options)
         self.notes: list[str] = []
         self.statuses: dict[str, str] = {}

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Literal
 
-from docshelf.types import Page, Problem
+from docshelf.types import PackageOrigin, Page, Problem
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,6 +61,7 @@ class Source:
     # The status of each local file and folder that was read, the source's own first. Complete with `notes`.
     statuses: dict[str, str] = field(default_factory=dict)
     evidence: Evidence = field(default_factory=Evidence)
+    origin: PackageOrigin | None = None  # of a registry's package
 
 
 def keep_all(known: Mapping[str, str]) -> Iterator[Kept]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from docshelf.store.picks import PicksTable
 from docshelf.text import BYTES_PER_TOKEN, heading_key
-from docshelf.types import Node, Page, SourceOptions
+from docshelf.types import Node, PackageOrigin, Page, SourceOptions
 
 if TYPE_CHECKING:
     from packaging.version import Version
@@ -60,6 +60,11 @@ class LibraryRow(NamedTuple):
         include, exclude, follow, *_ = json.loads(self.options)
         return SourceOptions(tuple(include), tuple(exclude), follow)
 
+    @property
+    def origin(self) -> PackageOrigin | None:
+        stored = json.loads(self.options)[3:]
+        return PackageOrigin(*stored[0]) if stored and isinstance(stored[0], list) else None
+
 
 def version_order(version: str) -> "Version":
     from packaging.version import InvalidVersion, Version
@@ -70,8 +75,8 @@ def version_order(version: str) -> "Version":
         return Version("0")
 
 
-def encode_options(options: SourceOptions) -> str:
-    return json.dumps([options.include, options.exclude, options.follow])
+def encode_options(options: SourceOptions, origin: PackageOrigin | None = None) -> str:
+    return json.dumps([options.include, options.exclude, options.follow, origin])
 
 
 class SectionRow(NamedTuple):

@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from docshelf.errors import DocshelfError, SourceError, StoreError
+from docshelf.project.environment import project_folders
 from docshelf.project.manifest import MANIFEST, find_manifest
 from docshelf.project.manifest_entries import (
     ProjectLibrary,
@@ -48,10 +49,15 @@ def find_or_create_manifest(create: bool) -> Path:
 def sync(
     storage: Storage, updater: Updater, manifest: Path, embed: bool, prune: bool, force: bool
 ) -> Updates:
+    folder = manifest.parent.resolve()
+    project = None if folder in project_folders() else folder
+
     def add(entry: ProjectLibrary) -> Update:
         # The file is the whole truth: an option that it leaves out is cleared.
         options = entry.options
-        given = GivenOptions(options.include, options.exclude, options.follow, embed=embed, force=force)
+        given = GivenOptions(
+            options.include, options.exclude, options.follow, embed=embed, force=force, project=project
+        )
         return updater.add(entry.source, entry.name, given)
 
     updates, failures = _each((entry.name, partial(add, entry)) for entry in listed_libraries(manifest))

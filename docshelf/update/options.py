@@ -2,6 +2,7 @@
 
 import shlex
 from dataclasses import dataclass
+from pathlib import Path
 
 from docshelf.settings import DEFAULT_EMBEDDER
 from docshelf.store.libraries import LibraryRow
@@ -19,6 +20,7 @@ class GivenOptions:
     # These two are about one run, not about what the library holds, so no later add inherits them.
     embed: bool = True
     force: bool = False  # take the source as it is, even if that looks like trouble
+    project: Path | None = None  # whose settings say where a package comes from, if not the working folder's
 
     def source_options(self, earlier: LibraryRow | None) -> SourceOptions:
         old = earlier.source_options if earlier else SourceOptions()

@@ -5,6 +5,7 @@ from contextlib import nullcontext, suppress
 from dataclasses import replace
 
 from docshelf.errors import DocshelfError, NotFoundError
+from docshelf.ingest.origin import Lookup
 from docshelf.ingest.source import Source
 from docshelf.ingest.sources import open_source
 from docshelf.retrieval.embedding.loading import NO_RUNTIME, lacks_runtime, load_embedder
@@ -13,7 +14,7 @@ from docshelf.retrieval.index.passage_index import PassageIndex
 from docshelf.specs import parse_spec
 from docshelf.store.libraries import LibraryRow, encode_options
 from docshelf.store.storage import Storage
-from docshelf.types import Library, Page, Progress, Update
+from docshelf.types import Library, Page, Progress, SourceOptions, Update
 from docshelf.update.cleanup import sole_writer
 from docshelf.update.indexing import embed_passages, is_sound, write_keywords
 from docshelf.update.options import GivenOptions
@@ -41,7 +42,8 @@ class Updater:
         self._storage.database.require_writable()
         earlier = find_earlier(self._storage.libraries(), parse_spec(spec), name)
         options = given.source_options(earlier)
-        source = open_source(spec, options, self._progress)
+        lookup = Lookup(given.project, earlier.origin if earlier else None)
+        source = open_source(spec, options, self._progress, lookup)
         name = name or source.name
         with sole_writer(self._storage, name):
             libraries = self._storage.libraries()
@@ -51,7 +53,7 @@ class Updater:
             # Only now, with its name and version known, is it certain which library the source gave before.
             earlier = placement.replaces or earlier
             if given.source_options(earlier) != options:
-                source = open_source(spec, given.source_options(earlier), self._progress)
+                source = open_source(spec, given.source_options(earlier), self._progress, lookup)
                 placement = find_placement(libraries, source, name)
             return self._update(source, placement, given, earlier)
 
@@ -63,7 +65,7 @@ class Updater:
             given = GivenOptions(
                 options.include, options.exclude, options.follow, current.embedder, current.embed, force
             )
-            source = open_source(current.source, options, self._progress)
+            source = self._reopen(current.source, options, current)
             return self._update(
                 source, find_placement(self._storage.libraries(), source, current.name), given
             )
@@ -124,12 +126,15 @@ class Updater:
                 with sole_writer(self._storage, library.name, patience=0):
                     embed_passages(self._storage, library, self._progress, at_most=0)
 
+    def _reopen(self, spec: str, options: SourceOptions, library: LibraryRow) -> Source:
+        return open_source(spec, options, self._progress, Lookup(earlier=library.origin, is_refresh=True))
+
     def _keep_fuller(self, library: LibraryRow, installed: Source, given: GivenOptions) -> Update:
         """An installed copy does not push out the docs of the same release from its registry."""
         given = replace(given, follow=None)  # it means nothing for an installed package
         options = given.source_options(library)
         if (options, given.model(library)) != (library.source_options, library.embedder):
-            source = open_source(pinned(library), options, self._progress)
+            source = self._reopen(pinned(library), options, library)
             source.spec = library.source
             placement = find_placement(self._storage.libraries(), source, library.name)
             update = self._update(source, placement, given, library)
@@ -194,7 +199,7 @@ class Updater:
             version=source.version,
             source=source.spec,
             family=source.family,
-            options=encode_options(given.source_options(earlier)),
+            options=encode_options(given.source_options(earlier), source.origin),
             embedder=given.model(earlier),
             embed=given.embed,
             generation=self._files.new(placement.name),

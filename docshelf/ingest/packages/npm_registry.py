@@ -62,12 +62,16 @@ def registry_for(name: str, folders: list[Path], npm_default: Callable[[], str])
     return registry
 
 
+def private_host(url: str) -> str:
+    """None for the public registry, under either of its names."""
+    return "" if re.search(r"\.(npmjs|yarnpkg)\.\w+$", host_of(url)) else host_of(url)
+
+
 def _as_locked(name: str, folders: list[Path]) -> NpmSettings:
     """A lock file knows the registry even if it was only named on a command line."""
     for folder in folders:
         locked = locked_node_package(name, folder, folders[0])
-        # For the public registry, npm may have a mirror.
-        if locked and locked.registry and not re.search(r"\.(npmjs|yarnpkg)\.", host_of(locked.registry)):
+        if locked and private_host(locked.registry):  # for the public registry, npm may have a mirror
             return NpmSettings(folder, {"registry": locked.registry})
     return NpmSettings(None, {})
 

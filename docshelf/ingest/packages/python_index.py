@@ -35,6 +35,7 @@ class PythonIndex:
         # A variable in the path may hold a token.
         self.label = bare if "${" in bare.partition("://")[2] else self._url
         self.is_pypi = host_of(self._url) == host_of(PYPI_SIMPLE_ENDPOINT)
+        self.host = host_of(self._url) or self._url  # with its port; a folder has only its path
         origin = self._url.split("/")[:3]
         lent = (split_login(each.address) for each in own if re.match("https?://[^/]*:[^/]*@", each.address))
         saved = next((login for url, login in lent if url.split("/")[:3] == origin), "") or netrc_login(

@@ -2,25 +2,29 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from docshelf.errors import SourceError
 from docshelf.ingest.file_tree import FileTree
 from docshelf.ingest.files.archive import Archive
 from docshelf.ingest.files.folder import Folder
 from docshelf.ingest.ingestion import Ingestion
+from docshelf.ingest.origin import NO_REGISTRY, Binding
 from docshelf.ingest.packages.finding_docs import package_pages
 from docshelf.ingest.packages.npm_command import default_registry, run_npm, unknown_package
-from docshelf.ingest.packages.npm_registry import registry_for
+from docshelf.ingest.packages.npm_registry import private_host, registry_for
 from docshelf.ingest.packages.package import Package
 from docshelf.ingest.source import Item, Source, keep_all
 from docshelf.ingest.stamps import same_release
-from docshelf.project.environment import NodePackage, node_package, project_folders
+from docshelf.project.environment import NodePackage, node_package
 from docshelf.project.tool_files import parse_json
 from docshelf.project.unpublished import Unpublished
 from docshelf.project.versions import node_version
 from docshelf.specs import Spec, package_name, split_login
+from docshelf.types import PackageOrigin
 
 _EXACT = re.compile(r"\d+\.\d+\.\d+([-+][\w.+-]+)?", re.A)
 
@@ -33,12 +37,15 @@ class _PackageFolder(Folder):
 
 
 def open_source(spec: Spec, ingestion: Ingestion) -> Source:
-    installed = node_package(spec.target)
+    binding = ingestion.lookup.bind(lambda folders: _knows(spec, folders))
+    folders = binding.folders
+    installed = node_package(spec.target, folders[0]) if folders else None
     if installed and spec.version == installed.version:
-        return open_installed(spec, installed, ingestion)
-    folders = list(project_folders())
+        return replace(open_installed(spec, installed, ingestion), origin=_installed_origin(spec, binding))
     Unpublished(folders).refuse(spec)
     registry = registry_for(spec.target, folders, lambda: default_registry(spec))
+    if binding.host and binding.host != private_host(registry.url or default_registry(spec)):
+        raise binding.lost(spec)
     wanted = f"{spec.target}@{spec.version or 'latest'}"
     found = run_npm(spec, registry, "view", wanted, "name", "version", "dist", "gitHead")
     matches = [match for match in (found if isinstance(found, list) else [found]) if isinstance(match, dict)]
@@ -67,7 +74,26 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
                 replace(package, commit=str(newest.get("gitHead") or "")), ingestion, known
             )
 
-    return ingestion.source(spec, package_name(spec.target), version, pages)
+    host = private_host(registry.url)
+    origin = binding.origin(host, bool(host and registry.file))
+    return replace(ingestion.source(spec, package_name(spec.target), version, pages), origin=origin)
+
+
+def _knows(spec: Spec, folders: list[Path]) -> bool:
+    """Whether the project names a registry for the package, or uses it and so has asked one already."""
+    if spec in Unpublished(folders) or (folders and node_version(spec.target, folders[0])):
+        return True
+    return bool(registry_for(spec.target, folders, lambda: "").file)
+
+
+def _installed_origin(spec: Spec, binding: Binding) -> PackageOrigin:
+    """Where it would come from, for the day when node_modules no longer has it."""
+    with suppress(SourceError):
+        if spec not in Unpublished(binding.folders):
+            registry = registry_for(spec.target, binding.folders, lambda: "")
+            host = private_host(registry.url)
+            return binding.origin(host, bool(host and registry.file))
+    return binding.origin(NO_REGISTRY, True)
 
 
 def open_installed(spec: Spec, installed: NodePackage, ingestion: Ingestion) -> Source:

@@ -2,6 +2,8 @@
 
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
+from dataclasses import replace
+from pathlib import Path
 
 from pypi_simple import DistributionPackage
 
@@ -16,16 +18,19 @@ from docshelf.ingest.packages.python_release import find_release
 from docshelf.ingest.reference.pages import ApiReference
 from docshelf.ingest.source import Item, Source, keep_all
 from docshelf.ingest.stamps import same_release
-from docshelf.project.environment import project_folders
+from docshelf.project.dependencies import python_dependencies
+from docshelf.project.lock_files import locked_python_version
 from docshelf.project.unpublished import Unpublished
 from docshelf.project.versions import python_version
 from docshelf.specs import Spec
 
 
 def open_source(spec: Spec, ingestion: Ingestion) -> Source:
-    folders = list(project_folders())
-    indexes = indexes_for(spec.target, folders)
-    Unpublished(folders).refuse(spec)
+    binding = ingestion.lookup.bind(lambda folders: _knows(spec, folders))
+    indexes = indexes_for(spec.target, binding.folders)
+    Unpublished(binding.folders).refuse(spec)
+    if binding.host and not (indexes := [index for index in indexes if index.host == binding.host]):
+        raise binding.lost(spec)
     release = find_release(spec.target, spec.version, indexes)
     ingestion.notes += release.notes
     first = release.sdist or release.wheel
@@ -67,7 +72,22 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
             )
             yield from package_pages(package, ingestion, known)
 
-    return ingestion.source(spec, spec.target, release.version, pages)
+    index = release.index
+    is_cache = index.host.startswith("file:") and not index.is_private
+    host = "" if index.is_pypi or is_cache else index.host
+    origin = binding.origin(host, bool(host and index.setting.file))
+    return replace(ingestion.source(spec, spec.target, release.version, pages), origin=origin)
+
+
+def _knows(spec: Spec, folders: list[Path]) -> bool:
+    """Whether the project names an index for the package, or uses it and so has asked one already."""
+    if any(index.setting.file for index in indexes_for(spec.target, folders)) or spec in Unpublished(folders):
+        return True
+    # Not by what is installed: the activated environment may be another project's.
+    return any(
+        spec.target in python_dependencies(folder) or locked_python_version(spec.target, folder, folders[0])
+        for folder in folders
+    )
 
 
 def _metadata(archive: Archive) -> Metadata:
