@@ -9,7 +9,8 @@ from time import process_time
 
 from bench.common import Bench
 from docshelf.ingest.formats import convert
-from docshelf.ingest.reference.pages import ApiReference
+from docshelf.ingest.reference.python.reader import PythonReference
+from docshelf.ingest.reference.writer import write_pages
 
 HTML_STEP = 10  # every tenth page of the site
 API_PACKAGE = "rich"
@@ -71,7 +72,7 @@ def api_rate() -> str:
     assert spec and spec.origin
     sources = Folder(Path(spec.origin).parent.parent, f"{API_PACKAGE}/**/*.py")
     start = process_time()
-    pages = list(ApiReference(sources).pages())
+    pages = list(write_pages(PythonReference(sources).modules()))
     seconds = process_time() - start
     return rate(sum(map(len, sources.documents(".py").values())), len(pages), seconds)
 

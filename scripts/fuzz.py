@@ -27,8 +27,8 @@ with atheris.instrument_imports(include=["docshelf"]):
     from docshelf.ingest.formats.markdown.links import markdown_links
     from docshelf.ingest.formats.sphinx.labels import section_titles
     from docshelf.ingest.http.site_map import llms_txt_links, read_sitemap
-    from docshelf.ingest.reference.pages import ApiReference
     from docshelf.ingest.reference.python.docstrings import render as render_docstring
+    from docshelf.ingest.reference.python.reader import PythonReference
     from docshelf.retrieval.index.passages import split_page
     from docshelf.specs import parse_spec
 
@@ -42,7 +42,7 @@ from tests.ingest.reference.test_python import SOURCES
 from tests.support.file_trees import Tree, case_files
 
 FILES = case_files()
-API = ApiReference(Tree(SOURCES))
+API = PythonReference(Tree(SOURCES))
 SECONDS_FOR_ONE_INPUT = 10
 
 
@@ -62,7 +62,7 @@ def document(path: str, data: bytes) -> None:
 
 
 def python(data: bytes) -> None:
-    for _, _, markdown in ApiReference(Tree(SOURCES | {"src/kiln/_core.py": data})).pages():
+    for _, _, markdown in PythonReference(Tree(SOURCES | {"src/kiln/_core.py": data})).pages():
         check(markdown)
 
 

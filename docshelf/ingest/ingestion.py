@@ -11,7 +11,7 @@ from docshelf.ingest.files.folder import Folder
 from docshelf.ingest.files.privacy import Screened
 from docshelf.ingest.files.selection import FileSelection, SelectionScope, scope_of
 from docshelf.ingest.origin import Lookup
-from docshelf.ingest.reference.pages import ApiReference
+from docshelf.ingest.reference.python.reader import PythonReference
 from docshelf.ingest.source import LEFT_OUT, Absence, Evidence, Item, Kept, Source
 from docshelf.specs import Spec
 from docshelf.types import Problem, Progress, SourceOptions
@@ -40,7 +40,7 @@ class Ingestion:
     def reader(self, tree: FileTree, link: Callable[[str], str]) -> DocumentReader:
         if not isinstance(tree, Folder | Screened):  # these keep private files out themselves
             tree = Screened(tree, self.selection)
-        return DocumentReader(tree, link, self.progress, ApiReference(tree))
+        return DocumentReader(tree, link, self.progress, PythonReference(tree))
 
     def folder_pages(
         self, folder: Folder, documents: list[str], known: Mapping[str, str], *, reference: bool = False

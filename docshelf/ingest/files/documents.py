@@ -12,7 +12,9 @@ from docshelf.ingest.file_tree import FileTree
 from docshelf.ingest.files.selection import FileSelection
 from docshelf.ingest.formats import convert
 from docshelf.ingest.formats.sphinx.labels import section_titles
-from docshelf.ingest.reference.pages import ApiReference
+from docshelf.ingest.reference.model import Reference
+from docshelf.ingest.reference.python.reader import PythonReference
+from docshelf.ingest.reference.writer import write_pages
 from docshelf.ingest.source import Item, Kept
 from docshelf.ingest.stamps import Stamp
 from docshelf.types import Page, Problem, Progress, Step
@@ -43,7 +45,7 @@ class DocumentReader:
     tree: FileTree
     link: Callable[[str], str]  # from a path to the URL that a person can open
     progress: Progress
-    api: ApiReference
+    api: PythonReference
     fields: Callable[[Stamp], Stamp] = lambda stamp: {}  # what the source adds to a page's stamp
     _included: set[str] = field(default_factory=set)
 
@@ -59,18 +61,24 @@ class DocumentReader:
                         yield Kept(path, known[path])
             self.progress(Step("Reading", done, len(ordered)))
 
-    def reference(self, known: Mapping[str, str], selection: FileSelection) -> Iterator[Item]:
-        """The API reference, made again only if the source code or the globs have changed."""
-        mark = stamps.digest(repr((self.api.fingerprint, selection.globs, self._titles)).encode())
+    def reference(
+        self, known: Mapping[str, str], selection: FileSelection, api: Reference | None = None
+    ) -> Iterator[Item]:
+        """The API reference, made again only if the source code or the globs have changed.
+
+        `api` reads this reader's tree in some language. The default is Python.
+        """
+        api = api or self.api
+        mark = stamps.digest(repr((api.fingerprint, selection.globs, self._titles)).encode())
         old = {path: stamp for path in known if "reference" in (stamp := stamps.decode(known[path]))}
         if old and all(stamp["reference"] == mark for stamp in old.values()):
             for path, stamp in old.items():
                 yield Kept(path, self._encode(stamp))
             return
-        for path, source, text in self.api.pages(titles=self._title):
-            if selection.wanted(path):
-                stamp = Stamp(reference=mark, files={source: stamps.digest(_read(self.tree, source))})
-                yield Page(path, self.link(source), text, stamp=self._encode(stamp))
+        for page in write_pages(api.modules(self._title)):
+            if selection.wanted(page.path):
+                stamp = Stamp(reference=mark, files={page.file: stamps.digest(_read(self.tree, page.file))})
+                yield Page(page.path, self.link(page.file), page.text, stamp=self._encode(stamp))
 
     def _encode(self, stamp: Stamp) -> str:
         kept = stamp.copy()

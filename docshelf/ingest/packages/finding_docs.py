@@ -13,7 +13,7 @@ from docshelf.ingest.http.docs_site import site_pages, stored_urls
 from docshelf.ingest.http.fetching import Fetcher
 from docshelf.ingest.ingestion import Ingestion
 from docshelf.ingest.packages.package import Package, file_links
-from docshelf.ingest.reference.pages import ApiReference
+from docshelf.ingest.reference.python.reader import PythonReference
 from docshelf.ingest.source import LEFT_OUT, Absence, Item
 from docshelf.ingest.stamps import Stamp
 from docshelf.specs import split_login
@@ -55,7 +55,7 @@ def _has_docs(documents: list[str]) -> bool:
 
 class _Follower:
     def __init__(
-        self, package: Package, ingestion: Ingestion, known: Mapping[str, str], api: ApiReference
+        self, package: Package, ingestion: Ingestion, known: Mapping[str, str], api: PythonReference
     ) -> None:
         self._package, self._ingestion, self._known, self._api = package, ingestion, known, api
         self.is_final = True  # The same release will give the same pages.

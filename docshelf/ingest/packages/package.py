@@ -9,7 +9,7 @@ from docshelf.decoding import decode
 from docshelf.errors import LimitError, SourceError
 from docshelf.ingest.file_tree import FileTree
 from docshelf.ingest.http import github
-from docshelf.ingest.reference.pages import ApiReference
+from docshelf.ingest.reference.python.reader import PythonReference
 
 _LINKS_TO_RELEASES = re.compile(r"(changelog|changes|history|readme)(\.\w+)?|pkg-info|[^/]+/metadata", re.I)
 _TAGGED = r"(?:releases/tag|compare|blob|tree)/([\w@=-]{0,100}?)\d++(?:\.\d++)++(?!\.?\w)"
@@ -29,7 +29,7 @@ class Package:
     folder: str = ""  # its place in the repository
     commit: str = ""  # that it was published from, if the registry says
     link: Callable[[str], str] | None = None  # to its files, if they are on this computer
-    api: ApiReference | None = None  # its Python source, which gets a reference
+    api: PythonReference | None = None  # its Python source, which gets a reference
 
     @property
     def repository(self) -> str:

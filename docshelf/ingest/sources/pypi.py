@@ -15,7 +15,7 @@ from docshelf.ingest.packages.index_choice import indexes_for
 from docshelf.ingest.packages.package import Package
 from docshelf.ingest.packages.python_metadata import Metadata
 from docshelf.ingest.packages.python_release import find_release
-from docshelf.ingest.reference.pages import ApiReference
+from docshelf.ingest.reference.python.reader import PythonReference
 from docshelf.ingest.source import Item, Source, keep_all
 from docshelf.ingest.stamps import same_release
 from docshelf.project.dependencies import python_dependencies
@@ -68,7 +68,7 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
                 sites=metadata.sites,
                 page=next(iter(metadata.sites), release.index.page(spec.target)),
                 registry=release.index.label,
-                api=ApiReference(code),
+                api=PythonReference(code),
             )
             yield from package_pages(package, ingestion, known)
 

@@ -108,7 +108,8 @@ def test_links():
 
 def test_markdown_loads_no_other_parser():
     script = (
-        "import sys; from docshelf.ingest.formats import convert; import docshelf.ingest.reference.pages\n"
+        "import sys; from docshelf.ingest.formats import convert\n"
+        "import docshelf.ingest.reference.python.reader\n"
         "convert(b'!!! note\\n    B', 'a.md')\n"
         "print(*{'docutils', 'griffe', 'yaml', 'selectolax'} & set(sys.modules))"
     )

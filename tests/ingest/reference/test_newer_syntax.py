@@ -2,7 +2,8 @@
 
 import pytest
 
-from docshelf.ingest.reference.pages import ApiReference
+from docshelf.ingest.reference.python.reader import PythonReference
+from docshelf.ingest.reference.writer import write_pages
 from tests.support.file_trees import Tree
 
 MODULE = '''
@@ -30,6 +31,6 @@ class Shelf{generic}(list):
 )
 def test_newer_syntax(generic, statement):
     code = MODULE.format(generic=generic, statement=statement)
-    ((_, _, page),) = ApiReference(Tree({"kiln/__init__.py": code})).pages()
+    (page,) = (each.text for each in write_pages(PythonReference(Tree({"kiln/__init__.py": code})).modules()))
     assert "kiln.Shelf.take" in page and "count: int = 1" in page and "Takes some." in page
     assert "class Rack[T](Shelf[T])" in page

@@ -3,7 +3,8 @@ import re
 import pytest
 
 from docshelf.ingest.formats import convert
-from docshelf.ingest.reference.pages import ApiReference
+from docshelf.ingest.reference.python.reader import PythonReference
+from docshelf.ingest.reference.writer import write_pages
 from tests.support.file_trees import Tree
 
 SOURCES = {
@@ -79,7 +80,11 @@ def heat(degrees):
 
 @pytest.fixture
 def api():
-    return ApiReference(Tree(SOURCES))
+    return PythonReference(Tree(SOURCES))
+
+
+def pages(api):
+    return [(page.path, page.file, page.text) for page in write_pages(api.modules())]
 
 
 def headings(markdown):
@@ -87,7 +92,7 @@ def headings(markdown):
 
 
 def test_each_public_object_is_listed_once_under_the_name_users_import(api):
-    assert [(path, source, headings(text)) for path, source, text in api.pages()] == [
+    assert [(path, source, headings(text)) for path, source, text in pages(api)] == [
         (
             "api/kiln.md",
             "src/kiln/__init__.py",
@@ -126,7 +131,7 @@ def test_each_public_object_is_listed_once_under_the_name_users_import(api):
     ],
 )
 def test_signatures_and_docstrings(api, expected):
-    assert expected in next(api.pages())[2]
+    assert expected in pages(api)[0][2]
 
 
 @pytest.mark.parametrize(
@@ -173,13 +178,13 @@ def test_autosummary_lists_first_paragraphs(api):
 
 def test_a_plain_page_reads_no_source():
     tree = Tree(SOURCES)
-    assert not convert(b"!!! note\n    Text", "a.md", api=ApiReference(tree)).uses_api
+    assert not convert(b"!!! note\n    Text", "a.md", api=PythonReference(tree)).uses_api
     assert tree.asked == []
 
 
 def test_the_fingerprint_follows_python_sources_only(api):
-    assert ApiReference(Tree(SOURCES | {"README.md": "new"})).fingerprint == api.fingerprint
-    assert ApiReference(Tree(SOURCES | {"src/kiln/heat.py": ""})).fingerprint != api.fingerprint
+    assert PythonReference(Tree(SOURCES | {"README.md": "new"})).fingerprint == api.fingerprint
+    assert PythonReference(Tree(SOURCES | {"src/kiln/heat.py": ""})).fingerprint != api.fingerprint
 
 
 def test_cycles_and_broken_modules_cost_only_themselves(caplog):
@@ -188,7 +193,7 @@ def test_cycles_and_broken_modules_cost_only_themselves(caplog):
         "p/a.py": "from . import *\nfrom p import x\ndef f(): ...",
         "p/bad.py": "def (",
     }
-    assert [headings(text) for _, _, text in ApiReference(Tree(sources)).pages()] == [["## p.f", "## p.C"]]
+    assert [headings(text) for _, _, text in pages(PythonReference(Tree(sources)))] == [["## p.f", "## p.C"]]
     assert "p/bad.py" in caplog.text
 
 
@@ -203,4 +208,6 @@ def test_cycles_and_broken_modules_cost_only_themselves(caplog):
     ],
 )
 def test_layouts(path, page):
-    assert [found for found, _, _ in ApiReference(Tree({path: "def f(): ..."})).pages()] == [f"api/{page}.md"]
+    assert [found for found, _, _ in pages(PythonReference(Tree({path: "def f(): ..."})))] == [
+        f"api/{page}.md"
+    ]

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING
 
 from docshelf.errors import FormatError
 from docshelf.ingest.file_tree import Files
-from docshelf.ingest.formats import load_format, writing
+from docshelf.ingest.formats import load_format
 from docshelf.ingest.formats.conversion import Conversion, Titles, no_titles
 from docshelf.ingest.formats.members import Members
-from docshelf.ingest.reference.descriptions import Descriptions
+from docshelf.ingest.reference.model import ApiModule
+from docshelf.ingest.reference.python.descriptions import Descriptions
 from docshelf.ingest.reference.python.symbols import NOT_THE_LIBRARY, Symbols, is_public
 
 if TYPE_CHECKING:
@@ -19,7 +20,7 @@ if TYPE_CHECKING:
 _TYPE_VARIABLE = re.compile(r"(\w+\.)?(TypeVar|ParamSpec|TypeVarTuple)\(")
 
 
-class ApiReference(Descriptions):
+class PythonReference(Descriptions):
     def __init__(self, sources: Files) -> None:
         super().__init__(Symbols(sources))
 
@@ -27,33 +28,22 @@ class ApiReference(Descriptions):
     def fingerprint(self) -> str:
         return self.symbols.fingerprint
 
-    def pages(self, titles: Titles = no_titles) -> Iterator[tuple[str, str, str]]:
-        """For each public module: the page's path, the source file's path, and the Markdown."""
+    def modules(self, titles: Titles = no_titles) -> Iterator[ApiModule]:
         homes = self._homes()
         described = frozenset(obj.path for objects in homes.values() for obj in objects.values())
         members = Members(inherited=True, undocumented=True, described=described)
         for name, objects in homes.items():
-            path = f"api/{name}.md"
-            conversion, module = (
-                Conversion(path, load_format, api=self, titles=titles, level=1),
-                self.symbols.module(name),
-            )
+            conversion = Conversion(f"api/{name}.md", load_format, api=self, titles=titles, level=1)
+            module = self.symbols.module(name)
             try:
-                blocks = [self.docstring(module, conversion) if module is not None else ""]
-                blocks += [
-                    self.write(f"{name}.{key}", obj, members, conversion) for key, obj in objects.items()
-                ]
+                docs = self.docstring(module, conversion) if module is not None else ""
+                read = [self.read(f"{name}.{key}", obj, members, conversion) for key, obj in objects.items()]
             except (FormatError, RecursionError):
                 logging.getLogger("docshelf").warning(
                     "The API reference leaves out %s: it is too large.", name
                 )
                 continue
-            if any(blocks):
-                yield (
-                    path,
-                    self.symbols.source_path(name),
-                    writing.join([writing.heading(1, name, name), *blocks]) + "\n",
-                )
+            yield ApiModule(name, "python", self.symbols.source_path(name), tuple(read), docs)
 
     def _homes(self) -> "dict[str, dict[str, Object]]":
         """The objects of each public module. One that several modules offer belongs to the shallowest."""

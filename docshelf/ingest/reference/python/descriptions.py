@@ -1,15 +1,17 @@
-"""Python objects as Markdown: a heading, the signature, the docstring, and then the members."""
+"""Python objects as the reference's values: signatures, docstrings and members."""
 
 from collections.abc import Callable
 from dataclasses import replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from docshelf.ingest.formats import writing
 from docshelf.ingest.formats.conversion import Conversion
 from docshelf.ingest.formats.members import Members
+from docshelf.ingest.reference.model import ApiObject, ObjectKind
 from docshelf.ingest.reference.python import docstrings, signatures
 from docshelf.ingest.reference.python.symbols import Symbols
-from docshelf.text import encodable
+from docshelf.ingest.reference.writer import write_section
 
 if TYPE_CHECKING:
     from griffe import Object
@@ -28,35 +30,38 @@ class Descriptions:
         return self._object(name).is_module
 
     def describe(self, name: str, members: Members, conversion: Conversion, extra: Callable[[], str]) -> str:
-        return self.write(name, self._object(name), members, conversion, extra)
+        obj, level = self.read(name, self._object(name), members, conversion), conversion.subheading_level
+        with conversion.describing(name if obj.kind == "class" else ""):
+            return write_section(obj, "python", level, extra())
 
     def describe_module(self, name: str, members: Members, conversion: Conversion) -> str:
-        module = self._object(name)
-        return writing.join(
-            [self.docstring(module, conversion), *self._members(name, module, members, conversion)]
+        module, level = self._object(name), conversion.subheading_level
+        sections = (
+            write_section(obj, "python", level) for obj in self._members(name, module, members, conversion)
         )
+        return writing.join([self.docstring(module, conversion), *sections])
 
     def summary(self, name: str, conversion: Conversion) -> str:
         docstring = self._object(name).docstring
         first = docstring.value.partition("\n\n")[0] if docstring else ""
         return first and writing.one_line(docstrings.render(first, conversion))
 
-    def write(
-        self,
-        name: str,
-        obj: "Object",
-        members: Members,
-        conversion: Conversion,
-        extra: Callable[[], str] = str,
-    ) -> str:
-        blocks = [conversion.subheading(name, name)]
+    def read(self, name: str, obj: "Object", members: Members, conversion: Conversion) -> ApiObject:
+        own_name = name.rpartition(".")[2]
+        signature = signatures.signature(obj, own_name, self.symbols)
         with conversion.describing(name if obj.is_class else ""):
-            own_name = name.rpartition(".")[2]
-            if (signature := signatures.signature(obj, own_name, self.symbols)) != own_name:
-                blocks.append(writing.fence(encodable(signature), "python"))
-            blocks += [self.docstring(obj, conversion), self._call_notes(obj, conversion)]
-            conversion.grow(sum(map(len, blocks)))
-            return writing.join([*blocks, extra(), *self._members(name, obj, members, conversion)])
+            docs = writing.join([self.docstring(obj, conversion), self._call_notes(obj, conversion)])
+            conversion.grow(len(name) + len(signature) + len(docs))
+            return ApiObject(
+                name,
+                _kind(obj),
+                () if obj.is_module else (signature,),
+                docs,
+                file=Path(str(obj.filepath)).as_posix(),
+                line=obj.lineno or 0,
+                members=self._members(name, obj, members, conversion),
+                inherits_docs=not obj.docstring,
+            )
 
     def docstring(self, obj: "Object", conversion: Conversion) -> str:
         text = self._docstring_text(obj)
@@ -93,10 +98,12 @@ class Descriptions:
         is_own = obj.is_class and (call.parent is obj or not obj.docstring)
         return writing.join([self.docstring(call, conversion) if is_own else "", writing.bullets(notes)])
 
-    def _members(self, name: str, owner: "Object", wanted: Members, conversion: Conversion) -> list[str]:
+    def _members(
+        self, name: str, owner: "Object", wanted: Members, conversion: Conversion
+    ) -> tuple[ApiObject, ...]:
         symbols = self.symbols
         if not wanted.listed or name.count(".") - owner.path.count(".") > _MAX_NESTING:
-            return []
+            return ()
         if wanted.only:
             members = {key: found for key in wanted.only if (found := symbols.member(owner, key)) is not None}
         else:
@@ -111,16 +118,14 @@ class Descriptions:
                     or member.parent.path not in wanted.described
                 )
             }
-        # A heading each would be mostly noise for those fields and constants of a class that have no text.
-        bare = {
-            key: signatures.signature(member, key, symbols)
-            for key, member in members.items()
-            if owner.is_class and member.is_attribute and "property" not in member.labels
-            if not self._docstring_text(member)
-        }
         inner = replace(wanted, only=())
-        described = [
-            self.write(f"{name}.{key}", m, inner, conversion) for key, m in members.items() if key not in bare
-        ]
-        attributes = encodable(", ".join(map(writing.code_span, bare.values())))
-        return [attributes and f"Attributes: {attributes}", *described]
+        return tuple(self.read(f"{name}.{key}", member, inner, conversion) for key, member in members.items())
+
+
+def _kind(obj: "Object") -> ObjectKind:
+    is_member = obj.parent is not None and obj.parent.is_class
+    if obj.is_function:
+        return "method" if is_member else "function"
+    if obj.is_attribute:
+        return "property" if "property" in obj.labels else "attribute" if is_member else "variable"
+    return "class" if obj.is_class else "namespace" if obj.is_module else "type"

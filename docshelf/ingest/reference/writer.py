@@ -1,0 +1,127 @@
+"""API objects as Markdown. Programs read these pages too, so every section has the same parts, in order:
+
+1. a heading, whose text and anchor are the full name
+2. one code fence with the signatures, and a blank line between each two but never within one
+3. a line that starts with **Deprecated** or **Legacy**, if it is
+4. a line that starts with "Also exported as", if it has other names
+5. the docs, or their opening and a link to the section that has the same ones
+6. a line that starts with "Attributes:", for the attributes of which nothing is said
+7. a subsection for each other member
+"""
+
+import posixpath
+import re
+from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from docshelf.ingest.formats import writing
+from docshelf.ingest.reference.model import ApiModule, ApiObject, Deprecation
+from docshelf.text import encodable
+
+_SHORT_DOCS = 160  # characters: up to here, a link would cost about as much as the words
+_OPENING = re.compile(rf"(?![-*>|`]{{2}}|[-*>|] ).{{1,{_SHORT_DOCS}}}?(?:\.(?=\s+[A-Z])|(?=\n\n))", re.S)
+_BLANK_LINES = re.compile(r"\n\s*\n")
+
+
+@dataclass(frozen=True, slots=True)
+class ReferencePage:
+    path: str
+    file: str  # the module's source
+    text: str
+    definitions: Mapping[str, tuple[str, int]]  # the file and line of each section's object, by its anchor
+
+
+def write_pages(modules: Iterable[ApiModule]) -> Iterator[ReferencePage]:
+    """A page under api/ for each module that has anything to say."""
+    modules = list(modules)
+    holders = _holders_of_docs(modules)
+    for module in modules:
+        if not (module.objects or module.docs):
+            continue
+        path = _page_path(module)
+        objects = [_without_repeated_docs(obj, path, holders) for obj in module.objects]
+        blocks = [
+            _heading(1, module.name),
+            write_deprecation(module.deprecation),
+            module.docs,
+            *(write_section(obj, module.language, 2) for obj in objects),
+        ]
+        definitions = {obj.name: (obj.file, obj.line) for obj, _ in _walk(objects) if obj.file}
+        yield ReferencePage(path, module.file, encodable(writing.join(blocks)) + "\n", definitions)
+
+
+def write_section(obj: ApiObject, language: str, level: int, remarks: str = "") -> str:
+    """An object with its members. `remarks` are a guide's own words about it."""
+    code = "\n\n".join(_BLANK_LINES.sub("\n", signature.strip()) for signature in obj.signatures)
+    bare = [signature for member in obj.members if _is_bare(member) for signature in member.signatures]
+    blocks = [
+        _heading(level, obj.name),
+        writing.fence(code, language),
+        write_deprecation(obj.deprecation),
+        _listed("Also exported as", obj.aliases),
+        obj.docs,
+        remarks,
+        _listed("Attributes:", bare),
+        *(write_section(member, language, level + 1) for member in obj.members if not _is_bare(member)),
+    ]
+    return encodable(writing.join(blocks))
+
+
+def write_deprecation(deprecation: Deprecation | None) -> str:
+    if deprecation is None:
+        return ""
+    label, reason = "**Legacy**" if deprecation.is_legacy else "**Deprecated**", deprecation.reason.strip()
+    if "```" in reason:
+        return writing.join([label, reason])
+    return f"{label}: {writing.one_line(reason)}" if reason else label
+
+
+def _page_path(module: ApiModule) -> str:
+    return f"api/{module.name}.md"
+
+
+def _heading(level: int, name: str) -> str:
+    return writing.heading(level, writing.escape(name), name)
+
+
+def _listed(label: str, items: Iterable[str]) -> str:
+    spans = ", ".join(map(writing.code_span, items))
+    return spans and f"{label} {spans}"
+
+
+def _is_bare(member: ApiObject) -> bool:
+    """A heading each would be mostly noise for the fields and constants of a class that have no text."""
+    return member.kind == "attribute" and not (member.docs or member.deprecation or member.members)
+
+
+def _walk(objects: Iterable[ApiObject], is_outdated: bool = False) -> Iterator[tuple[ApiObject, bool]]:
+    """Each object that has a section, and whether it or what holds it is deprecated."""
+    for obj in objects:
+        yield obj, (is_marked := is_outdated or obj.deprecation is not None)
+        yield from _walk((member for member in obj.members if not _is_bare(member)), is_marked)
+
+
+def _holders_of_docs(modules: list[ApiModule]) -> dict[str, tuple[str, str]]:
+    """For each long text, the page and name of the one section that gives it whole."""
+    claims = [
+        ((is_outdated, obj.inherits_docs), obj.docs, _page_path(module), obj.name)
+        for module in modules
+        for obj, is_outdated in _walk(module.objects, module.deprecation is not None)
+        if len(obj.docs) > _SHORT_DOCS
+    ]
+    holders: dict[str, tuple[str, str]] = {}
+    for _, docs, path, name in sorted(claims, key=lambda claim: claim[0]):
+        holders.setdefault(docs, (path, name))
+    return holders
+
+
+def _without_repeated_docs(obj: ApiObject, path: str, holders: Mapping[str, tuple[str, str]]) -> ApiObject:
+    docs = obj.docs
+    home, name = holders.get(docs, (path, obj.name))
+    if (home, name) != (path, obj.name):
+        opening = _OPENING.match(docs)
+        target = f"{posixpath.relpath(f'/{home}', posixpath.dirname(f'/{path}'))}#{name}"
+        pointer = f"Documented at {writing.link(writing.code_span(name), target)}."
+        docs = writing.join([opening[0] if opening and opening[0].count("`") % 2 == 0 else "", pointer])
+    members = tuple(_without_repeated_docs(member, path, holders) for member in obj.members)
+    return replace(obj, docs=docs, members=members)
