@@ -228,7 +228,7 @@ class Shelf:
             if suggest:
                 from docshelf.answers.suggest import propose
 
-                refs = propose(reader, question or "", budget, model, refs, on_step).added_to(refs)
+                refs = propose(reader, question or "", budget, model, refs, on_step, format).added_to(refs)
             return reader.context(question, refs, budget, format=format, mode=mode, exclude=list(exclude))
 
     def meter(

@@ -151,9 +151,11 @@ def test_suggestions_follow_the_users_picks_within_the_budget(model_server, shel
     roomy = shelf.context(QUESTION, picks=["Firing"], suggest=True, format="xml")
     assert [p.headings[-1] for p in roomy.passages if p.picked] == ["Firing", "Glaze"]
     assert roomy.text.startswith("<documents>")
-    budget = shelf.context(picks=["Firing", "Glaze"]).tokens - 1
-    tight = shelf.context(QUESTION, picks=["Firing"], budget=budget, suggest=True)
-    assert [p.headings[-1] for p in tight.passages if p.picked] == ["Firing"]
+    for format in ("markdown", "xml"):
+        model_server.script('{"refs": ["Glaze"]}')
+        budget = shelf.context(picks=["Firing", "Glaze"], format=format).tokens - 1
+        tight = shelf.context(QUESTION, picks=["Firing"], budget=budget, suggest=True, format=format)
+        assert [p.headings[-1] for p in tight.passages if p.picked] == ["Firing"]
 
 
 def test_no_model_is_asked_to_suggest_for_no_question(model_server, shelf):

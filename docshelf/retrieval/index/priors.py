@@ -35,13 +35,14 @@ _ABOUT_A_RELEASE = re.compile(
 )
 _QUOTES = "\"'`“”‘’„«»"
 
-_NAME = r"[A-Za-z_][\w.\-]*"
+_NAME = r"[A-Za-z_][\w.\-]*(?:\+\+|#(?!\w))?"
 _NAMED_HEADING = re.compile(rf"(?:[a-z]+ )?[-.@]{{0,2}}({_NAME})(?:$|\(|:| [<\[=A-Z]+\b)")
 _NAMED_LINE = re.compile(
-    rf"^ *(?:[-*+|] +)?(?:`-\w`, )?(?:`[-.]{{0,2}}|--)({_NAME})[^`\n]{{0,80}}`?(?: *[:|(–—-]|$)", re.MULTILINE
+    rf"^ *(?:[-*+|] +)?(?:`-(\w)`, )?(?:`[-.]{{0,2}}|--)({_NAME})[^`\n]{{0,80}}`?(?: *[:|(–—-]|$)",
+    re.MULTILINE,
 )
 _IDENTIFIER = re.compile(
-    rf"(?<![\w.\-])(?:--|`){_NAME}|(?<![\w.\-])(?=[\w.\-]{{0,80}}?(?:_|\w\.[A-Za-z]|[a-z][A-Z]|\w\()){_NAME}"
+    rf"(?<![\w.\-])(?:--|`){_NAME}|(?<![\w.\-])(?=[\w.\-]{{0,80}}?(?:_|\w\.[A-Za-z]|[a-z][A-Z]|\w\(|\w\+\+|\b\w#)){_NAME}"
 )
 _SINGLE_NAME = re.compile(rf"[\s\"'`@.\-]*({_NAME})(?:\(.*)?[\s\"'`?]*")
 
@@ -81,7 +82,7 @@ def defined_names(chunk: Chunk, opens_section: bool) -> Iterator[tuple[str, floa
             yield release[1].lower(), 1.0
     for part in chunk.parts:
         if "```" not in part:
-            yield from ((_plain(name), 0.6) for name in _NAMED_LINE.findall(part))
+            yield from ((_plain(name), 0.6) for names in _NAMED_LINE.findall(part) for name in names if name)
 
 
 def asked_names(question: str) -> tuple[list[str], bool]:
@@ -102,4 +103,6 @@ def asked_names(question: str) -> tuple[list[str], bool]:
 
 
 def _plain(name: str) -> str:
-    return name.strip("`-.").lower()
+    """A single letter keeps its case: -v is not -V."""
+    name = name.strip("`-.")
+    return name if len(name) == 1 else name.lower()

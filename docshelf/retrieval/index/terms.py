@@ -6,7 +6,14 @@ import unicodedata
 from functools import lru_cache
 from hashlib import blake2b
 
-import Stemmer
+try:
+    from Stemmer import Stemmer
+except ImportError:  # it has no wheel for a new Python; this is the same algorithm, and slower
+    from snowballstemmer.english_stemmer import EnglishStemmer
+
+    def Stemmer(language: str, cache_size: int) -> object:
+        return EnglishStemmer()
+
 
 STOP_WORDS = frozenset(
     "a an and are as at be but by can do does for from how i if in is it me my of on or so that the this to "  # noqa: SIM905
@@ -15,7 +22,8 @@ STOP_WORDS = frozenset(
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, kana, Han, Hangul
 _RUN = re.compile(rf"[{_UNSPACED}]+")
-_WORD = re.compile(r"\w+(?:[.\-]\w+)*")
+# With C++ and C#, and options of one letter.
+_WORD = re.compile(r"\w+(?:[.\-]\w+)*(?:\+\+|(?<=\b[A-Za-z])#(?!\w))?|-(?<![\w\-]-)[A-Za-z](?![\w\-])")
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 # Letters that keep their mark when decomposed, or whose capital is another letter's.
@@ -46,7 +54,7 @@ def _pairs(run: re.Match[str]) -> str:
 
 def stems(lower_case_words: list[str]) -> list[str]:
     if not hasattr(_local, "stemmer"):
-        _local.stemmer = Stemmer.Stemmer("english", 0)
+        _local.stemmer = Stemmer("english", 0)
     return list(_local.stemmer.stemWords(lower_case_words))
 
 
@@ -55,6 +63,11 @@ def terms(word: str) -> tuple[str, ...]:
     """The stems of a word's parts, and an identifier's whole self: Client.max_retries has five terms."""
     if len(word) > _LONGEST:
         return (word.casefold(),)
+    if word[0] == "-":
+        return word, word[1].lower()  # -v is not -V
+    if word[-1] in "+#":
+        base = word.rstrip("+#")
+        return word.casefold(), *(terms(base) if len(base) > 1 else ())  # C++ is not C
     parts = [part.casefold() for part in _PART.findall(word)]
     names = [re.sub(r"[_\-]", "", name).casefold() for name in word.split(".")]
     whole = [".".join(names)] if len(names) > 1 else []
