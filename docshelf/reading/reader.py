@@ -51,7 +51,8 @@ class Reader:
 
     def toc(self, page: str | None = None) -> list[Section]:
         tables = [self.catalog.toc(label, page) for label in self.scope]
-        _tell(self.notes_on(table[0] for table in tables if table))
+        # Only a library that could not be refreshed needs each of its pages looked at.
+        _tell(self.notes_on(each for table in tables for each in (table if self._outdated else table[:1])))
         return [section for table in tables for section in table]
 
     def section(self, ref: str) -> Section:
@@ -103,9 +104,8 @@ class Reader:
         found = list(found)
         labels = dict.fromkeys(Ref.parse(each.ref).label for each in found)
         notes = [_version_note(self.catalog, self.catalog.library(label)) for label in labels]
-        if stale := list(
-            dict.fromkeys(each.page for each in found if isinstance(each, Passage) and each.stale)
-        ):
+        pages = dict.fromkeys(Ref.parse(each.ref).page for each in found) if self._outdated else ()
+        if stale := [page.path for page in pages if self._is_stale(page)]:
             notes.append(f"Edited since it was stored, and so stale: {listing(stale)}.")
         return tuple(filter(None, notes))
 
@@ -144,12 +144,12 @@ class Reader:
         ]
 
     def _marked(self, passage: P) -> P:
-        """Labelled stale, if its file has changed since it was stored."""
-        if self._outdated:
-            library = self.catalog.library(Ref.parse(passage.ref).label)
-            if library.id in self._outdated and edited(self.catalog.store.stamp(library, passage.page) or ""):
-                return replace(passage, stale=True)
-        return passage
+        is_stale = self._outdated and self._is_stale(Ref.parse(passage.ref))
+        return replace(passage, stale=True) if is_stale else passage
+
+    def _is_stale(self, ref: Ref) -> bool:
+        library = self.catalog.library(ref.label)
+        return library.id in self._outdated and edited(self.catalog.store.stamp(library, ref.path) or "")
 
 
 def _version_note(catalog: Catalog, library: LibraryRow) -> str:

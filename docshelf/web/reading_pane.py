@@ -52,7 +52,8 @@ class ReadingPane:
         page, outline = self._open(ref)
         nodes, anchor = outline.nodes, Ref.parse(ref).anchor
         shown = outline.stretch(next((n for n, node in enumerate(nodes) if node.anchor == anchor), 0))
-        follow = partial(self._links(self._shelf.library(Ref.parse(page.ref).label)).follow, page)
+        library = self._shelf.library(Ref.parse(page.ref).label)
+        follow = partial(self._links(library).follow, page)
 
         def html(number: int) -> str:
             text = "\n".join(outline.own_lines(number))
@@ -60,6 +61,7 @@ class ReadingPane:
 
         return {
             "page": page,
+            "version": library.version,
             "sections": [_described(page, nodes[number]) | {"html": html(number)} for number in shown],
             "earlier": _described(page, nodes[shown.start - 1]) if shown.start else None,
             "later": _described(page, nodes[shown.stop]) if shown.stop < len(nodes) else None,

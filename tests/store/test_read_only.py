@@ -53,6 +53,7 @@ def test_it_is_searched_and_an_edited_file_is_labelled_stale(source, reader):
     write(source, {"a.md": "# Firing\n\nHeat the kiln to 1200 degrees.\n"})
     context = reader("context", "How hot?").stdout
     assert "900" in context and "(stale)" in context
+    assert "stale: a.md" in reader("toc", "kiln").stderr
 
 
 def test_it_shows_what_its_owner_has_just_written(shelf, source, reader):

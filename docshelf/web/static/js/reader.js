@@ -27,12 +27,12 @@ export function link(selector, { ref, lines, quote }, ...children) {
 
 const show = newestOnly(
   async (signal, ref, mark = {}) => {
-    const { page, sections, earlier, later } = await call("read", { ref }, { signal });
+    const { page, version, sections, earlier, later } = await call("read", { ref }, { signal });
     const onWeb = /^https?:/.test(page.url);
     fill(
       $("page-bar"),
       checkbox(page),
-      el("span.label", { title: page.ref }, page.ref),
+      el("span.label", { title: page.ref }, version ? `${version} · ${page.ref}` : page.ref),
       tokens(page.tokens),
       onWeb && el("a", { href: page.url, target: "_blank", rel: "noopener noreferrer" }, "Source"),
     );
