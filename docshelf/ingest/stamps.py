@@ -22,6 +22,7 @@ class Stamp(TypedDict, total=False):
     files: dict[str, str]  # the digest of the page's file and of each one it includes; empty if missing
     included: list[str]  # those that it holds whole
     url: str  # a page that has moved to another tag is not the same page
+    places: dict[str, str]  # by anchor, the URL of each section that the page's own does not lead to
     titles: dict[str, str]  # what the labels that the page refers to stood for
     api: str  # the fingerprint of the source code that the page quotes
     reference: str  # for a page generated from source code: what it was made from
@@ -60,6 +61,10 @@ def content(stamp: str, path: str) -> tuple[str, ...]:
     if files := fields.get("files"):
         return (files[path],) if path in files else tuple(files.values())
     return tuple(record["body"] for record in (fields.get("fetched"), fields.get("twin")) if record)
+
+
+def places(stamp: str) -> dict[str, str]:
+    return of_any_release(stamp).get("places", {}) if '"places":' in stamp else {}
 
 
 def needed_login(stamp: str) -> bool:

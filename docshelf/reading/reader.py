@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, TypeVar, get_args
 
 from docshelf.errors import DocshelfError
 from docshelf.ingest.stamps import edited
+from docshelf.reading.section_links import SectionLinks
 from docshelf.refs import Ref
 from docshelf.retrieval.search import weights
 from docshelf.settings import DEFAULT_BUDGET, QUESTION_LENGTH
@@ -43,6 +44,7 @@ class Reader:
         self._indexes = indexes
         self._cache = cache
         self._outdated = outdated
+        self._linked = SectionLinks(catalog).applied
 
     @property
     def scope(self) -> list[str]:
@@ -53,10 +55,10 @@ class Reader:
         tables = [self.catalog.toc(label, page) for label in self.scope]
         # Only a library that could not be refreshed needs each of its pages looked at.
         _tell(self.notes_on(each for table in tables for each in (table if self._outdated else table[:1])))
-        return [section for table in tables for section in table]
+        return [self._linked(section) for table in tables for section in table]
 
     def section(self, ref: str) -> Section:
-        return self.catalog.section(ref, self.labels)
+        return self._linked(self.catalog.section(ref, self.labels))
 
     def show(self, refs: Iterable[str]) -> list[Passage]:
         passages = self._passages(refs)
@@ -68,7 +70,7 @@ class Reader:
             raise DocshelfError(f"The limit is {limit}. Ask for 1 hit or more.")
         if not (matches := self._match(question, mode, 2 * limit)):
             return []
-        hits = list(map(self._marked, islice(matches.hits(), min(limit, sys.maxsize))))
+        hits = [self._linked(self._marked(hit)) for hit in islice(matches.hits(), min(limit, sys.maxsize))]
         _tell([*matches.notes, *self.notes_on(hits)])
         return hits
 
@@ -94,6 +96,7 @@ class Reader:
             return replace(context, notes=self.notes_on(context.passages))
         candidates = (each._replace(passage=self._marked(each.passage)) for each in matches.candidates())
         context = build_context(picked, candidates, budget, format, exclude)
+        context = replace(context, passages=tuple(map(self._linked, context.passages)))
         weak = not picked and matches.are_weak()
         return replace(
             context, weak=weak, notes=(*matches.notes, *self.notes_on(context.passages), *[_WEAK_NOTE] * weak)
@@ -110,7 +113,7 @@ class Reader:
         return tuple(filter(None, notes))
 
     def _passages(self, refs: Iterable[str]) -> list[Passage]:
-        return [self._marked(self.catalog.passage(ref, self.labels)) for ref in refs]
+        return [self._linked(self._marked(self.catalog.passage(ref, self.labels))) for ref in refs]
 
     def _match(self, question: str, mode: Mode, wanted: int) -> "Matches | None":
         QUESTION_LENGTH.check(len(question), "The question")

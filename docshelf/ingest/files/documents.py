@@ -3,15 +3,19 @@
 import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
 
+from docshelf.decoding import decode
 from docshelf.errors import FormatError, LimitError
 from docshelf.ingest import stamps
 from docshelf.ingest.file_tree import FileTree
+from docshelf.ingest.files.line_links import heading_links, line_link
 from docshelf.ingest.files.selection import FileSelection
 from docshelf.ingest.formats import convert
 from docshelf.ingest.formats.sphinx.labels import section_titles
+from docshelf.ingest.formats.suffixes import format_of
 from docshelf.ingest.reference.model import Reference
 from docshelf.ingest.reference.python.reader import PythonReference
 from docshelf.ingest.reference.writer import write_pages
@@ -113,7 +117,18 @@ class DocumentReader:
             stamp["titles"] = titles
         if converted.uses_api:
             stamp["api"] = self.api.fingerprint
+        if places := self._places(converted.text, [path, *sorted(converted.included)]):
+            stamp["places"] = places
         return Page(path, stamp["url"], converted.text, converted.title, self._encode(stamp))
+
+    def _places(self, text: str, files: list[str]) -> dict[str, str]:
+        if line_link(url := self.link(files[0]), 1) == url:
+            return {}
+        sources: dict[str, str] = {}
+        for file in filter(format_of, files):
+            with suppress(FormatError):  # it was read in a charset that it declares
+                sources.setdefault(self.link(file), decode(_read(self.tree, file) or b""))
+        return heading_links(text, sources) if url in sources else {}
 
     def _is_current(self, old: Stamp, path: str, own: str) -> bool:
         files = old.get("files", {})
