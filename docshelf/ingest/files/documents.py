@@ -82,7 +82,14 @@ class DocumentReader:
         for page in write_pages(api.modules(self._title)):
             if selection.wanted(page.path):
                 stamp = Stamp(reference=mark, files={page.file: stamps.digest(_read(self.tree, page.file))})
-                yield Page(page.path, self.link(page.file), page.text, stamp=self._encode(stamp))
+                stamp["places"] = {
+                    anchor: line_link(self._source_link(file), line)
+                    for anchor, (file, line) in page.definitions.items()
+                }
+                yield Page(page.path, self._source_link(page.file), page.text, stamp=self._encode(stamp))
+
+    def _source_link(self, file: str) -> str:
+        return file if "://" in file else self.link(file)
 
     def _encode(self, stamp: Stamp) -> str:
         kept = stamp.copy()

@@ -34,7 +34,7 @@ class ApiObject:
     signatures: tuple[str, ...]  # code, one for each overload
     docs: str = ""  # Markdown with no headings and no open fence, as a Conversion `in_docstring` makes it
     deprecation: Deprecation | None = None  # its own: that of its class or module need not be repeated
-    file: str = ""  # that defines it, as a path in the package
+    file: str = ""  # that defines it, as a path in the package, or as a URL if it is in another
     line: int = 0  # from 1; 0 if unknown
     members: tuple["ApiObject", ...] = ()
     aliases: tuple[str, ...] = ()  # the other full names under which it is offered

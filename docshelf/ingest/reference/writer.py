@@ -46,7 +46,8 @@ def write_pages(modules: Iterable[ApiModule]) -> Iterator[ReferencePage]:
             module.docs,
             *(write_section(obj, module.language, 2) for obj in objects),
         ]
-        definitions = {obj.name: (obj.file, obj.line) for obj, _ in _walk(objects) if obj.file}
+        definitions = {module.name: (module.file, 0)}
+        definitions |= {obj.name: (obj.file or module.file, obj.line) for obj, _ in _walk(objects)}
         yield ReferencePage(path, module.file, encodable(writing.join(blocks)) + "\n", definitions)
 
 

@@ -44,7 +44,12 @@ def test_the_parts_of_a_section():
         "```ts\nfire()",
         "fire(\n  cone: number)\n```\n",
     ]
-    assert (page.path, page.definitions) == ("api/kiln.md", {"kiln.Kiln.fire": ("fire.d.ts", 7)})
+    assert page.path == "api/kiln.md"
+    assert page.definitions == {
+        "kiln": ("index.d.ts", 0),
+        "kiln.Kiln": ("index.d.ts", 0),
+        "kiln.Kiln.fire": ("fire.d.ts", 7),
+    }
 
 
 @pytest.mark.parametrize("own", ["$ref", "__call__", "_a_", "Kiln.[Symbol.iterator]"])
