@@ -8,8 +8,10 @@ from urllib.parse import quote, unquote, urljoin, urlsplit
 from docshelf.types import Section
 from docshelf.web.markdown import web_only
 
-_SUFFIXES = re.compile(r"(?:\.(?:html?|mdx?|markdown|rst|ipynb|txt)){1,2}$")
-_INDEX = re.compile(r"(?:^|/)(?:index|readme)$")
+_SUFFIXES = re.compile(r"(?:\.(?:html?|mdx?|markdown|mdoc|rst|adoc|asciidoc|ipynb|txt)){1,2}$")
+_INDEX = re.compile(r"(?:^|/)(?:_?index|readme)$")
+# What orders or groups the files of a site, and is in no address: 01-intro.md, _docs/, (guides)/.
+_UNPUBLISHED = re.compile(r"(?:^|(?<=/))(?:\d{1,3}[-_](?=[^\W\d])|_(?=[^/]*/)|\([^/]*\)/)")
 
 
 class Links:
@@ -37,11 +39,14 @@ class Links:
         if path.startswith("/"):
             folders = page.page.split("/")
             bases = ["/".join(folders[:depth]) for depth in range(len(folders))]
-        places = (posixpath.normpath(posixpath.join(base, path.lstrip("/"))) for base in bases)
+        ways = [path.lstrip("/")]
+        if path.startswith("/") and (rest := ways[0].partition("/")[2]):  # the source may be just /docs/
+            ways.append(rest)
+        places = (posixpath.normpath(posixpath.join(base, way)) for way in ways for base in bases)
         refs = (self._by_path.get(place) or self._by_stem.get(_stem(place)) for place in places)
         return next(filter(None, refs), None)
 
 
 def _stem(path: str) -> str:
     """What a source file and its published page have in common."""
-    return _INDEX.sub("", _SUFFIXES.sub("", path.lower().rstrip("/"))) or "."
+    return _UNPUBLISHED.sub("", _INDEX.sub("", _SUFFIXES.sub("", path.lower().rstrip("/")))) or "."

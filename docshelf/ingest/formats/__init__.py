@@ -21,6 +21,7 @@ from docshelf.ingest.formats.suffixes import format_of
 _MODULES = {
     "markdown": "markdown.commonmark",
     "mdx": "markdown.mdx",
+    "markdoc": "markdown.markdoc",
     "rst": "sphinx.rst",
     "html": "html.elements",
     "notebook": "notebook",

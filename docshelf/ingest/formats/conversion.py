@@ -10,6 +10,7 @@ from docshelf.decoding import decode
 from docshelf.errors import FormatError, SourceError
 from docshelf.ingest.file_tree import Readable
 from docshelf.ingest.formats import writing
+from docshelf.ingest.formats.fields import Fields
 from docshelf.ingest.formats.members import Members
 from docshelf.settings import DOCUMENT_SIZE, Limit
 
@@ -19,7 +20,8 @@ _PREAMBLE = 200  # characters
 TOO_DEEP = "The document is nested too deeply. Flatten it, or leave it out with --exclude."
 
 Render = Callable[[str], str]  # from the markup of the surrounding document to Markdown
-Titles = Callable[[str], str]  # from a label to the title of its section; empty if there is none
+# From a label, or "#" and an id, to `Title <path#anchor>`; from "folder/" to its pages' names. Else empty.
+Titles = Callable[[str], str]
 
 
 def no_titles(label: str) -> str:
@@ -80,7 +82,8 @@ class Conversion:
     owner: str = ""  # the qualified name of the class being described
     language: str = ""  # of literal blocks
     in_docstring: bool = False
-    page_titles: dict[str, str] = field(default_factory=dict)  # of the pages linked to so far
+    fields: Fields = field(default_factory=dict)  # of the page's front matter
+    linked_pages: dict[str, tuple[str, str]] = field(default_factory=dict)  # by target: the title and path
     _open: list[str] = field(default_factory=list)
     _sizes: dict[str, int] = field(default_factory=dict)  # of the files found
     _whole: set[str] = field(default_factory=set)
@@ -121,6 +124,10 @@ class Conversion:
             except SourceError:
                 return None
         return None
+
+    def site_file(self, *names: str) -> Included | None:
+        """The nearest of a site builder's settings files, which are read as data."""
+        return next(filter(None, (self.find(name, anywhere_above=True) for name in names)), None)
 
     def _is_site_root(self, folder: str) -> bool:
         return self.files is not None and self.files.read(posixpath.join(folder, "conf.py")) is not None

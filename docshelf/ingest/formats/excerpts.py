@@ -13,6 +13,7 @@ _START = re.compile(r"(?:8<-+ \[ ?start ?: ?|# ?region |ANCHOR: ?)([\w-]+)")
 _END = re.compile(r"(?:8<-+ \[ ?end ?: ?|# ?endregion\b ?|ANCHOR_END: ?)([\w-]*)")
 _HIDDEN_MARKER = re.compile(r"8<-+ \[ ?(?:start|end) ?:|ANCHOR(?:_END)?:")
 _LANGUAGES = {"py": "python", "pyi": "python", "yml": "yaml", "md": "markdown", "rs": "rust", "inc": ""}
+PROSE_LANGUAGES = ("markdown", "mdx", "mdoc", "html", "txt", "snippet", "")
 
 
 def language_of(path: str) -> str:
@@ -80,6 +81,11 @@ def by_literalinclude_options(text: str, options: Mapping[str, str]) -> str | No
     if "lines" in options:
         text = numbered_lines(text, options["lines"])
     return "\n".join(filter(None, (options.get("prepend"), dedent(text).strip("\n"), options.get("append"))))
+
+
+def list_items(markdown: str) -> list[str]:
+    items = re.split(r"^[-*](?: |$)", markdown, flags=re.M)
+    return [dedent("  " + item).strip() for item in (items if items[0].strip() else items[1:])]
 
 
 def whole_number(text: str) -> int | None:

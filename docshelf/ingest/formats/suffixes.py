@@ -5,6 +5,7 @@ import re
 _SUFFIXES = {
     "markdown": (".md", ".markdown", ".mdown", ".mkd", ".myst", ".qmd", ".md.txt", "/readme"),
     "mdx": (".mdx",),
+    "markdoc": (".mdoc", ".markdoc"),
     "rst": (".rst", ".rest", ".rst.txt"),
     "html": (".html", ".htm", ".xhtml"),
     "notebook": (".ipynb", ".ipynb.txt"),

@@ -36,7 +36,7 @@ def test_includes_are_read_only_through_the_source(name, tmp_path, monkeypatch):
 
 def test_a_page_that_is_linked_to_often_is_read_once():
     files = Tree({"b.rst": "Clay\n====\n"})
-    assert convert(b":doc:`b` " * 3, "a.rst", files=files).text == "Clay Clay Clay\n"
+    assert convert(b":doc:`b` " * 3, "a.rst", files=files).text == " ".join(["[Clay](b.rst)"] * 3) + "\n"
     assert files.asked == ["b.rst"]
 
 

@@ -2,17 +2,16 @@
 
 import re
 from collections.abc import Callable
-from functools import cached_property
 from textwrap import dedent
 
 from docshelf import fences
 from docshelf.ingest.formats import autodoc, excerpts, writing
 from docshelf.ingest.formats.conversion import Conversion, not_included
 from docshelf.ingest.formats.front_matter import split_front_matter
-from docshelf.ingest.formats.markdown import includes, jsx
+from docshelf.ingest.formats.markdown import captions, includes, jsx, templates
+from docshelf.ingest.formats.markdown.references import References
 from docshelf.ingest.formats.members import Members
 from docshelf.ingest.formats.sphinx import directives, roles
-from docshelf.text import slug
 
 _KINDS = {"info", "success", "question", "failure", "bug", "example", "abstract", "check"}
 _KINDS |= directives.ADMONITIONS
@@ -22,22 +21,29 @@ _CONTAINER = re.compile(r"(:{3,}+|/{3,}+) *+([\w-]++)(.*)")
 _DIRECTIVE = re.compile(r"(:{3,}+|`{3,}+|~{3,}+) ?\{([\w:-]+)\}(.*)")
 _API = re.compile(r"::: +([A-Za-z_][\w.:]*)")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
-_TEMPLATE_TAG = re.compile(r"\{%-? *(end)?(raw|hint|tabs|tab|code|content-ref|stepper|step)\b(.*)%\}")
-_UNSEEN = re.compile(r"\([\w.:/ -]+\)=|\{\.[\w. -]+\}|\[\[toc\]\]|.{0,20}-8<-+ \[(?:start|end):.*")
+_HEADING_ID = re.compile(r"\{/\* *#?([\w.-]+) *\*/\} *$")
+_ATTRIBUTE_LINE = re.compile(r"\{:(?!:)(?:[^{}#]*+#([\w.:-]++))?[^{}]*+\}")
+_UNSEEN = re.compile(
+    r"\([\w.:/ -]+\)=|\{\.[\w. -]+\}|\[\[toc\]\]|\{\{ *#title .*\}\}|.{0,20}-8<-+ \[(?:start|end):.*"
+)
 _VUE_BLOCK = re.compile(r"<(script|style)\b.*\b(?:setup|scoped)[ >]")
 _VERBATIM = re.compile(r"<!--|<(pre|script|style|textarea)(?=[\s>]|$)", re.I)
 _INLINE = re.compile(
+    r"(?=[{`\[\]<]|data:)(?:"
     r"(?:\{(?P<role>[a-z][\w:+-]{0,40})\})?(?<!`)(?P<ticks>`{1,3}+)(?!`)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)"
     r"|(?<![\w!\]])\[\]\((?P<untitled>[\w#./-]{1,200})\)"
+    r"|<project:(?P<project>[\w#./-]{1,200})>|\]\((?P<label>#?[\w-]{1,200})\)"
+    r"|(?<![\w\]])\[(?:`(?P<object>[\w.]{1,200})`\]\[\]|(?P<words>[^\[\]\n]{1,200})\]\[(?P<id>[\w.-]{1,200})\])"
     r"|(?P<unseen>(?<=[)`])\{:? ?\.[\w. -]{1,100}\}|data:[\w/+.-]{1,60};base64,[\w+/=]++)"
-    r"|(?P<comment>\{/\*|\{['\"] ['\"]\})|(?<!\\)<",
+    r"|(?P<comment>\{/\*)|(?<!\\)(?:\{(?P<expression>[\w.]{1,100}|'[^'\n]{0,300}'|\"[^\"\n]{0,300}\")\}|<)"
+    r")",
     re.S,
 )
 _MAX_TAG_LINES = 200
 
 
 def flatten(text: str, conversion: Conversion, is_mdx: bool = False) -> str:
-    return _Scanner(text, conversion, jsx.Components(is_mdx)).run()
+    return _Scanner(text, conversion, jsx.Components(conversion, is_mdx), References(text, conversion)).run()
 
 
 class _Scanner:
@@ -47,7 +53,10 @@ class _Scanner:
     returns the Markdown for it; otherwise it returns None.
     """
 
-    def __init__(self, text: str, conversion: Conversion, components: jsx.Components) -> None:
+    def __init__(
+        self, text: str, conversion: Conversion, components: jsx.Components, references: References
+    ) -> None:
+        self.references = references
         self.lines = text.split("\n")
         self.conversion = conversion
         self.components = components
@@ -104,10 +113,18 @@ class _Scanner:
                     line = writing.label(heading[2])
                 else:
                     self.conversion.level = len(heading[1])
+                    line = self.with_id(line)
             self.prose.append(line)
             self.at += 1
             if heading:
                 self.flush()
+
+    def with_id(self, heading: str) -> str:
+        """MDX gives it in a comment, and kramdown on the next line."""
+        below = _ATTRIBUTE_LINE.fullmatch("".join(self.lines[self.at + 1 : self.at + 2]).strip())
+        if below and below[1]:
+            return f"{heading.rstrip()} {{#{below[1]}}}"
+        return _HEADING_ID.sub(r"{#\1}", heading) if "{/*" in heading else heading
 
     def copy(self, stop: int, with_includes: bool = False) -> None:
         self.flush()
@@ -118,6 +135,16 @@ class _Scanner:
     def code_block(self, opening: re.Match[str]) -> None:
         end, is_closed = fences.fence_end(self.lines, self.at, opening, self.items[-1])
         code = self.lines[self.at + 1 : end]
+        if is_closed and opening["info"].strip() == "mdx-code-block":  # Docusaurus hides MDX from tools in it
+            self.flush()
+            self.lines[self.at] = self.lines[end] = ""
+            self.components.is_mdx = True
+            return
+        if not any(code) and (include := includes.named_by_fence(opening["info"])):
+            self.flush()
+            self.written.append(writing.indent(self.included(include), opening["margin"]))
+            self.at = end + is_closed
+            return
         expanded = includes.expand_in_code(code, self.conversion)
         if expanded == code:
             self.copy(end + is_closed)
@@ -144,15 +171,20 @@ class _Scanner:
             replacement, end = match[0], match.end()
             if match["role"]:
                 replacement = roles.role(match["role"], match["code"], self.conversion)
-            elif target := match["untitled"]:
-                replacement = f"[{self.title_of(target)}]({target})"
+            elif target := match["untitled"] or match["project"]:
+                replacement = self.references.untitled(target)
+            elif match["label"]:
+                replacement = f"]({self.references.by_label(match['label'])})"
+            elif name := match["object"] or match["id"]:
+                if target := self.references.by_id(name):
+                    replacement = f"[{match['words'] or f'`{name}`'}]({target})"
+            elif match["expression"] and self.components.is_mdx:
+                value = self.components.value(match["expression"])
+                replacement = match[0] if value is None else writing.escape(value)
             elif match["unseen"]:
                 replacement = ""
-            elif match["comment"] and self.components.is_mdx:
-                if match[0] != "{/*":
-                    replacement = " "
-                elif end <= last_comment_end:
-                    replacement, end = "", text.index("*/}", end) + 3
+            elif match["comment"] and self.components.is_mdx and end <= last_comment_end:
+                replacement, end = "", text.index("*/}", end) + 3
             elif match[0] == "<" and (tag := self.components.tag(text, match.start())):
                 replacement, end = tag.caption(), tag.end
                 replacement += " " if replacement and tag.has_children else ""
@@ -161,24 +193,9 @@ class _Scanner:
             position = end
         return "".join(parts) + text[position:]
 
-    def title_of(self, target: str) -> str:
-        """MyST gives a link with no text the title of the label, heading or page that it leads to."""
-        self.conversion.grow(len(heading := self.headings.get(target, "")))
-        label = target.rpartition("#")[2]
-        return (
-            roles.section_title(label, self.conversion)
-            or heading
-            or roles.page_title(target, self.conversion)
-        )
-
-    @cached_property
-    def headings(self) -> dict[str, str]:
-        found = (_HEADING.match(line) for _, line in fences.outside_code(self.lines, 0))
-        return {f"#{slug(heading[2])}": heading[2] for heading in found if heading}
-
     def render(self, text: str) -> str:
         with self.conversion.nested():
-            return _Scanner(text, self.conversion, self.components).run().strip("\n")
+            return _Scanner(text, self.conversion, self.components, self.references).run().strip("\n")
 
     def take_indented(self) -> str:
         """The lines that are indented under the current one."""
@@ -190,10 +207,13 @@ class _Scanner:
             self.at += 1
         return dedent("\n".join(self.lines[start : self.at]))
 
-    def take_until(self, key: str, nesting: Callable[[str], int], start: int, depth: int = 0) -> list[str]:
+    def take_until(
+        self, key: str, nesting: Callable[[str], int], start: int, depth: int = 0, in_code_too: bool = False
+    ) -> list[str]:
         """The lines from `start` to the one, outside code, at which `nesting` takes the depth below zero."""
         if key not in self.unclosed:
-            for number, line in fences.outside_code(self.lines, start):
+            every = ((number, self.lines[number]) for number in range(start, len(self.lines)))
+            for number, line in every if in_code_too else fences.outside_code(self.lines, start):
                 if (depth := depth + nesting(line.strip())) < 0:
                     self.at = number + 1
                     return self.lines[start : number + 1]
@@ -289,22 +309,17 @@ class _Scanner:
             return not_included(include.target)
         language = excerpts.language_of(file.path)
         with self.conversion.including(file):
-            if include.is_code or language not in ("markdown", "mdx", "html", "txt", "snippet", ""):
+            if include.is_code or language not in excerpts.PROSE_LANGUAGES:
                 return writing.fence(file.text, language)
-            return self.render(split_front_matter(file.text)[1])
+            text = split_front_matter(file.text)[1]
+            return self.render(text if self.components.is_mdx else templates.expand(text, self.conversion))
 
     def marker(self, line: str) -> str | None:
-        """A line that only instructs the site builder, but for a title."""
-        if match := _TEMPLATE_TAG.fullmatch(line):
-            self.at += 1
-            title = re.search(r'(title|style)="([^"]*)"', match[3])
-            return (
-                "" if not title else writing.label(title[2] if title[1] == "title" else title[2].capitalize())
-            )
+        """A line that only instructs the site builder."""
         if script := _VUE_BLOCK.match(line):
             end = f"</{script[1]}>"
             return "" if self.take_until(end, lambda row: -(end in row), self.at) else None
-        if _UNSEEN.fullmatch(line):
+        if _UNSEEN.fullmatch(line) or _ATTRIBUTE_LINE.fullmatch(line):
             self.at += 1
             return ""
         if line.startswith("{/*") and "*/}" not in line and self.components.is_mdx:
@@ -315,8 +330,14 @@ class _Scanner:
         if self.prose or not self.components.statement(self.lines[self.at]):
             return None
         start, brackets = self.at, _brackets(line)
-        if brackets <= 0 or not self.take_until("export", _brackets, start + 1, depth=brackets - 1):
-            self.at = start + 1
+        if _backticks(line) % 2:
+            lines = self.take_until("`", lambda row: -(_backticks(row) % 2), start + 1, in_code_too=True)
+        else:
+            lines = (
+                self.take_until("export", _brackets, start + 1, depth=brackets - 1) if brackets > 0 else []
+            )
+        self.at = start + 1 + len(lines)
+        self.components.note_constant("\n".join([line, *lines]))
         return ""
 
     def component(self, line: str) -> str | None:
@@ -332,9 +353,9 @@ class _Scanner:
             if rest:
                 return None
             self.at = last + 1
-            partial = self.components.imports.get(tag.name, "").replace("@site/", "/")
-            is_partial = partial.endswith((".md", ".mdx")) and not tag.is_closing
-            return self.included(includes.Include(partial)) if is_partial else tag.caption()
+            if not tag.is_closing and (partial := self.components.imported_page(tag.name)):
+                return self.included(includes.Include(partial))
+            return writing.join([tag.caption(), self.code_of(tag, "") or tag.data()])
         if closing in rest:
             if not rest.endswith(closing) or rest.count(closing) > 1:
                 return None
@@ -348,11 +369,31 @@ class _Scanner:
                 return None
             before, _, after = lines[-1].rpartition(closing)
             children = "\n".join([rest, dedent("\n".join([*lines[:-1], before])), after.strip()])
-        if tag.name == "CodeBlock" and "```" not in children:
-            code = children.strip().removeprefix("{`").removesuffix("`}")
-            return writing.join([tag.caption(), writing.fence(code, tag.attributes.get("language", ""))])
-        content = self.render(children)
-        return writing.label(content) if tag.name == "summary" else writing.join([tag.caption(), content])
+        self.components.name_tabs(tag)
+        content = self.code_of(tag, children.strip()) or self.render(children)
+        if tag.name == "summary":
+            return writing.label(content)
+        return writing.join([tag.caption(), tag.data(), content])
+
+    def code_of(self, tag: jsx.Tag, children: str) -> str:
+        """The code block that a component shows, if it shows one."""
+        is_expression = children.startswith("{") and children.endswith("}")
+        expression = children[1:-1].strip() if is_expression else tag.expressions.get("code", "")
+        language = captions.code_language(tag.attributes)
+        if path := self.components.imported_text(expression):
+            if (file := includes.Include(path).read(self.conversion)) is None:
+                return not_included(path)
+            with self.conversion.including(file):
+                return writing.fence(file.text, language or excerpts.language_of(file.path))
+        if tag.name == "CodeBlock" and children and "```" not in children:
+            return writing.fence(self.components.value(expression) or children, language)
+        if is_expression and (language or expression.startswith("`")):
+            return writing.fence(self.components.value(expression) or "", language)
+        return "" if children else writing.fence(tag.attributes.get("code", ""), language)
+
+
+def _backticks(code: str) -> int:
+    return code.count("`") - code.count("\\`")
 
 
 def _brackets(code: str) -> int:

@@ -15,6 +15,9 @@ _CODE_INCLUDE = re.compile(r"\{\* +(\S+) (.*)\*\}")
 _VITEPRESS_CODE = re.compile(r"<<< +@?([^\s#{\[]*[./][^\s#{\[]*+)(?:#([\w-]+))?(?: ?\{.*?\})?(?: *\[.*\])?")
 _VITEPRESS_INCLUDE = re.compile(r"<!-- *@include: *@?([^\s#{]+?)(?:#([\w-]+))?(?:\{(\d*),(\d*)\})? *-->")
 _MDBOOK = re.compile(r"\{\{ *#(?:rustdoc_)?include +([^\s:}]+)(?::([^\s}]*))? *\}\}")
+_PLAYGROUND = re.compile(r"\{\{ *#playground +([^\s:}]+)(?::([^\s}]*))?[^}]*\}\}")
+_FUMADOCS = re.compile(r"<include\b[^<>]*+>([^<>#]+)(?:#([\w-]+))?</include>")
+_FENCE_FILE = re.compile(r"""\sfile=["']?(?:<rootDir>)?([./][^\s"'#]++)(?:#L(\d+)(-L?\d*)?)?""")
 _TEMPLATE = re.compile(r"""\{%-?\s*include(?:-markdown)?\s+(["'])(.+?)\1(.*)%\}""", re.S)
 _ARGUMENT = re.compile(r"""\b(start|end)=(["'])(.*?)\2""")
 
@@ -39,6 +42,10 @@ def parse_include(line: str) -> Include | None:
         return _part(match[2], match[3])
     if match := _MDBOOK.fullmatch(line):
         return _part(match[1], match[2])
+    if match := _PLAYGROUND.fullmatch(line):
+        return _part(match[1], match[2], is_code=True)
+    if match := _FUMADOCS.fullmatch(line):
+        return _part(match[1], match[2])
     if match := _MARKDOWN_INCLUDE.fullmatch(line):
         return _part(match[1].strip(), match[2] or (match[3] or "").strip().replace(" ", ","))
     if match := _CODE_INCLUDE.fullmatch(line):
@@ -54,6 +61,12 @@ def parse_include(line: str) -> Include | None:
             match[2], lambda text: excerpts.between(text, marks.get("start", ""), marks.get("end", ""))
         )
     return None
+
+
+def named_by_fence(info: str) -> Include | None:
+    """What remark-code-import fills an empty code block with."""
+    match = _FENCE_FILE.search(info)
+    return match and _part(match[1], (match[2] or "") + (match[3] or "").replace("L", ""), is_code=True)
 
 
 def _part(target: str, part: str | None, is_code: bool = False) -> Include:

@@ -1,5 +1,7 @@
 """Sphinx directives, as reStructuredText and MyST both use them."""
 
+import fnmatch
+import posixpath
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
@@ -7,6 +9,7 @@ from textwrap import dedent
 
 from docshelf.ingest.formats import autodoc, excerpts, writing
 from docshelf.ingest.formats.conversion import Conversion, Included, Render, not_included
+from docshelf.ingest.formats.cross_links import cross_link
 from docshelf.ingest.formats.members import Members
 from docshelf.ingest.formats.sphinx import roles
 
@@ -27,7 +30,7 @@ _VERSION_NOTES = {
     "versionremoved": "Removed in version",
     "deprecated": "Deprecated since version",
 }
-_UNSEEN = {"contents", "index", "meta", "testsetup", "testcleanup", "tabularcolumns", "default-role", "role"}
+_UNSEEN = {"contents", "index", "testsetup", "testcleanup", "tabularcolumns", "default-role", "role"}
 _UNSEEN |= {"sectionauthor", "moduleauthor", "codeauthor", "sectnum", "default-domain", "title", "program"}
 _WRAPPERS = {"container", "div", "only", "ifconfig", "grid", "grid-item", "tab-set", "tabs", "rst-class"}
 _WRAPPERS |= {"cssclass", "hlist", "glossary", "card-carousel", "tab-set-code", "compound"}
@@ -112,7 +115,7 @@ def _version_note(directive: Directive) -> str:
     version, *rest = directive.argument.split(maxsplit=1) or [""]
     text = directive.render(writing.join([*rest, directive.body]))
     note = f"{_VERSION_NOTES[directive.name]} {version}"
-    if text[:1].isalpha():
+    if text[:1].isalpha() or text.startswith("["):
         return f"{note}: {text}"
     return writing.join([note + (":" if text else "."), text])
 
@@ -174,9 +177,39 @@ def _raw(directive: Directive) -> str:
 def _toctree(directive: Directive) -> str:
     if "hidden" in directive.options:
         return ""
-    entries = (roles.split_title(line.strip()) for line in directive.body.split("\n") if line.strip())
-    pages = writing.bullets(roles.page_link(*entry, directive.conversion) for entry in entries)
+    conversion, entries = directive.conversion, dict[str, str]()
+    for line in filter(None, map(str.strip, directive.body.split("\n"))):
+        title, target = roles.split_title(line)
+        for name in _matching_pages(target, conversion) if "*" in target else [target]:
+            entries.setdefault(name, title)
+    pages = writing.bullets(roles.page_link(title, target, conversion) for target, title in entries.items())
     return writing.join([writing.label(directive.options.get("caption", "")), pages])
+
+
+def _matching_pages(glob: str, conversion: Conversion) -> list[str]:
+    folder, pattern = posixpath.split(glob)
+    path = posixpath.normpath(posixpath.join("/", posixpath.dirname(conversion.path), folder))
+    conversion.grow(len(listed := conversion.titles(f"{path[1:]}/")))
+    names = [name for name in listed.splitlines() if posixpath.join(path, name) != f"/{conversion.path}"]
+    stems = fnmatch.filter((posixpath.splitext(name)[0] for name in names), pattern)
+    return [posixpath.join(folder, stem) for stem in stems] or [glob]
+
+
+def _meta(directive: Directive) -> str:
+    if description := directive.options.get("description"):
+        directive.conversion.fields = {
+            **directive.conversion.fields,
+            "description": writing.escape(description),
+        }
+    return ""
+
+
+def _button(directive: Directive) -> str:
+    conversion, target = directive.conversion, directive.argument
+    title, path, anchor = roles.labelled(target.lower(), conversion)
+    if not path:
+        title, path = roles.linked_page(target, conversion)
+    return cross_link(directive.content() or title or target, conversion.path, path, anchor)
 
 
 def _list_table(directive: Directive) -> str:
@@ -184,12 +217,7 @@ def _list_table(directive: Directive) -> str:
     rendered = directive.content()
     if not rendered.startswith(("- ", "* ")):
         return writing.join([directive.title(), rendered])
-    return _table(directive, [_list_items(row) for row in _list_items(rendered)])
-
-
-def _list_items(markdown: str) -> list[str]:
-    items = re.split(r"^[-*](?: |$)", markdown, flags=re.M)
-    return [dedent("  " + item).strip() for item in (items if items[0].strip() else items[1:])]
+    return _table(directive, [excerpts.list_items(row) for row in excerpts.list_items(rendered)])
 
 
 def _csv_table(directive: Directive) -> str:
@@ -300,7 +328,7 @@ _HANDLERS: dict[str, Callable[[Directive], str]] = {
     **dict.fromkeys(("module", "currentmodule"), _module),
     **dict.fromkeys((f"auto{kind}" for kind in (*_PYTHON_OBJECTS, "module")), _autodoc),
     "autosummary": _autosummary,
-    "button-ref": lambda directive: directive.content() or directive.argument,
+    "button-ref": _button,
     "button-link": lambda directive: (
         writing.link(directive.content(), directive.argument) or directive.argument
     ),
@@ -311,6 +339,7 @@ _HANDLERS: dict[str, Callable[[Directive], str]] = {
     "csv-table": _csv_table,
     "highlight": _highlight,
     "list-table": _list_table,
+    "meta": _meta,
     "parsed-literal": lambda directive: writing.fence(roles.as_plain_text(directive.body)),
     "raw": _raw,
     "toctree": _toctree,

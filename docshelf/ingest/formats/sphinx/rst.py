@@ -10,6 +10,8 @@ from docutils import nodes
 
 from docshelf.ingest.formats import writing
 from docshelf.ingest.formats.conversion import Conversion, Converted
+from docshelf.ingest.formats.cross_links import cross_link
+from docshelf.ingest.formats.front_matter import with_description
 from docshelf.ingest.formats.sphinx import directives, roles
 from docshelf.ingest.formats.sphinx.rst_parser import DirectiveNode, HeadingNode, RoleNode, parse
 
@@ -26,7 +28,7 @@ def convert(text: str, conversion: Conversion) -> Converted:
     markdown = _RstWriter(conversion, names).render(text)
     if names.missed & {*names.targets, *names.substitutions}:  # defined by an include further down
         markdown = _RstWriter(again, names).render(text)
-    return conversion.result(markdown and markdown + "\n")
+    return conversion.result(with_description(markdown and markdown + "\n", conversion.fields))
 
 
 def render(text: str, conversion: Conversion) -> str:
@@ -105,14 +107,23 @@ class _RstWriter:
             case "strong":
                 return f"**{self.inline(node)}**"
             case "reference":
-                return writing.link(self.inline(node), self.target(node)) + (
-                    "" if self.is_known(node) else "_"
-                )
+                return self.reference(node)
             case "substitution_reference":
                 return self.substitution(node.astext())
             case "footnote_reference" | "citation_reference":
                 return f"[{node.astext() or node.get('refname', '*')}]"
         return self.inline(node)
+
+    def reference(self, node: nodes.reference) -> str:
+        text, target = self.inline(node), self.target(node)
+        if not target and (heading := self.names.labels.get(node.get("refname"))):
+            return self.link_to(heading, text)
+        return writing.link(text, target) + ("" if self.is_known(node) else "_")
+
+    def link_to(self, heading: HeadingNode, text: str) -> str:
+        self.conversion.grow(len(title := heading.astext()))
+        page = "" if self.conversion.in_docstring else self.conversion.path
+        return cross_link(text or writing.escape(title), page, page, roles.section_id(title))
 
     def is_known(self, reference: nodes.reference) -> bool:
         """A bare word that ends in an underscore and names no target is an identifier, such as `class_`."""
@@ -124,9 +135,11 @@ class _RstWriter:
         )
 
     def role(self, name: str, text: str) -> str:
-        if name == "ref" and (heading := self.names.labels.get(text.lower())):
-            self.conversion.grow(len(title := heading.astext()))
-            return writing.escape(title)
+        if name == "ref":
+            title, target = roles.split_title(writing.one_line(text))
+            heading = self.names.labels.get(target.lower())
+            if heading and not self.conversion.titles(target.lower()):
+                return self.link_to(heading, writing.escape(title))
         return roles.role(name or "code", text, self.conversion)
 
     def target(self, reference: nodes.reference) -> str:
@@ -178,7 +191,7 @@ class _RstWriter:
         if self.conversion.in_docstring:
             return writing.label(text)
         self.conversion.level = self.top_level + self.styles.setdefault(node["style"], len(self.styles))
-        anchor = nodes.make_id(re.sub(r"\]\([^()\s]*+\)", "", text))
+        anchor = roles.section_id(text)
         is_repeated = anchor in self.anchors
         self.anchors.add(anchor)
         return writing.heading(self.conversion.level, text, "" if is_repeated else anchor)
