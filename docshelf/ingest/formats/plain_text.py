@@ -136,8 +136,8 @@ def _within(around: list[int], line: str) -> tuple[int, str]:
     for depth, width in enumerate(around):
         if width and not line[:width].strip(" "):
             line = line[width:]
-        elif not width and (marker := _MARKER.match(line)) and not marker[1]:
-            line = line[marker.end() :]
+        elif not width and (bare := line.lstrip(" ")).startswith(">"):
+            line = bare[1:].removeprefix(" ")
         else:
             return depth, line
     return len(around), line

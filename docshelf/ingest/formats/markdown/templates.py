@@ -44,7 +44,7 @@ _SHOWS_CODE = re.compile(r"(?i:highlight)[ (]++(?:\w++[ (]++)?[$.]|<pre\b")
 _HAS_FENCE = re.compile(r"^\s*(?:```|~~~)", re.M)
 
 
-class _Block(str):
+class _OwnLines(str):
     """Markdown that needs lines of its own."""
 
 
@@ -88,7 +88,7 @@ class _Expansion:
         written: list[str] = []
         margin: str | None = None  # of the block just written, while nothing follows it
         for piece in pieces:
-            if isinstance(piece, TemplateTag) and isinstance(text := self.tag(piece), _Block):
+            if isinstance(piece, TemplateTag) and isinstance(text := self.tag(piece), _OwnLines):
                 margin = self.place(text, piece, written)
                 continue
             if not isinstance(piece, TemplateTag):
@@ -146,7 +146,7 @@ class _Expansion:
                 inner = (each.text if isinstance(each, CodeText) else each for each in tag.children or ())
                 return tag.source + self.pieces(list(inner)) + tag.closing
             text = self.single(tag) if tag.children is None else self.paired(tag, tag.children)
-        return _Block(text) if "\n" in text or (tag.is_alone and tag.name not in _LOGIC and text) else text
+        return _OwnLines(text) if "\n" in text or (tag.is_alone and tag.name not in _LOGIC and text) else text
 
     def is_meant(self, tag: TemplateTag) -> bool:
         if not tag.name or (tag.kind == "statement" and tag.name == "include" and tag.inside[8:9] in "\"'"):
