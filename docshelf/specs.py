@@ -9,12 +9,13 @@ from urllib.parse import unquote, urlsplit, urlunsplit
 
 from docshelf.errors import SourceError
 
-SourceKind = Literal["local", "web", "pypi", "npm", "github", "installed"]
+SourceKind = Literal["local", "web", "pypi", "npm", "github", "git", "installed"]
 
 _PYTHON_NAME = r"[a-z0-9](?:[\w.-]{0,200}[a-z0-9])?"
 _NPM_NAME = r"(?:@[a-z0-9][\w.-]{0,200}/)?[a-z0-9][\w.-]{0,200}"
 _NOT_A_TARBALL = r"(?!.*\.(?:tgz|tar|tar.gz)(?:@|$))"  # npm takes such a name or version for a file
 _SEGMENT = r"(?!\.\.?(?:[/@]|$))[\w.-]+"
+_REF = r"(?!.*\.\.)[^\s~^:?*\[\\]+"
 # For each prefix: the grammar of what follows, what stands before a version, and the form to suggest.
 _FORMS: dict[SourceKind, tuple[str, str, str]] = {
     "pypi": (
@@ -28,9 +29,16 @@ _FORMS: dict[SourceKind, tuple[str, str, str]] = {
         "npm:NAME or npm:NAME@VERSION",
     ),
     "github": (
-        rf"({_SEGMENT}/{_SEGMENT}?)(?:\.git)?/?(?:@((?!.*\.\.)[^\s~^:?*\[\\]+))?",
+        rf"({_SEGMENT}/{_SEGMENT}?)(?:\.git)?/?(?:@({_REF}))?",
         "@",
         "github:OWNER/REPO or github:OWNER/REPO@REF",
+    ),
+    "git": (
+        # A scheme and host, an scp-like host, or nothing for a path. Then the path, which ends at an @.
+        r"((?:(?:https?|ssh|git)://[^/\s?#]+(?=/)|(?:\w[\w.-]*@)?\w[\w.-]+:(?![:-]|//)|file://[^/]*|(?![\w.@-]{2,}:))"
+        rf"(?:/@|[^@\0-\x1f])+?)/?(?:@({_REF}))?",
+        "@",
+        "git:https://HOST/PATH, git:USER@HOST:PATH or git:PATH, and perhaps @REF",
     ),
     "installed": (rf"({_PYTHON_NAME}|{_NPM_NAME})()", "", "installed:NAME"),
 }
@@ -77,10 +85,14 @@ def parse_spec(text: str) -> Spec:
     prefixed = _PREFIX.match(text.strip())
     scheme, rest = (prefixed[1].lower(), prefixed[2].strip()) if prefixed else ("", "")
     rest, _, place = rest.partition(" in ") if scheme == "installed" else (rest, "", "")
+    rest = f"git:{rest}" if scheme == "git" and rest.startswith("//") else rest  # git://HOST/PATH
     for kind, (grammar, _, form) in _FORMS.items():
         if scheme == kind:
             if not (found := re.fullmatch(grammar, rest, re.I | re.A)):
-                raise SourceError(f"{text!r} is not a valid source. Write it as {form}.")
+                shown = re.sub(r"//[^/]*@", "//", text)
+                raise SourceError(f"{shown!r} is not a valid source. Write it as {form}.")
+            if kind == "git":
+                return _git_spec(found[1], found[2] or "")
             name = found[1] if kind != "pypi" else python_name(found[1])
             return Spec(
                 kind, name.lower() if kind == "installed" else name, found[2] or "", place and _real(place)
@@ -98,13 +110,30 @@ def parse_spec(text: str) -> Spec:
     return Spec("local", _storable(_real(text)))
 
 
+def _git_spec(address: str, ref: str) -> Spec:
+    scheme = (re.findall(r"^(\w+)://", address) or [""])[0].lower()
+    if scheme == "file" or not re.match(r"[\w.@-]{2,}:", address):
+        return Spec("git", Path(_real(address)).as_uri(), ref)
+    if not scheme:
+        return Spec("git", address, ref)
+    url, login = split_login(address)
+    if urlsplit(url).query or urlsplit(url).netloc.startswith("-") or login.startswith("-") or " " in url:
+        raise SourceError("That is not the address of a repository. Give the one that `git clone` takes.")
+    if scheme.startswith("http"):
+        return Spec("git", url, ref, login=login)
+    if not re.fullmatch(r"[\w.-]*", login):
+        raise SourceError("A password cannot be given for that address. Remove it, and use an ssh key.")
+    return Spec("git", url.replace("//", f"//{login}@", 1) if login else url, ref)
+
+
 def _real(text: str) -> str:
     return os.path.realpath(local_path(text))
 
 
 def _storable(path: str) -> str:
     """Bytes that are not UTF-8, and space at the end, would be lost as text. A file: URL can spell them."""
-    return Path(path).as_uri() if re.search(r"[\udc80-\udcff]|\s\Z", path) else path
+    text = path.encode(errors="surrogateescape").decode(errors="surrogateescape")  # the same in any locale
+    return Path(path).as_uri() if re.search(r"[\udc80-\udcff]|\s\Z", text) else text
 
 
 def is_path(text: str) -> bool:
@@ -115,9 +144,18 @@ def is_path(text: str) -> bool:
 def local_path(text: str) -> str:
     """The path that a file: URL or a path with ~ stands for."""
     if not text.lower().startswith("file:"):
-        return os.path.expanduser(text)  # noqa: PTH111 (pathlib raises on ~typo)
+        return os.path.expanduser(_as_file_name(text))  # noqa: PTH111 (pathlib raises on ~typo)
     path = unquote(re.sub(r"(?i)^file:(//[^/]*)?", "", text), errors="surrogateescape")
-    return path[1:] if os.path.splitdrive(path[1:])[0] else path  # /C:/docs, on Windows
+    return _as_file_name(path[1:] if os.path.splitdrive(path[1:])[0] else path)  # /C:/docs, on Windows
+
+
+def _as_file_name(text: str) -> str:
+    """In a locale that cannot spell a name from a file or the shelf, it is looked for as UTF-8."""
+    try:
+        os.fsencode(text)
+    except UnicodeEncodeError:
+        return os.fsdecode(text.encode(errors="surrogateescape"))
+    return text
 
 
 def split_login(url: str) -> tuple[str, str]:

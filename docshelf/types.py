@@ -14,6 +14,7 @@ class SourceOptions:
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     follow: bool = True  # may a package without docs be followed to its repository or site?
+    by_project: bool = False  # docshelf.toml named it, and that may be a stranger's
 
 
 class PackageOrigin(NamedTuple):

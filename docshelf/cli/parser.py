@@ -10,7 +10,7 @@ from docshelf.types import ContextFormat, Mode
 
 _SOURCES = (
     "a file, folder or archive; a URL; pypi:NAME[==VERSION]; npm:NAME[@VERSION]; "
-    "github:OWNER/REPO[@REF]; installed:NAME"
+    "github:OWNER/REPO[@REF]; git:URL[@REF]; installed:NAME"
 )
 
 

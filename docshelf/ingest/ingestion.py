@@ -1,7 +1,7 @@
 """What every kind of source needs while it is read."""
 
 import os
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
 from docshelf.errors import SourceError
 from docshelf.ingest import stamps
@@ -9,6 +9,7 @@ from docshelf.ingest.file_tree import FileTree
 from docshelf.ingest.files.documents import EMPTIED, DocumentReader
 from docshelf.ingest.files.folder import Folder
 from docshelf.ingest.files.privacy import Screened
+from docshelf.ingest.files.repository import git_program
 from docshelf.ingest.files.selection import FileSelection, SelectionScope, scope_of
 from docshelf.ingest.origin import Lookup
 from docshelf.ingest.reference.python.reader import PythonReference
@@ -37,6 +38,10 @@ class Ingestion:
             names.setdefault(tree.links.get(path, path), path)
         return sorted(names.values())
 
+    def preview(self, paths: Collection[str], scope: SelectionScope) -> list[str]:
+        """What `choose` would take, with nothing reported as left out."""
+        return FileSelection(self.options).choose(paths, scope)
+
     def reader(self, tree: FileTree, link: Callable[[str], str]) -> DocumentReader:
         if not isinstance(tree, Folder | Screened):  # these keep private files out themselves
             tree = Screened(tree, self.selection)
@@ -58,7 +63,7 @@ class Ingestion:
 
     def release(self, identity: str) -> str:
         """A mark for pages that follow from one published file and the options, if the file is known."""
-        choices = (identity, self.selection.globs, self.options.follow)
+        choices = (identity, self.selection.globs, self.options.follow, bool(git_program()))
         return identity and stamps.digest(repr(choices).encode())
 
     def source(

@@ -27,6 +27,8 @@ class Stamp(TypedDict, total=False):
     api: str  # the fingerprint of the source code that the page quotes
     reference: str  # for a page generated from source code: what it was made from
     release: str  # the published file and the options that alone decide what the library holds
+    ref: str  # a page of a package's repository: where it was read, in words
+    git: bool  # it came through git, so an archive may lack it
     source: str  # local pages: the file or folder that was added,
     stats: dict[str, tuple[str, str]]  # and the status and digest of each file, by absolute path
     fetched: Fetched  # web pages: the response,

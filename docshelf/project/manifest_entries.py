@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, TypeVar
 
@@ -87,18 +87,23 @@ def _entries(manifest: Path, table: str, kind: type[T], main_field: str) -> dict
 
 def _library(manifest: Path, name: str, fields: _LibraryFields) -> ProjectLibrary:
     source = fields.source
+    if source.strip().lower() in ("", "file:"):
+        raise SourceError(f"In {manifest}, {name} has no source. Write it like {_EXAMPLES['libraries']}.")
     spec = parse_spec(str(inside_project(manifest, source)) if is_path(source) else source)
     if spec.kind == "local":
         _refuse_hidden(manifest, name, inside_project(manifest, source), several(fields.include))
+    if spec.kind == "git" and spec.target.startswith("file:"):  # its history may hold anything of the user's
+        raise SourceError(
+            f"In {manifest}, {name} names a local repository. Remove it, and use `docshelf add` for it."
+        )
     if spec.place:
         raise SourceError(f"In {manifest}, {name} names an environment. Write it as {spec.family}.")
     if spec.login:
         raise SourceError(
             f"In {manifest}, the URL of {name} holds a login. Remove it, and add that source by hand."
         )
-    return ProjectLibrary(
-        str(spec), name, SourceOptions(several(fields.include), several(fields.exclude), fields.follow)
-    )
+    options = SourceOptions(several(fields.include), several(fields.exclude), fields.follow)
+    return ProjectLibrary(str(spec), name, replace(options, by_project=spec.kind in ("local", "git")))
 
 
 def _refuse_hidden(manifest: Path, name: str, source: Path, include: Iterable[str]) -> None:

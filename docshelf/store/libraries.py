@@ -31,7 +31,7 @@ class LibraryRow(NamedTuple):
     @property
     def is_local(self) -> bool:
         """Whether it may be read from files that the user edits."""
-        return not self.family.startswith(("http:", "https:", "github:", "pypi:", "npm:"))
+        return not self.family.startswith(("http:", "https:", "github:", "git:", "pypi:", "npm:"))
 
     @property
     def package(self) -> str:
@@ -57,8 +57,8 @@ class LibraryRow(NamedTuple):
 
     @property
     def source_options(self) -> SourceOptions:
-        include, exclude, follow, *_ = json.loads(self.options)
-        return SourceOptions(tuple(include), tuple(exclude), follow)
+        include, exclude, follow, *later = json.loads(self.options)
+        return SourceOptions(tuple(include), tuple(exclude), follow, any(later[1:]))
 
     @property
     def origin(self) -> PackageOrigin | None:
@@ -76,7 +76,7 @@ def version_order(version: str) -> "Version":
 
 
 def encode_options(options: SourceOptions, origin: PackageOrigin | None = None) -> str:
-    return json.dumps([options.include, options.exclude, options.follow, origin])
+    return json.dumps([options.include, options.exclude, options.follow, origin, options.by_project])
 
 
 class SectionRow(NamedTuple):

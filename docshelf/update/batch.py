@@ -1,6 +1,7 @@
 """Work on many libraries at once: refresh all, sync with a project, check."""
 
 from collections.abc import Callable, Iterable
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -58,7 +59,7 @@ def sync(
         given = GivenOptions(
             options.include, options.exclude, options.follow, embed=embed, force=force, project=project
         )
-        return updater.add(entry.source, entry.name, given)
+        return updater.add(entry.source, entry.name, replace(given, by_project=options.by_project))
 
     updates, failures = _each((entry.name, partial(add, entry)) for entry in listed_libraries(manifest))
     # Other projects share the shelf, so only an explicit and wholly successful prune removes anything.

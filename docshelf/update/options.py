@@ -21,6 +21,7 @@ class GivenOptions:
     embed: bool = True
     force: bool = False  # take the source as it is, even if that looks like trouble
     project: Path | None = None  # whose settings say where a package comes from, if not the working folder's
+    by_project: bool = False  # see SourceOptions
 
     def source_options(self, earlier: LibraryRow | None) -> SourceOptions:
         old = earlier.source_options if earlier else SourceOptions()
@@ -28,6 +29,7 @@ class GivenOptions:
             old.include if self.include is None else tuple(filter(None, self.include)),
             old.exclude if self.exclude is None else tuple(filter(None, self.exclude)),
             old.follow if self.follow is None else self.follow,
+            self.by_project,
         )
 
     def model(self, earlier: LibraryRow | None) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from docshelf.errors import DocshelfError
 from docshelf.ingest.source import Source
-from docshelf.specs import Spec, parse_spec, python_name
+from docshelf.specs import Spec, local_path, parse_spec, python_name
 from docshelf.store.libraries import LibraryRow, LibraryTables
 
 _WORD = r"[^\s/\\#@:\x00-\x1f\x7f-\x9f\ud800-\udfff]+"
@@ -103,7 +103,8 @@ def find_placement(libraries: list[LibraryRow], source: Source, name: str) -> Pl
 
 
 def _are_related(one: str, other: str) -> bool:
-    return one == other or _is_installed_copy(one, other) or _is_installed_copy(other, one)
+    is_same = local_path(one) == local_path(other)  # a path may have been stored as a file: URL
+    return is_same or _is_installed_copy(one, other) or _is_installed_copy(other, one)
 
 
 def _is_installed_copy(source: str, family: str) -> bool:

@@ -65,6 +65,7 @@ class Updater:
             given = GivenOptions(
                 options.include, options.exclude, options.follow, current.embedder, current.embed, force
             )
+            given = replace(given, by_project=options.by_project)
             source = self._reopen(current.source, options, current)
             return self._update(
                 source, find_placement(self._storage.libraries(), source, current.name), given

@@ -145,7 +145,7 @@ def test_the_manifest_keeps_what_else_is_in_it(project, monkeypatch, encoding):
 def test_a_library_with_options(project):
     line = 'own = { source = "./docs", exclude = "old/**", follow = false }'
     path = write(project, {"docshelf.toml": f"[libraries]\n{line}"}) / "docshelf.toml"
-    options = SourceOptions(exclude=("old/**",), follow=False)
+    options = SourceOptions(exclude=("old/**",), follow=False, by_project=True)
     assert listed_libraries(path) == [ProjectLibrary(str(project / "docs"), "own", options)]
 
 

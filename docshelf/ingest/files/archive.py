@@ -17,7 +17,8 @@ from tempfile import SpooledTemporaryFile
 from typing import IO, Any, Self, cast
 
 from docshelf.errors import FormatError, SourceError
-from docshelf.ingest.files.names import text_name
+from docshelf.ingest.files.names import DISK_BLOCK, is_media, text_name
+from docshelf.ingest.files.symbolic_links import link_target, resolve_links
 from docshelf.settings import DOCUMENT_SIZE, UNPACKED_SIZE
 
 _DECOMPRESSORS: dict[bytes, Callable[[IO[bytes]], Any]] = {
@@ -36,9 +37,6 @@ _DAMAGE = (
     RuntimeError,
     ValueError,
 )
-_BLOCK = 4096  # A member counts as one disk block at least, which bounds their number too.
-_MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".mp4", ".pdf", ".woff2", ".so", ".pyd", ".dll", ".dylib")
-_MAX_LINKS = 8
 _COMMIT = re.compile(r"[0-9a-f]{40,64}")  # the comment that `git archive` writes
 
 
@@ -99,25 +97,23 @@ class Archive:
         total, largest = 0, DOCUMENT_SIZE.value
         for member in members:
             self.is_from_git = bool(_COMMIT.fullmatch(member.comment))
-            total += max(member.size, _BLOCK)
+            total += max(member.size, DISK_BLOCK)
             UNPACKED_SIZE.check(total, f"{name}, unpacked,")
             path = posixpath.normpath(text_name(member.name).replace("\\", "/"))
-            if path.startswith(("/", "../", "__MACOSX/")) or path.lower().endswith(_MEDIA):
+            if path.startswith(("/", "../", "__MACOSX/")) or is_media(path):
                 continue
             if member.size > largest:
                 self._spans[path] = (0, member.size)  # refused, by name, if it is ever asked for
             elif (data := member.read()) is None:
                 continue
             elif member.is_link:
-                target = text_name(data[:_BLOCK].decode(errors="surrogateescape"))
-                links[path] = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+                links[path] = link_target(path, data)
                 if member.is_hard_link:
                     self.hard_links.add(path)
             else:
                 self.put(path, data)
-        for _ in range(_MAX_LINKS):
-            self.links |= {path: self.links.get(to, to) for path, to in links.items() if to in self._spans}
-            self._spans |= {path: self._spans[to] for path, to in self.links.items()}
+        self.links = resolve_links(self._spans.keys(), links)
+        self._spans |= {path: self._spans[to] for path, to in self.links.items()}
         self.hard_links &= self.links.keys()
         self._drop_wrapper()
 

@@ -91,9 +91,19 @@ class DocumentReader:
     def _source_link(self, file: str) -> str:
         return file if "://" in file else self.link(file)
 
+    def restamped(self, stamp: str) -> str:
+        """With the source's fields as they now are."""
+        return self._encode(fields) if (fields := stamps.decode(stamp)) else stamp
+
     def _encode(self, stamp: Stamp) -> str:
         kept = stamp.copy()
-        kept.pop("release", None)  # Only the source can vouch for it, each time anew.
+        for name in (
+            "release",
+            "fetched",
+            "git",
+            "ref",
+        ):  # Only the source can vouch for these, each time anew.
+            kept.pop(name, None)  # type: ignore[misc]
         return stamps.encode(kept | self.fields(stamp))
 
     def _page(self, path: str, stored: str) -> Item:

@@ -43,6 +43,12 @@ class Folder:
     def _locations(self) -> dict[str, str]:
         return dict(self._walk())
 
+    @property
+    def is_ignored(self) -> bool:
+        """Whether git ignores the very file or folder that was added."""
+        is_file = self._source != self.root
+        return self._ignores.is_source_ignored or (is_file and self._ignores.ignores(self._source.name))
+
     def locate(self, path: str) -> str | None:
         """Where a path would lie on disk, or None if that is outside the folder or private."""
         path = posixpath.normpath(path)

@@ -3,11 +3,21 @@
 import re
 import unicodedata
 
+from docshelf.ingest.formats.suffixes import format_of
+
+DISK_BLOCK = 4096  # A file counts as one at least, which bounds their number too.
+_MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".mp4", ".pdf", ".woff2", ".so", ".pyd", ".dll", ".dylib")
+
 
 def text_name(name: str) -> str:
     """A file name that can be stored and printed: bytes that are not UTF-8 become %XX."""
     name = name.encode(errors="surrogateescape").decode(errors="surrogateescape")
     return re.sub("[\udc80-\udcff\0-\x1f]", lambda found: f"%{ord(found[0]) & 0xFF:02X}", name)
+
+
+def is_media(path: str) -> bool:
+    """Such a file is no page, and no page can include it."""
+    return path.lower().endswith(_MEDIA) and not format_of(path)
 
 
 def base_name(path: str) -> str:

@@ -19,6 +19,12 @@ _ENVIRONMENT = {"GIT_ALLOW_PROTOCOL": "", "GIT_NO_LAZY_FETCH": "1", "GIT_OPTIONA
 _SECONDS = 20
 
 
+def git_program() -> str:
+    """Windows, and a PATH with "." in it, would find a program that came with the source."""
+    git = shutil.which("git") or ""
+    return git if Path(git).is_absolute() else ""
+
+
 def is_repository(folder: Path) -> bool:
     """A submodule or a linked work tree has a file that says where its .git folder is."""
     return os.path.isfile(folder / ".git") or os.path.isfile(folder / ".git/HEAD")  # noqa: PTH113 (never raises)
@@ -75,8 +81,7 @@ class Repository:
     def _git(self, *arguments: str) -> list[str]:
         import subprocess
 
-        # Windows, and a PATH with "." in it, would find a program that came with the source.
-        if not (git := shutil.which("git")) or not Path(git).is_absolute():
+        if not (git := git_program()):
             return []
         # Within a hook, GIT_INDEX_FILE and the like speak of another repository.
         kept = {

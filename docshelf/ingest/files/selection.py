@@ -10,6 +10,7 @@ from itertools import takewhile
 
 from docshelf.errors import SourceError
 from docshelf.ingest.files.git_ignores import FOLDS_CASE
+from docshelf.ingest.files.guides import PAPERWORK_NAMES
 from docshelf.ingest.files.left_out import HIDDEN, PAPERWORK, LeftOut
 from docshelf.ingest.files.names import base_name, composed, folders_of
 from docshelf.ingest.files.translations import translations
@@ -34,11 +35,8 @@ _BUILT = re.compile(
 )
 _MAYBE_BUILT = frozenset({"build", "dist", "site", "target"})
 _FIXTURES = re.compile(r"_*(tests?|testing|fixtures?|test[-_]?data|snapshots|e2e)_*", re.I)
-_PAPERWORK = re.compile(
-    r"(licen[cs]e|copying|notice|authors|contributors|contributing|code[-_]of[-_]conduct|security|"
-    r"maintainers|governance|agents|claude)([-_.].*)?",
-    re.I,
-)
+_PAPERWORK = re.compile(rf"({PAPERWORK_NAMES})([-_.].*)?", re.I)
+_TEMPLATE = re.compile(r"(^|/)_?(templates|overrides|layouts|(custom_)?themes?|partials|includes)/", re.I)
 _README = re.compile(r"readme(\.\w+)?", re.I)
 _LITERAL = re.compile(r"(?:[^\\*?\[]|\\.)+")
 _ANY = re.compile(r"\*+(\.\w+)?")
@@ -101,7 +99,7 @@ class FileSelection:
         """Apply a default filter to a file or folder, unless an --include glob names it."""
         if (
             not reason
-            or self.names(path)
+            or self._spells_out(path)
             or any(fnmatchcase(base_name(path), part) for part in self._wildcards)
         ):
             return False
@@ -109,6 +107,10 @@ class FileSelection:
         return True
 
     def names(self, path: str, on_the_way_to: str = "") -> bool:
+        """Whether the user has asked for a private file or folder. A project's file cannot."""
+        return not self._options.by_project and self._spells_out(path, on_the_way_to)
+
+    def _spells_out(self, path: str, on_the_way_to: str = "") -> bool:
         """Whether an --include glob spells out a file or folder, and also takes the file beyond it."""
         globs = self._spelled_out.get(composed(base_name(path)), ())
         is_file = on_the_way_to and not on_the_way_to.endswith("/")
@@ -204,6 +206,8 @@ def _file_reason(path: str, scope: SelectionScope) -> str | None:
     name = path.rpartition("/")[2]
     if name.startswith("."):
         return HIDDEN
+    if scope is not SelectionScope.FOLDER and _TEMPLATE.search(path) and format_of(path) == "html":
+        return "templates"
     if scope is SelectionScope.FOLDER or in_docs(path) or is_readme(path):
         return None
     if "/" not in path and _PAPERWORK.fullmatch(name):

@@ -39,14 +39,15 @@ class AddressGuard:
         self._all_private = home_leads_on
         self._resolved: dict[str, list[str]] = {}
 
-    def check_name(self, host: str) -> None:
-        """Before connecting. This is also all that can be known behind a proxy."""
+    def check_name(self, host: str) -> list[str]:
+        """Before connecting. This is also all that can be known behind a proxy. Gives its addresses."""
         if host not in self._resolved:
             self._resolved[host] = resolve(host)
         if not self._resolved[host]:
             self._all_private = False
         for address in sorted(self._resolved[host], key=is_private):
             self.check_address(host, address)
+        return self._resolved[host]
 
     def check_address(self, host: str, address: str) -> None:
         """After connecting, because a name can give a different address each time it is looked up."""

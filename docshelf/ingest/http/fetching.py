@@ -110,7 +110,7 @@ class Fetcher:
         self._cert = cert
         self._line = _Line()
         self._opened: list[httpx2.HTTPTransport] = []
-        self._proxy = cache(_proxy)
+        self._proxy = cache(proxy_for)
         self._turn = threading.Lock()
         self._not_before = 0.0
         self._closed = threading.Event()
@@ -312,7 +312,7 @@ def _shown(url: str) -> str:
     return url.partition("?")[0]
 
 
-def _proxy(scheme: str, host: str) -> str | None:
+def proxy_for(scheme: str, host: str) -> str | None:
     proxies = getproxies()
     proxy = None if proxy_bypass(host) else proxies.get(scheme) or proxies.get("all")
     return f"http://{proxy}" if proxy and "://" not in proxy else proxy

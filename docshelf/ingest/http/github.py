@@ -1,14 +1,11 @@
-"""GitHub's addresses, tokens and archive downloads."""
+"""GitHub's addresses, and where its token may go."""
 
 import os
 import re
-from collections.abc import Mapping
 from dataclasses import dataclass
-from urllib.parse import quote, unquote
+from urllib.parse import quote, unquote, urlsplit
 
 from docshelf.errors import SourceError
-from docshelf.ingest.http.fetching import Fetcher, FetchError, Response
-from docshelf.types import Progress
 
 _PUBLIC = "https://github.com"
 _PLACE = re.compile(
@@ -34,15 +31,22 @@ def place_of(url: str) -> RepositoryPath | None:
     return None
 
 
-def blob_url(repository: str, ref: str, path: str) -> str:
-    return f"{base_url()}/{repository}/blob/{quote(ref)}/{quote(path)}"
+def is_own_host(address: str) -> bool:
+    """Whether a URL or an scp-like address is on the GitHub server in use."""
+    base = urlsplit(base_url())
+    over_ssh = (f"git@{base.hostname}:", f"ssh://git@{base.hostname}/")
+    return address.startswith((f"{base.scheme}://{base.netloc}/", *over_ssh))
 
 
-def _authorization() -> str:
+def _token() -> str:
     token = os.environ.get("GITHUB_TOKEN", "").strip()
     if not re.fullmatch(r"[!-~]*", token):
         raise SourceError("GITHUB_TOKEN has characters that no token has. Set it again, or unset it.")
-    return token and f"Bearer {token}"
+    return token
+
+
+def _authorization() -> str:
+    return (token := _token()) and f"Bearer {token}"
 
 
 def raw_authorization(url: str) -> str:
@@ -54,29 +58,19 @@ def raw_authorization(url: str) -> str:
     )
 
 
-def download(
-    repository: str, ref: str, progress: Progress, headers: Mapping[str, str] = {}, *, use_token: bool = True
-) -> Response | None:
-    """The archive at a ref, or None if there is none that the user may see."""
+def git_login(url: str) -> str:
+    """The token as USER:PASSWORD, for the server that it belongs to."""
+    is_its_own = url.split("/")[:3] == base_url().split("/")[:3]
+    return f"x-access-token:{token}" if is_its_own and (token := _token()) else ""
+
+
+def archive_routes(repository: str, ref: str, *, use_token: bool) -> list[tuple[str, str]]:
+    """The addresses to try for an archive, each with its Authorization header."""
     base = base_url()
     address = f"{base}/{repository}/archive/{quote(ref)}.tar.gz"
-    routes = [(address, "")]
-    if authorization := use_token and _authorization():
-        # Some kinds of token work only on the API, and an expired one must not hide a public repository.
-        api = "https://api.github.com" if base == _PUBLIC else f"{base}/api/v3"
-        routes[:0] = [
-            (address, authorization),
-            (f"{api}/repos/{repository}/tarball/{quote(ref)}", authorization),
-        ]
-    for url, credentials in routes:
-        try:
-            with Fetcher(url, credentials) as fetcher:
-                response = fetcher.download(url, progress, headers)
-        except FetchError as error:
-            if not error.gone and error.status != 401:
-                raise
-        else:
-            if response.media_type != "text/html":  # a sign-in page
-                return response
-            response.file.close()
-    return None
+    if not (authorization := use_token and _authorization()):
+        return [(address, "")]
+    # Some kinds of token work only on the API, and an expired one must not hide a public repository.
+    api = "https://api.github.com" if base == _PUBLIC else f"{base}/api/v3"
+    tarball = f"{api}/repos/{repository}/tarball/{quote(ref)}"
+    return [(address, authorization), (tarball, authorization), (address, "")]

@@ -8,7 +8,7 @@ from packaging.metadata import parse_email
 from docshelf.ingest.files.selection import is_readme
 
 _SUFFIXES = {"text/markdown": "md", "text/plain": "txt"}
-_REPOSITORY = re.compile(r"source|repo|code|github", re.I)
+_REPOSITORY = re.compile(r"source|\brepo(sitory)?\b|^code$|git(hub|lab)?\b|codeberg", re.I)
 _DOCS = re.compile(r"\bdoc|manual|guide", re.I)
 _HOME = re.compile(r"home|website", re.I)
 
@@ -28,8 +28,11 @@ class Metadata:
 
     @property
     def repositories(self) -> list[str]:
-        trackers = [re.sub(r"/(issues|releases)/?$", "", url) for url in self._links.values()]
-        return self._labelled(_REPOSITORY) + self._labelled(_HOME) + trackers
+        return [_without_tracker(url) for url in self._labelled(_REPOSITORY)]
+
+    @property
+    def other_links(self) -> list[str]:
+        return self._labelled(_HOME) + [_without_tracker(url) for url in self._links.values()]
 
     @property
     def sites(self) -> list[str]:
@@ -37,3 +40,7 @@ class Metadata:
 
     def _labelled(self, label: re.Pattern[str]) -> list[str]:
         return [url for name, url in self._links.items() if label.search(name) and url.startswith("http")]
+
+
+def _without_tracker(url: str) -> str:
+    return re.sub(r"(/-)?/(issues|releases)/?$", "", url)

@@ -26,6 +26,13 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
         ) from error
 
     def pages(known: Mapping[str, str]) -> Iterator[Item]:
+        if (
+            ingestion.options.by_project
+            and (Folder if path.is_dir() else Siblings)(path, ingestion.selection).is_ignored
+        ):
+            raise SourceError(
+                f"docshelf.toml names {spec}, which git ignores. Remove it, and use `docshelf add` for it."
+            )
         if path.is_dir():
             folder = Folder(path, ingestion.selection)
             documents = ingestion.choose(folder, scope_of(lambda name: os.path.lexists(path / name)))

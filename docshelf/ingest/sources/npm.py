@@ -117,18 +117,16 @@ def _package(spec: Spec, version: str, tree: FileTree, mark: str, tarball: str) 
         tree=tree,
         origin="npm package",
         release=mark,
-        repositories=[_web_address(str(place.get("url") or "")), *sites],
+        repositories=[str(place.get("url") or "")],
+        other_links=sites,
         sites=sites,
-        page=next(iter(sites), tarball),
+        page=_published_page(spec.target, version, tarball),
         registry=tarball,
         folder=str(place.get("directory") or "").strip("./"),
     )
 
 
-def _web_address(repository: str) -> str:
-    """package.json allows OWNER/REPO, github:OWNER/REPO and every kind of git URL."""
-    address = repository.removeprefix("git+")
-    on_github = re.fullmatch(
-        r"(?:github:|(?:\w+://)?(?:git@)?github\.com[:/])?([\w.-]+/[\w.-]+)(?:#.*)?", address
-    )
-    return f"https://github.com/{on_github[1]}" if on_github else address
+def _published_page(name: str, version: str, tarball: str) -> str:
+    """The public registry has a page for each version. Of any other, only the file is known."""
+    site = tarball.split("/")[2].replace("registry.", "www.") if "//registry.npmjs." in tarball else ""
+    return f"https://{site}/package/{name}/v/{version}" if site and not private_host(tarball) else tarball

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import replace
 from pathlib import Path
+from urllib.parse import urljoin
 
 from pypi_simple import DistributionPackage
 
@@ -13,6 +14,7 @@ from docshelf.ingest.ingestion import Ingestion
 from docshelf.ingest.packages.finding_docs import package_pages
 from docshelf.ingest.packages.index_choice import indexes_for
 from docshelf.ingest.packages.package import Package
+from docshelf.ingest.packages.python_index import PythonIndex
 from docshelf.ingest.packages.python_metadata import Metadata
 from docshelf.ingest.packages.python_release import find_release
 from docshelf.ingest.reference.python.reader import PythonReference
@@ -56,7 +58,7 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
             wants_wheel = release.sdist and not any(map(is_module, archive.paths))
             code = download(release.wheel) if wants_wheel and release.wheel else archive
             metadata = _metadata(archive)
-            for path, readme in metadata.missing_readme(archive.paths).items():
+            for path, readme in (made_up := metadata.missing_readme(archive.paths)).items():
                 archive.put(path, readme)
             package = Package(
                 name=spec.target,
@@ -65,8 +67,10 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
                 origin="source distribution" if release.sdist else "wheel",
                 release=mark,
                 repositories=metadata.repositories,
+                other_links=metadata.other_links,
                 sites=metadata.sites,
-                page=next(iter(metadata.sites), release.index.page(spec.target)),
+                page=_published_page(release.index, spec.target, release.version),
+                made_up=made_up.keys(),
                 registry=release.index.label,
                 api=PythonReference(code),
             )
@@ -77,6 +81,11 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
     host = "" if index.is_pypi or is_cache else index.host
     origin = binding.origin(host, bool(host and index.setting.file))
     return replace(ingestion.source(spec, spec.target, release.version, pages), origin=origin)
+
+
+def _published_page(index: PythonIndex, name: str, version: str) -> str:
+    """Other indexes have no page for one version, only the list of all files."""
+    return urljoin(index.label, f"/project/{name}/{version}/") if index.is_pypi else index.page(name)
 
 
 def _knows(spec: Spec, folders: list[Path]) -> bool:

@@ -36,7 +36,7 @@ def test_a_repository_gives_its_readme_and_docs(server, taken, left):
     result = read("github:acme/kiln")
     assert sorted(result.pages) == sorted(taken)
     assert ("Left out" in result.notes) == bool(left)
-    assert len(server.requests) == 1
+    assert len(server.paths(200)) == 1
 
 
 def test_translations_can_be_asked_for(server):
@@ -77,7 +77,7 @@ def test_a_repository_url_is_its_spec():
 def test_an_unchanged_repository_is_not_downloaded_again(server):
     server.push("acme/kiln", "HEAD", documents("a.md", "b.md"))
     second = read("github:acme/kiln", read("github:acme/kiln"))
-    assert [request.status for request in server.requests] == [200, 304]
+    assert [request.status for request in server.requests if "/archive/" in request.path] == [200, 304]
     server.push("acme/kiln", "HEAD", documents("a.md", "c.md"))
     third = read("github:acme/kiln", second)
     assert (list(third.kept), list(third.pages)) == (["a.md"], ["c.md"])

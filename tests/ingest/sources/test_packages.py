@@ -27,7 +27,7 @@ def test_docs_and_reference_come_from_the_sdist_and_none_of_it_runs(server, proj
     assert "Bakes clay." in result.text
     assert (result.source.spec, result.source.version) == (canonical_spec("pypi:KILN"), "1.0")
     assert not (project / "ran").exists()
-    assert not any("github" in path for path in server.paths())
+    assert not any("/archive/" in path for path in server.paths())
 
 
 def test_a_wheel_gives_the_description_and_the_reference(server):
@@ -212,11 +212,12 @@ def test_node_modules_needs_no_registry(server, project, spec):
         ("acme/kiln/compare/v0.8.1...v0.9", "v1.0"),
         ("acme/kiln/releases/tag/0.9", "1.0"),
         ("acme/kiln/blob/kiln-0.9/README.md", "kiln-1.0"),
-        ("acme/kiln/tree/0.9.x", "HEAD"),
-        ("acme/oven/releases/tag/v0.9", "HEAD"),
+        ("acme/kiln/tree/0.9.x", None),
+        ("acme/oven/releases/tag/v0.9", None),
     ],
 )
 def test_pages_link_to_the_release_if_its_tag_is_evident(server, link, ref):
     files = documents("docs/a.md") | {"CHANGELOG.md": f"[0.9](https://github.com/{link})"}
     server.publish("kiln", "1.0", files, metadata=REPOSITORY)
-    assert read("pypi:kiln").pages["docs/a.md"].url.endswith(f"/acme/kiln/blob/{ref}/docs/a.md")
+    url = read("pypi:kiln", follow=False).pages["docs/a.md"].url
+    assert url.endswith(f"/acme/kiln/blob/{ref}/docs/a.md" if ref else "/simple/kiln/")

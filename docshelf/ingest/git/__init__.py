@@ -1,0 +1,1 @@
+"""Repositories on any host, read through the git program."""
