@@ -70,8 +70,7 @@ async def search_row(transport: str, server: Any, shelf: Shelf, questions: list[
             served.append(1000 * (time.perf_counter() - between))
             direct.append(1000 * (between - started))
             assert context.text.strip() in result.content[0].text
-    python, tool = median(direct), median(served)
-    figure = f"{tool:.1f} ms; from Python {python:.1f} ms, so the target is {1.5 * python + 5:.1f} ms"
+    figure = f"{median(served) - median(direct):.1f} ms more than from Python"
     return f"MCP search over {transport}, median of {len(questions)}", figure
 
 

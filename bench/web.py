@@ -81,8 +81,10 @@ def searches(shelf: Shelf, url: str, questions: list[str]) -> list[tuple[str, st
         raise RuntimeError("The server's hits are not those of the Python call.")
     python, web = (median(milliseconds for milliseconds, _ in side) for side in zip(*pairs, strict=True))
     return [
-        (f"`shelf.search` on {LIBRARY}, median of {len(questions)}", f"{python:.1f} ms"),
-        ("The same through `serve`", f"{web:.1f} ms (1.5x + 5 ms is {1.5 * python + 5:.1f} ms)"),
+        (
+            f"Search through `serve`, median of {len(questions)}",
+            f"{web - python:.1f} ms more than from Python",
+        )
     ]
 
 

@@ -10,12 +10,14 @@ PAGE = Path(__file__).parents[1] / "docs/cli.md"
 INTRODUCTION = """\
 # Command line
 
-Results go to stdout; progress and warnings go to stderr.
-`--json` prints the fields of the [Python API](python.md).
-The exit status is 0, 1 for a failure, 2 for wrong usage, or 130 after Ctrl-C.
-For completion, add `eval "$(docshelf completion bash)"` to your shell's start-up file.
+This page lists every command and option.
+If you are new to docshelf, start with the [quickstart](quickstart.md).
 
-This page is written by `scripts/cli_reference.py`.
+Results go to stdout, and progress and notices go to stderr. `--json` prints the same fields as the
+[Python API](python.md#results).
+The exit status is 0 for success, 1 for a failure, 2 for wrong usage, and 130 after Ctrl-C.
+
+<!-- Written by scripts/cli_reference.py. Change the parser, and run that again. -->
 """
 
 

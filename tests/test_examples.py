@@ -1,18 +1,17 @@
-"""Runs examples/ and the Python blocks of the assistant's pages, with the stand-in playing the model."""
+"""Runs examples/ and the manual's Python blocks, with the stand-in playing the model."""
 
 import re
 import runpy
-from pathlib import Path
 
 import pytest
 
+from docshelf import Shelf
+from tests.conftest import ROOT, TIDEWATER
 from tests.support.asking import model, model_server, no_key, own_openai, server, shelf, shelf_home
 from tests.support.models.server import Turn, answer_from_passages
 
 __all__ = ["model", "model_server", "no_key", "own_openai", "server", "shelf", "shelf_home"]
 
-
-ROOT = Path(__file__).parents[1]
 
 EXAMPLES = {
     "orders_agent": (
@@ -82,17 +81,18 @@ def test_example(server, path, capsys, monkeypatch):
     assert [text for text in expected if text not in printed] == []
 
 
-def run_page(name, folder):
-    """Runs a page's blocks as one file, so that comments beside parameters can be read."""
-    blocks = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / name).read_text(encoding="utf-8"), re.DOTALL)
-    (folder / "page.py").write_text("\n".join(blocks), encoding="utf-8")
-    return runpy.run_path(str(folder / "page.py"))
+def run_page(name, folder, **names):
+    """Runs a page's Python blocks as one file, so that comments beside parameters can be read."""
+    page = (ROOT / "docs" / name).read_text(encoding="utf-8")
+    code = "\n".join(re.findall(r"```python\n(.*?)```", page, re.DOTALL))
+    (folder / "page.py").write_text(code, encoding="utf-8")
+    return runpy.run_path(str(folder / "page.py"), names)
 
 
 def test_the_toolkit_page(server, tmp_path):
     add = Turn(calls=[("add", {"a": 604542, "b": 6458932})])
     server.script(
-        *["Hello.", "A kettle.", " 42.", "1, 2, 3", add, "7063474", add, add, "Done"],
+        *["Kettles.", "1, 2, 3", " 42.", add, "7063474", add, add, "Done"],
         '{"name": "Paris", "river": "Seine"}',
         *['Action: add: {"a": 2, "b": 3}\nPAUSE', "Answer: 5"],
         '{"action": "Greet", "arguments": {"name": "world"}}',
@@ -104,11 +104,11 @@ def test_the_toolkit_page(server, tmp_path):
     assert names["result"].content == "Hello, world"
 
 
-def test_the_asking_page(server, tmp_path, monkeypatch):
-    monkeypatch.setenv("DOCSHELF_HOME", str(tmp_path / "shelf"))
-    monkeypatch.chdir(ROOT)
-    server.script(answer_from_passages, '{"name": "keep", "default": null}')
-    names = run_page("asking.md", tmp_path)
-    assert names["answer"].citations
-    assert names["option"].name == "keep"
-    assert len(names["resumed"].turns) == 2
+def test_the_python_page(server, tmp_path):
+    """Its other examples need no model, and run with the rest of the manual."""
+    server.script(answer_from_passages, '{"name": "retry_delay", "default": 2}')
+    with Shelf(tmp_path / "shelf") as shelf:
+        shelf.add(TIDEWATER)
+        names = run_page("python.md", tmp_path, shelf=shelf)
+        assert names["setting"].name == "retry_delay"
+        assert len(names["resumed"].turns) == 2

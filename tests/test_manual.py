@@ -1,69 +1,320 @@
-"""The manual's examples run, and its links and generated page are current."""
+"""The manual's examples run and print what it shows. docs/contributing.md says how to write one."""
 
+import asyncio
+import doctest
+import inspect
+import io
+import json
+import os
 import re
 import runpy
 import shlex
 import shutil
+import subprocess
+import sys
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from dataclasses import fields
+from functools import reduce
+from pathlib import Path
+from urllib.request import Request, urlopen
 
 import pytest
+from markdown_it import MarkdownIt
 
+import docshelf
+from docshelf.answers.answer import Answer
+from docshelf.assistant.messages import Citation
+from docshelf.cli import main
+from docshelf.cli.parser import build_parser
+from docshelf.evaluation.compare import Comparison
 from docshelf.ingest.headings import parse
-from tests.conftest import ROOT
+from docshelf.mcp.tools import ShelfServer
+from tests.conftest import ROOT, TIDEWATER, assert_no_crash, write
+from tests.support.agents import call_once
+from tests.support.models.server import answer_from_passages, model_server
+from tests.support.projects import project, server
+from tests.support.sites import html
+
+__all__ = ["model_server", "project", "server"]
 
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+REFERENCE = runpy.run_path(str(ROOT / "scripts/cli_reference.py"))
+# A command may be another's argument, as in `eval "$(docshelf completion bash)"`.
+COMMAND = re.compile(r'(?:^|\$\(| -- )(?:docshelf|scripts/run) (.*?)(?:\)")?$')
+PLACEHOLDERS = {"LIBRARY": "tidewater", "REF": "Backoff", "NAME": "retries", "@NAME": "@retries"}
+SAVED_AS = {"toml": "docshelf.toml", "jsonl": "questions.jsonl"}
+PROGRESS = re.compile(r"^(Downloading|Reading|Embedding|Scoring)(\.\.\.|: .*)\n", re.MULTILINE)
+# Scores differ in their last digit between CPUs, whose int8 arithmetic is not the same.
+SCORE = re.compile(r"(?<=\(score )[\d.]+")
+CLICK = {
+    "docs/prompts.md": "# Prompts\n\nAsk the user to confirm, or prompt for a password.\n",
+    "click/__init__.py": 'def password_option():\n    """Prompt for a password."""\n',
+}
+INSTALLED = ".venv/lib/python3.11/site-packages"
 
 
-def blocks(page, language):
-    return re.findall(
-        rf"^```{language}\n(.*?)^```$", (ROOT / page).read_text("utf-8"), re.DOTALL | re.MULTILINE
+def text_of(name):
+    return (ROOT / "docs" / name).read_text("utf-8")
+
+
+def tokens(page):
+    return MarkdownIt().enable("table").parse(page.read_text("utf-8"))
+
+
+def blocks(page):
+    return [(token.info, token.content) for token in tokens(page) if token.type == "fence"]
+
+
+def code_spans(page):
+    return [
+        span.content for token in tokens(page) for span in token.children or () if span.type == "code_inline"
+    ]
+
+
+def commands_in_sentences(page):
+    """A bare `docshelf add` names the command, and is not one to run."""
+    spans = dict.fromkeys(span for span in code_spans(page) if span.startswith("docshelf "))
+    return [span for span in spans if span != "docshelf add"]
+
+
+def has_examples(page):
+    if page.name in ("cli.md", "benchmarks.md"):  # these only name the commands
+        return False
+    return commands_in_sentences(page) or any(
+        kind == "pycon" or any(COMMAND.search(line.removeprefix("$ ")) for line in text.splitlines())
+        for kind, text in blocks(page)
     )
 
 
+def normalised(output):
+    """Without what differs between runs: paths, ports, tokens and progress."""
+    output = PROGRESS.sub("", output).replace(str(Path.cwd()), "/home/you/docshelf")
+    output = output.replace(os.environ["XDG_STATE_HOME"], "/home/you/.local/state")
+    return re.sub(r"(?<=127\.0\.0\.1:)\d+|(?<=key=)[\w-]+|(?<=tokens/mcp-)\w+", "", output).strip() + "\n"
+
+
+def assert_shows(shown, output):
+    shown, output = normalised(shown), normalised(output)
+    pattern = "".join(
+        r"(?:.*\n)+?" if line == "..." else r"([\d.]+)".join(map(re.escape, SCORE.split(line))) + "\n"
+        for line in shown.splitlines()
+    )
+    found = re.fullmatch(pattern, output)
+    assert found, f"The manual shows:\n{shown}\nBut docshelf prints:\n{output}"
+    assert list(map(float, found.groups())) == pytest.approx(list(map(float, SCORE.findall(shown))), abs=0.03)
+
+
+@contextmanager
+def serving(command):
+    """What a server prints before it waits."""
+    last = "key=" if command == "serve" else "claude mcp add"
+    arguments = [sys.executable, "-m", "docshelf", command, "--port", "0"]
+    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+        try:
+            output = ""
+            while last not in output:
+                line = process.stdout.readline()
+                assert line, output
+                output += line
+            yield output
+        finally:
+            process.terminate()
+
+
+class Terminal:
+    """Runs the manual's commands, with every outside service on loopback."""
+
+    def __init__(self, site, monkeypatch):
+        self.site, self.monkeypatch = site, monkeypatch
+
+    def run(self, line, status=0):
+        command = COMMAND.search(line)[1].replace("https://example.org", self.site.url)
+        arguments = [PLACEHOLDERS.get(word, word) for word in shlex.split(command, comments=True)]
+        if "--embedder" in arguments:  # it needs an extra, which has tests of its own
+            build_parser().parse_args(arguments)
+            return ""
+        if arguments[0] == "serve" or "--port" in arguments:
+            build_parser().parse_args([word.replace("PORT", "0") for word in arguments])
+            with serving(arguments[0]) as output:
+                return output
+        if arguments == ["mcp"]:
+            subprocess.run([sys.executable, "-m", "docshelf", "mcp"], input=b"", check=True, timeout=120)
+            return ""
+        self.monkeypatch.setattr("sys.stdin", io.StringIO("How long are dead letters kept?\n"))
+        with redirect_stdout(io.StringIO()) as printed, redirect_stderr(printed):
+            returned = main(arguments)
+        assert_no_crash(printed.getvalue())
+        assert returned == status, f"{line}\n{printed.getvalue()}"
+        return printed.getvalue()
+
+    @contextmanager
+    def without_a_model(self):
+        with pytest.MonkeyPatch.context() as patch:
+            patch.delenv("ANTHROPIC_API_KEY")
+            yield
+
+    def replay(self, block):
+        for line, shown in re.findall(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", block, re.MULTILINE):
+            with self.without_a_model():
+                output = self.run(line, status=int(shown.startswith("docshelf: ")))
+            if not re.search(r"(pypi:|-l )click", block) or "docshelf sync" in line:
+                assert_shows(shown, output)
+
+    def doctest(self, block, names):
+        test = doctest.DocTestParser().get_doctest(block, names, "example", None, 0)
+        report = io.StringIO()
+        with self.without_a_model():
+            runner = doctest.DocTestRunner(optionflags=doctest.ELLIPSIS)
+            assert not runner.run(test, out=report.write, clear_globs=False).failed, report.getvalue()
+        names.update(test.globs)
+
+
 @pytest.fixture
-def checkout(tmp_path, monkeypatch):
-    shutil.copytree(ROOT / "data", tmp_path / "checkout/data")
-    monkeypatch.chdir(tmp_path / "checkout")
-    monkeypatch.setenv("ANTHROPIC_CONFIG_DIR", str(tmp_path))
+def terminal(project, server, model_server, monkeypatch):
+    shutil.copytree(ROOT / "data", project / "data")
+    shutil.copytree(TIDEWATER, project / "docs")
+    monkeypatch.setenv("ANTHROPIC_CONFIG_DIR", str(project))
+    model_server.default = lambda body: (
+        '{"refs": ["tidewater/guide/retries.md"]}'
+        if "You choose which sections" in json.dumps(body)
+        else answer_from_passages(body)
+    )
+    for version, ref in (("8.1.7", "8.1.7"), ("8.5.1", "HEAD")):
+        server.publish("click", version, CLICK)
+        server.push("pallets/click", ref, CLICK)
+    server.publish_npm("zod", "4.1.0", {"README.md": "# Zod\n\nSchemas.\n"})
+    topics = [f"p{number}.html" for number in range(1, 6)]
+    server.routes["/docs/"] = html("Kiln", *topics)
+    server.routes.update({f"/docs/{page}": html(f"Topic {page}") for page in topics})
+    return Terminal(server, monkeypatch)
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/search.md"])
-def test_commands(page, checkout, cli):
-    lines = [
-        line for block in blocks(page, "sh") for line in block.splitlines() if line.startswith("docshelf ")
+def set_the_scene(page, terminal):
+    """What a page takes for granted."""
+    if page.name not in ("quickstart.md", "sources.md", "files.md", "python.md"):  # these add it themselves
+        terminal.run("docshelf add data/tidewater/docs")
+    match page.name:
+        case "sources.md":
+            metadata = "Metadata-Version: 2.1\nName: click\nVersion: 8.5.1\n\n# Click\n"
+            files = {"click-8.5.1.dist-info/METADATA": metadata, "click/__init__.py": "def echo(): ...\n"}
+            write(Path(INSTALLED), files)
+            write(Path(".venv"), {"pyvenv.cfg": ""})
+        case "files.md":
+            text = '# Deploying\n\nOur settings:\n\n--8<-- ".env"\n'
+            write(Path("notes"), {"deploy.md": text, ".env": "KEY=1\n"})
+        case "projects.md":
+            terminal.run("docshelf add pypi:click")
+            write(Path(), {"pyproject.toml": '[project]\ndependencies = ["click==8.1.7"]\n'})
+        case "refreshing.md":
+            terminal.run("docshelf add https://example.org/docs/ --name kiln")
+            for path in [path for path in terminal.site.routes if path.startswith("/docs/")]:
+                terminal.site.routes[path] = html("Down for maintenance", text="We will be back soon.")
+
+
+@pytest.mark.parametrize("page", list(filter(has_examples, PAGES)), ids=lambda page: page.name)
+def test_examples(page, terminal):
+    if "npm:" in "".join(text for _, text in blocks(page)) and not shutil.which("npm"):
+        pytest.skip("needs npm")
+    set_the_scene(page, terminal)
+    names = {}
+    for kind, text in blocks(page):
+        if kind == "console":
+            terminal.replay(text)
+        elif kind == "pycon":
+            terminal.doctest(text, names)
+        elif kind in SAVED_AS:
+            write(Path(), {SAVED_AS[kind]: text})
+        elif kind == "sh":
+            for line in filter(COMMAND.search, text.splitlines()):
+                terminal.run(line)
+    for line in commands_in_sentences(page):
+        terminal.run(line)
+
+
+def test_output_that_differs_is_noticed():
+    assert_shows("one (score 0.50)\n...\nfour\n", "one (score 0.51)\ntwo\nthree\nfour\n")
+    for output in (
+        "one (score 0.60)\ntwo\nfour\n",
+        "one (score 0.50)\ntwo\nfive\n",
+        "one (score 0.50)\nfour\n",
+    ):
+        with pytest.raises(AssertionError):
+            assert_shows("one (score 0.50)\n...\nfour\n", output)
+
+
+def test_the_call_of_an_agent(tidewater):
+    call, _, shown = next(text for kind, text in blocks(ROOT / "docs/mcp.md") if kind == "text").partition(
+        "\n"
+    )
+    arguments = eval(call, {"search_docs": dict})
+    assert_shows(shown, asyncio.run(call_once(ShelfServer(tidewater.path), "search_docs", **arguments)))
+
+
+def test_the_call_of_a_script(tidewater):
+    _, _, body, address = shlex.split(re.search(r"^curl .*", text_of("web.md"), re.MULTILINE)[0])
+    with serving("serve") as output:
+        origin, key = re.search(r"(http://\S+)/\?key=(\S+)", output).groups()
+        address = address.replace("http://127.0.0.1:4417", origin).replace("KEY", key)
+        with urlopen(Request(address, body.encode(), {"Content-Type": "application/json"})) as reply:
+            assert len(json.load(reply)["result"]) == 3
+
+
+def test_every_setting_stands_on_one_page():
+    source = "".join(file.read_text("utf-8") for file in (ROOT / "docshelf").rglob("*.py"))
+    listed = dict(re.findall(r"^\| `(DOCSHELF_\w+)` \| (.*?) \|", text_of("settings.md"), re.MULTILINE))
+    named, used = (set(re.findall(r"DOCSHELF_\w+", text)) for text in (text_of("settings.md"), source))
+    assert named == used, "List each one in docs/settings.md"
+    limits = {name: f"{int(size):,}" for name, size in re.findall(r'Limit\("(DOCSHELF_\w+)", (\w+)', source)}
+    assert limits == {name: default for name, default in listed.items() if "_MAX_" in name}
+    stated = [
+        page.name
+        for page in PAGES
+        if page.parent.name == "docs" and "DOCSHELF_MAX_" in page.read_text("utf-8")
     ]
-    cli("add", "data/tidewater/docs")
-    assert lines
-    for line in lines:
-        assert cli(*shlex.split(line)[1:]).stdout
+    assert stated == ["settings.md"]
 
 
-@pytest.mark.parametrize(
-    ("page", "printed"),
-    [
-        ("README.md", "30 days"),
-        ("docs/python.md", "Candidates: tidewater/guide/retries.md#dead-letters"),
-        ("docs/picking.md", "tidewater/guide/retries.md#giving-up-early"),
-    ],
-)
-def test_python(page, printed, checkout, shelf, capsys):
-    shelf.add("data/tidewater/docs")
-    exec("\n".join(blocks(page, "python")), {})
-    assert printed in capsys.readouterr().out
+def test_the_python_page_names_real_parameters_and_fields(shelf):
+    page = text_of("python.md")
+    methods = re.findall(r"`([\w.]+)\((.*?)\)`", page[page.index("## Methods") : page.index("## Results")])
+    assert len(methods) > 20
+    for name, parameters in methods:
+        if name != "ask":  # which passes its options on
+            real = inspect.signature(reduce(getattr, name.split("."), shelf)).parameters
+            assert set(re.findall(r"\w+", parameters)) <= real.keys(), name
+    classes = vars(docshelf) | {each.__name__: each for each in (Answer, Citation, Comparison)}
+    rows = re.findall(r"^\| `(\w+)` \| (`.*) \|$", page[page.index("## Results") :], re.MULTILINE)
+    assert len(rows) > 8
+    for name, listed in rows:
+        assert set(re.findall(r"\w+", listed)) <= {field.name for field in fields(classes[name])}, name
 
 
 def test_the_command_reference_is_current():
-    script = runpy.run_path(str(ROOT / "scripts/cli_reference.py"))
-    assert script["PAGE"].read_text("utf-8") == script["page"](), "Run scripts/cli_reference.py"
+    assert REFERENCE["PAGE"].read_text("utf-8") == REFERENCE["page"](), "Run scripts/cli_reference.py"
+
+
+def test_the_files_that_the_manual_names_exist():
+    named = [
+        span for page in PAGES for span in code_spans(page) if re.match(r"(docshelf|tests|scripts)/", span)
+    ]
+    assert [span for span in named if not (ROOT / span.split()[0]).exists()] == []
+
+
+def test_the_readme_leads_to_every_page():
+    readme = (ROOT / "README.md").read_text("utf-8")
+    assert [page.name for page in PAGES[1:] if f"({page.relative_to(ROOT).as_posix()})" not in readme] == []
 
 
 def test_links_lead_somewhere():
     for page in PAGES:
-        prose = re.sub(r"(?s)```.*?```|`[^`\n]*`", "", page.read_text("utf-8"))
-        for path, anchor in re.findall(r"\]\((?!https?:)([^)#]*)#?([^)]*)\)", prose):
+        spans = [span for token in tokens(page) for span in token.children or ()]
+        links = [
+            span.attrs.get("href") or span.attrs["src"]
+            for span in spans
+            if span.type in ("link_open", "image")
+        ]
+        for path, _, anchor in (link.partition("#") for link in links if not link.startswith("http")):
             target = page.parent / path if path else page
             assert target.exists(), f"{page.name} links to {path}"
-            if anchor:
-                assert anchor in [node.anchor for node in parse(target.read_text("utf-8")).nodes], (
-                    page.name,
-                    anchor,
-                )
+            anchors = [node.anchor for node in parse(target.read_text("utf-8")).nodes] if anchor else [""]
+            assert anchor in anchors, f"{page.name} links to {path}#{anchor}"
