@@ -25,6 +25,7 @@ with atheris.instrument_imports(include=["docshelf"]):
     from docshelf.ingest import headings as tree
     from docshelf.ingest.formats import convert, load_format
     from docshelf.ingest.formats.markdown.links import markdown_links
+    from docshelf.ingest.formats.pdf import document as pdf_format  # noqa: F401
     from docshelf.ingest.formats.sphinx.labels import section_titles
     from docshelf.ingest.http.site_map import llms_txt_links, read_sitemap
     from docshelf.ingest.reference.python.docstrings import render as render_docstring
@@ -33,13 +34,14 @@ with atheris.instrument_imports(include=["docshelf"]):
     from docshelf.specs import parse_spec
 
     # Formats load on first use, which would be after instrumentation has ended.
-    for name in ("markdown", "mdx", "rst", "html", "notebook", "text"):
+    for name in ("markdown", "mdx", "markdoc", "rst", "asciidoc", "html", "notebook", "text"):
         load_format(name)
 
 from docshelf.ingest.formats.conversion import Conversion
 from docshelf.types import Page
 from tests.ingest.reference.test_python import SOURCES
 from tests.support.file_trees import Tree, case_files
+from tests.support.pdfs import manual
 
 FILES = case_files()
 API = PythonReference(Tree(SOURCES))
@@ -109,6 +111,9 @@ TARGETS: dict[str, tuple[Callable[[bytes], None], list[bytes]]] = {
     "markdown": (partial(document, "page.md"), seeds(".md")),
     "mdx": (partial(document, "page.mdx"), seeds(".mdx") + seeds("vitepress.md")),
     "rst": (partial(document, "page.rst"), seeds(".rst")),
+    "templates": (partial(document, "page.md"), seeds("hugo.md") + seeds(".mdoc")),
+    "asciidoc": (partial(document, "modules/ROOT/pages/page.adoc"), seeds(".adoc")),
+    "pdf": (partial(document, "page.pdf"), [manual()]),
     "html": (partial(document, "page.html"), seeds(".html")),
     "notebook": (partial(document, "page.ipynb"), seeds(".ipynb")),
     "text": (partial(document, "page.txt"), seeds(".txt")),

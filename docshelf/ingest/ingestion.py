@@ -8,6 +8,7 @@ from docshelf.ingest import stamps
 from docshelf.ingest.file_tree import FileTree
 from docshelf.ingest.files.documents import EMPTIED, DocumentReader
 from docshelf.ingest.files.folder import Folder
+from docshelf.ingest.files.printed import needless_pdfs
 from docshelf.ingest.files.privacy import Screened
 from docshelf.ingest.files.repository import git_program
 from docshelf.ingest.files.selection import FileSelection, SelectionScope, scope_of
@@ -32,6 +33,8 @@ class Ingestion:
     def choose(self, tree: FileTree, scope: SelectionScope | None = None, under: str = "") -> list[str]:
         """The tree's documents. A file that has several names is taken once, under its own if possible."""
         documents = self.selection.choose(tree.paths, scope or scope_of(tree.paths.__contains__), under)
+        needless = needless_pdfs(documents, tree)
+        documents = [path for path in documents if not self.selection.leaves_out(path, needless.get(path))]
         self._there.append(tree.paths.__contains__)
         names: dict[str, str] = {}
         for path in sorted(documents, key=tree.links.__contains__):

@@ -6,7 +6,7 @@ import unicodedata
 from docshelf.ingest.formats.suffixes import format_of
 
 DISK_BLOCK = 4096  # A file counts as one at least, which bounds their number too.
-_MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".mp4", ".pdf", ".woff2", ".so", ".pyd", ".dll", ".dylib")
+_MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".mp4", ".woff2", ".so", ".pyd", ".dll", ".dylib")
 
 
 def text_name(name: str) -> str:

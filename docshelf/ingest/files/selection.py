@@ -212,7 +212,7 @@ def _file_reason(path: str, scope: SelectionScope) -> str | None:
         return None
     if "/" not in path and _PAPERWORK.fullmatch(name):
         return PAPERWORK
-    return "data files" if "/" in path and format_of(path) in ("html", "text") else None
+    return "data files" if "/" in path and format_of(path) in ("html", "text", "pdf") else None
 
 
 def _is_published(path: str) -> bool:

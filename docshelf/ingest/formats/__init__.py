@@ -23,6 +23,7 @@ _MODULES = {
     "mdx": "markdown.mdx",
     "markdoc": "markdown.markdoc",
     "rst": "sphinx.rst",
+    "asciidoc": "asciidoc.document",
     "html": "html.elements",
     "notebook": "notebook",
     "text": "plain_text",
@@ -49,9 +50,14 @@ def convert(
     Includes are read from `files`, Python objects from `api`, and other pages' labels from `titles`.
     """
     format = format or format_of(path) or "text"
+    conversion = Conversion(path, load_format, files, api, titles)
+    if format == "pdf":  # the only one that is not text
+        from docshelf.ingest.formats.pdf import document
+
+        return document.convert(data, conversion)
     text = decode(data, charset or (declared_charset(data) if format == "html" else ""))
     try:
-        converted = load_format(format).convert(text, Conversion(path, load_format, files, api, titles))
+        converted = load_format(format).convert(text, conversion)
     except RecursionError:
         raise FormatError(TOO_DEEP) from None
     return replace(converted, text=unix_lines(converted.text))  # HTML and JSON can spell "\r" as an escape

@@ -2,7 +2,7 @@
 
 import posixpath
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
@@ -114,15 +114,23 @@ class Conversion:
         if target.startswith("/"):
             folders.sort(key=lambda folder: not self._is_site_root(folder))
         for folder in dict.fromkeys(folders):
-            path = posixpath.normpath(posixpath.join(folder, target.lstrip("/")))
-            if path.partition("/")[0] in ("", ".", "..") or path in (self.path, *self._open):
-                continue
-            try:
-                if (data := self.files.read(path)) is not None:
-                    self._sizes[path] = len((text := decode(data)).strip())
-                    return Included(path, text)
-            except SourceError:
-                return None
+            if file := self.read(posixpath.join(folder, target.lstrip("/"))):
+                return file
+        return None
+
+    def read(self, path: str) -> Included | None:
+        """The text file at a path from the top of the source, unless it is open already."""
+        path = posixpath.normpath(path)
+        if (
+            self.files is None
+            or path.partition("/")[0] in ("", ".", "..")
+            or path in (self.path, *self._open)
+        ):
+            return None
+        with suppress(SourceError):
+            if (data := self.files.read(path)) is not None:
+                self._sizes[path] = len((text := decode(data)).strip())
+                return Included(path, text)
         return None
 
     def site_file(self, *names: str) -> Included | None:

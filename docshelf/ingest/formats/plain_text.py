@@ -14,6 +14,8 @@ _UNDERLINE = re.compile(r"\n(?:={3,}+|-{3,}+|~{3,}+)\n")
 _FENCE = re.compile(r"\n```[^`\n]*+\n")
 _HEADING = re.compile(r"#(?<=\n\n#)#{1,5} \w.*\n\n")
 _TITLE = re.compile(r"# \w.*\n\n(?!#)")
+_ASCIIDOC_TITLE = re.compile(r"= \w.*(?<!=)\n")
+_ASCIIDOC_CODE = re.compile(r"\[(?<=\n\[)source\b.*\]\n----")
 _READS_TEXT_FILES = re.compile(r"^source_suffix\b[^#]{0,100}?['\"]\.txt['\"]", re.M)
 
 # Underlined titles stay headings. A comment sign does not start one, and nothing starts a hidden block.
@@ -62,11 +64,15 @@ def _real_format(text: str, conversion: Conversion) -> str:
     if _RST_BLOCK.search(text) or _RST_ROLE.search(text):
         marks = len(_RST_BLOCK.findall(text)) + len(_RST_ROLE.findall(text)) if fences else 1
         return "rst" if marks > 2 * fences else "markdown"
+    if _ASCIIDOC_TITLE.match(text, 1) or _ASCIIDOC_CODE.search(text):
+        return "asciidoc"
     if fences or _HEADING.search(text) or _TITLE.match(text, 1):
         return "markdown"
     if _RST_LITERAL.search(text) and 8 * len(_RST_LITERAL.findall(text)) > text.count("`"):
         return "rst" if _UNDERLINE.search(text) else ""
-    settings = conversion.site_file("conf.py")
+    settings = conversion.site_file("conf.py", "asciidoc.conf")
+    if settings and settings.path.endswith(".conf"):
+        return "asciidoc"
     return "rst" if settings and _READS_TEXT_FILES.search(settings.text) else ""
 
 

@@ -7,8 +7,10 @@ _SUFFIXES = {
     "mdx": (".mdx",),
     "markdoc": (".mdoc", ".markdoc"),
     "rst": (".rst", ".rest", ".rst.txt"),
+    "asciidoc": (".adoc", ".asciidoc"),
     "html": (".html", ".htm", ".xhtml"),
     "notebook": (".ipynb", ".ipynb.txt"),
+    "pdf": (".pdf",),
     "text": (".txt", ".text"),
 }
 _LLMS_TXT = re.compile(r"/llms(-\w+)?\.txt")

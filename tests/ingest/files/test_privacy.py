@@ -44,6 +44,7 @@ ROUTES = {
     "hugo.md": '{{{{< readfile file="{}" >}}}}',
     "liquid.md": "{{% include_relative {} %}}",
     "partial.mdoc": '{{% partial file="{}" /%}}',
+    "include.adoc": "----\ninclude::{}[]\n----",
     "include.rst": ".. include:: {}",
     "literal.rst": ".. literalinclude:: /{}",
     "raw.rst": ".. raw:: html\n   :file: {}",

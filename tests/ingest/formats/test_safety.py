@@ -14,6 +14,10 @@ INCLUDES = {
     "star.md": "{{* {} *}}\n",
     "vitepress.md": "<<< {}\n",
     "myst.md": "```{{include}} {}\n```\n",
+    "hugo.md": '{{{{% include "{}" %}}}}\n',
+    "liquid.md": "{{% include_relative {} %}}\n",
+    "partial.mdoc": '{{% partial file="{}" /%}}\n',
+    "include.adoc": "include::{}[]\n",
     "include.rst": ".. include:: {}\n",
     "literal.rst": ".. literalinclude:: {}\n",
     "raw.rst": ".. raw:: html\n   :file: {}\n",
@@ -48,7 +52,7 @@ def test_paths_resolve_as_site_builders_do():
     assert convert(page, "docs/en/docs/guide/p.md", files=files).text.strip() == "```python\ny = 1\n```"
 
 
-@pytest.mark.parametrize("name", ["snippet.md", "myst.md", "include.rst"])
+@pytest.mark.parametrize("name", ["snippet.md", "myst.md", "include.rst", "hugo.md", "include.adoc"])
 def test_an_include_cycle_is_named(name):
     other, line = "other" + name, INCLUDES[name].format
     files = Tree({name: "One\n\n" + line(other), other: "Two\n\n" + line(name)})
@@ -57,7 +61,7 @@ def test_an_include_cycle_is_named(name):
     )
 
 
-@pytest.mark.parametrize("name", ["snippet.md", "include.rst"])
+@pytest.mark.parametrize("name", ["snippet.md", "include.rst", "liquid.md", "include.adoc"])
 def test_an_include_bomb_is_refused(name):
     files = Tree({f"{n}{name}": (INCLUDES[name].format(f"{n + 1}{name}") + "\n") * 9 for n in range(12)})
     with pytest.raises(FormatError, match="DOCSHELF_MAX_INCLUDES"):
@@ -87,6 +91,10 @@ def staircase(line):
         ("a.mdx", "<A>\n" * 500 + "</A>\n" * 500),
         ("a.rst", staircase(".. note::")),
         ("a.rst", staircase("quoted")),
+        ("a.md", "{{< a >}}\n" * 5000 + "{{< /a >}}\n" * 5000),
+        ("a.mdoc", "{% a %}" * 5000 + "{% /a %}" * 5000),
+        ("a.adoc", "".join(f"{'=' * size}\n" for size in range(4, 600))),
+        ("a.adoc", "ifndef::a[" * 5000 + "]" * 5000),
         ("a.html", "<div>" * 200_000),
         ("a.ipynb", "[" * 200_000),
     ],
@@ -110,6 +118,60 @@ def test_megabyte_lines(path, unit):
         data = data.replace(b"<", b"&lt;")
     assert len(convert(data, path).text) > 500_000
     assert time.process_time() - start < DEADLINE
+
+
+UNCLOSED = {
+    "a.md": [
+        "{{< a ",
+        "{{% a %}}",
+        "{{</* ",
+        "{% raw %}",
+        "{{ a ",
+        "{% a b='",
+        "\n---\ntitle: a\n",
+        "{{< /a >}}`",
+    ],
+    "a.mdx": ["<A a={`", "\nexport const a = `", "{'", "<A a={a} />\n", "[a][b.c]"],
+    "a.txt": ["<a ", "\n\n ", "\n- > <", "]("],
+    "a.adoc": [
+        "*a ",
+        "_a ",
+        "`a ",
+        "+a ",
+        "++",
+        '"`a ',
+        "link:a[",
+        "<<a ",
+        "(((",
+        "[[a,",
+        "a::",
+        "{a",
+        "http://a[",
+    ],
+}
+UNCLOSED["b.adoc"] = [
+    "\n* a\n+",
+    "\na::\n",
+    "\n[a]",
+    "\n|===\n|a",
+    "\n== <<a>>",
+    "\nifdef::a[]",
+    "\n:a: b \\",
+    "<1>",
+]
+
+
+@pytest.mark.parametrize(("path", "unit"), [(path, unit) for path in UNCLOSED for unit in UNCLOSED[path]])
+def test_marks_that_are_never_closed(path, unit):
+    start = time.process_time()
+    assert "first" in convert(("first\n\n" + unit * (200_000 // len(unit))).encode(), path).text
+    assert time.process_time() - start < DEADLINE / 4
+
+
+def test_an_attribute_bomb_is_refused():
+    page = ":a: bomb\n" + ":a: {a}{a}{a}{a}\n" * 30
+    with pytest.raises(FormatError, match="past the limit"):
+        convert(page.encode(), "a.adoc")
 
 
 def test_a_long_rst_page_is_whole():

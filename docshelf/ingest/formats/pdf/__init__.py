@@ -1,0 +1,1 @@
+"""PDF, whose outline is its heading tree."""
