@@ -66,9 +66,9 @@ def test_a_scanned_sheet_among_others_is_named():
 
 
 def test_the_number_of_pages_has_a_limit(monkeypatch):
-    monkeypatch.setenv("DOCSHELF_MAX_PDF_PAGES", "2")
-    with pytest.raises(FormatError, match="DOCSHELF_MAX_PDF_PAGES"):
-        convert(manual(), "a.pdf")
+    monkeypatch.setenv("DOCSHELF_MAX_DOCUMENT_MB", "1")
+    with pytest.raises(FormatError, match="DOCSHELF_MAX_DOCUMENT_MB"):
+        convert(pdf([[]] * 600), "a.pdf")
 
 
 @pytest.mark.parametrize("source", ["docs", "docs/a.pdf", "a.zip", "a.tgz"])

@@ -12,9 +12,7 @@ from pypdfium2 import raw
 
 from docshelf.errors import FormatError
 from docshelf.ingest.formats.conversion import Conversion
-from docshelf.settings import Limit
 
-SHEETS = Limit("DOCSHELF_MAX_PDF_PAGES", 5000, "pages")
 BROKEN_WORD = "\ufffe"  # PDFium puts it for a hyphen at the end of a line
 
 _PDFIUM = threading.Lock()  # it must never run in two threads, even on different files
@@ -27,6 +25,7 @@ _MONOSPACED = re.compile(
     rb"mono(?!type)|courier|consol|menlo|monaco|typewriter|code|monl|(?:cm|sf|tx|t1x)\w?tt", re.I
 )
 _FIXED_PITCH = 1
+_SHEET_SIZE = 2000  # what each counts for besides its text, which bounds their number
 _SAMPLED_SHEETS = 20
 _SAMPLES = 5  # words of a line whose font is looked at
 
@@ -86,8 +85,7 @@ def _opened(data: bytes) -> Iterator[pdfium.PdfDocument]:
 
 
 def _read(pdf: pdfium.PdfDocument, conversion: Conversion) -> PrintedDocument:
-    if len(pdf) > SHEETS.value:
-        raise FormatError(str(SHEETS.exceeded("The PDF")))
+    conversion.grow(len(pdf) * _SHEET_SIZE)
     try:
         document = PrintedDocument(_clean(pdf.get_metadata_value("Title")), list(_bookmarks(pdf)))
     except UnicodeError:
