@@ -7,7 +7,19 @@ from pathlib import Path
 
 from bench.common import Bench
 
-PARTS = ("quality", "ablation", "speed", "commands", "formats", "crawl", "assistant", "mcp", "web", "scale")
+PARTS = (
+    "quality",
+    "ablation",
+    "speed",
+    "commands",
+    "formats",
+    "crawl",
+    "served_sites",
+    "assistant",
+    "mcp",
+    "web",
+    "scale",
+)
 
 
 def main() -> None:

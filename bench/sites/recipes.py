@@ -31,9 +31,10 @@ def docusaurus(shop: Workshop) -> Layout:
         shutil.move(shop.work / made, shop.source / made)
     shop.build_with_node("docusaurus", "build", output="build")
     return Layout(
-        [".theme-doc-markdown", "main article:has(h1) :is(h1, .markdown)", "main"],
+        [".theme-doc-markdown", "main article:has(h1) > :not(footer)", "[class^=generatedIndexPage]", "main"],
         docs="docs",
-        repeats=r"^(fr|docs/(1\.0|next|category))/|^blog/(index\.html|tags|authors|archive)",
+        navigation="nav, .theme-doc-version-badge",
+        repeats=r"^(fr|docs/(1\.0|next))/|^blog/(index\.html|tags|authors|archive)",
     )
 
 
@@ -71,15 +72,16 @@ def vitepress(shop: Workshop) -> Layout:
     (shop.source / ".vitepress").mkdir()
     (shop.source / ".vitepress/config.mjs").write_text(f"export default {json.dumps(config)}\n")
     shop.build_with_node("vitepress", "build", output=".vitepress/dist")
-    return Layout(["main .vp-doc", ".VPHome"])
+    return Layout(["main .vp-doc", ".VPHome"], navigation="span.lang")  # which a fence holds as its language
 
 
 def fumadocs(shop: Workshop) -> Layout:
     """The starter for a static site, without the font and the pictures that it would download."""
     templates = shop.npm_package("create-fumadocs-app@16.2.2") / "template"
     shutil.copytree(templates / "+next+fuma-docs-mdx+static", shop.source)
-    _edit(shop.source / "package.json", r'"workspace:@', '"npm:@')
-    _edit(shop.source / "package.json", r'"workspace:\*"', '"*"')
+    versions = {"core": "16.19.0", "mdx": "15.6.0", "ui": "npm:@fumadocs/base-ui@16.19.0"}
+    for name, version in versions.items():
+        _edit(shop.source / "package.json", rf'(?<="fumadocs-{name}": ")[^"]*', version)
     _edit(
         shop.source / "app/layout.tsx",
         r"import \{ Inter \}[^\n]*|const inter = .*?;|className=\{inter\.\w+\}",
@@ -100,6 +102,7 @@ def mkdocs_material(shop: Workshop) -> Layout:
     )
     config = shop.source / "mkdocs.yml"
     _edit(config, r"  - tools\.collapse_code:.*?\n\n", "\n")  # which the sdist lacks
+    _edit(config, "check_paths: true", "check_paths: false")
     _edit(config, r"\nplugins:.*", "\nplugins:\n  - search\n  - mkdocs_pymdownx_material_extras\n")
     shop.run(
         "python", "-m", "mkdocs", "build", "-qd", shop.built, cwd=shop.source, PYTHONDONTWRITEBYTECODE="1"
@@ -120,7 +123,12 @@ def sphinx(shop: Workshop) -> Layout:
     )
     _edit(shop.source / "docs/conf.py", r"sphinx\.ext\.intersphinx", "sphinx.ext.viewcode")
     shop.run("sphinx-build", "-Q", "-d", "doctrees", shop.source / "docs", shop.built)
-    return Layout(["div.body"], docs="docs", repeats=r"^(_modules/|(genindex|py-modindex|search)\.html)")
+    return Layout(
+        ["div.body"],
+        docs="docs",
+        navigation=".viewcode-link",
+        repeats=r"^(_modules/|(genindex|py-modindex|search)\.html)",
+    )
 
 
 def hugo(shop: Workshop) -> Layout:
@@ -173,7 +181,13 @@ def typedoc(shop: Workshop) -> Layout:
     shop.run(
         "typedoc", "--skipErrorChecking", "--out", shop.built, "distribution/index.d.ts", cwd=shop.work / "ky"
     )
-    return Layout([".col-content"], navigation=".tsd-breadcrumb", repeats=r"^hierarchy\.html")
+    return Layout(
+        [".col-content"],
+        code="pre, .tsd-signature",
+        filters=".tsd-filter-input input:not(:checked)",
+        navigation=".tsd-breadcrumb",
+        repeats=r"^hierarchy\.html",
+    )
 
 
 def rustdoc(shop: Workshop) -> Layout:

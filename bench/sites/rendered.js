@@ -1,5 +1,5 @@
 // What a reader can see in a page's main content, once every tab and fold has been opened.
-async ({ main, code, navigation }) => {
+async ({ main, code, navigation, filters }) => {
   const found = main.map((selector) => [...document.querySelectorAll(selector)]).find((all) => all.length) ?? [];
   const roots = found.filter((root) => !found.some((other) => other !== root && other.contains(root)));
   const all = (selector) =>
@@ -7,6 +7,7 @@ async ({ main, code, navigation }) => {
   const settle = () => new Promise((done) => setTimeout(done, 30));
   const hide = (element) => element.style.setProperty("display", "none", "important");
 
+  if (filters) document.querySelectorAll(filters).forEach((box) => box.click());
   for (const fold of all("button[aria-expanded=false]:not([aria-haspopup]), details:not([open]) > summary")) {
     fold.click();
     if (fold.tagName === "BUTTON") await settle();
@@ -51,6 +52,7 @@ async ({ main, code, navigation }) => {
 
   const everything = document.head.appendChild(document.createElement("style"));
   everything.textContent = "* { user-select: text !important; text-transform: none !important }";
+  for (const tab of all("[role=tab]")) tab.after(" ");
   const copied = (element) => {
     getSelection().selectAllChildren(element);
     return getSelection().toString();

@@ -20,6 +20,7 @@ class Layout:
     start: str = ""  # the address that a user would give, below the server's root
     code: str = "pre"
     navigation: str = ""  # what the theme puts inside the main content to get around with
+    filters: str = ""  # boxes to tick for everything to show
     repeats: str = ""  # a pattern for the built paths that are listings, indexes, or other editions
     routes: str = ""  # a glob for the Markdown files, if a script makes the pages from them
 
