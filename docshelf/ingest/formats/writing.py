@@ -54,6 +54,8 @@ def escape(text: str, *, is_whole: bool = False) -> str:
 
 def paragraph(text: str) -> str:
     """Lines of which none starts a heading, quotation or code block."""
+    if "\n" not in text and not _BLOCK_START.match(text):  # far quicker than a search
+        return text
     return _BLOCK_START.sub(r"\\", text)
 
 

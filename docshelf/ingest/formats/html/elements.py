@@ -2,7 +2,8 @@
 
 import re
 from collections.abc import Callable, Iterable, Iterator
-from textwrap import dedent
+from dataclasses import replace
+from functools import lru_cache
 from urllib.parse import unquote
 
 from selectolax.lexbor import LexborNode
@@ -10,15 +11,20 @@ from selectolax.lexbor import LexborNode
 from docshelf.ingest.formats import writing
 from docshelf.ingest.formats.conversion import Conversion, Converted
 from docshelf.ingest.formats.excerpts import whole_number
+from docshelf.ingest.formats.html import code, description, unfolding
 from docshelf.ingest.formats.html import page as html_page
+from docshelf.ingest.formats.html.formulas import formula
 from docshelf.ingest.formats.html.main_content import main_content
 from docshelf.ingest.formats.html.page import attribute
 
 _MAX_DEPTH = 100  # below it, only the text is kept
 _BREAK = "\0"  # stands for <br> while white space is collapsed
+_SEAM = "\ufdd3"  # follows a text whose end may become markup, by what the next element starts with
+_OPEN_SEAM = re.compile(rf"<{_SEAM}(?=[A-Za-z/!?])|(?<=\]){_SEAM}\(")
+_ORDINAL_OR_NOTE = re.compile(r"st|nd|rd|th|\W*|\[.*\].*|\(.*\)")
 _BLOCK_ESCAPE = re.compile(r"^\\(?=[#>`~=\[-])")  # which a paragraph needs, but a heading does not
 _HEADINGS = {f"h{level}": level for level in range(1, 7)}
-_PLAIN_BLOCKS = {"address", "article", "aside", "blockquote", "body", "center", "dd", "details", "div"}
+_PLAIN_BLOCKS = {"address", "aside", "blockquote", "body", "center", "dd", "details", "div"}
 _PLAIN_BLOCKS |= {"fieldset", "figcaption", "figure", "footer", "form", "header", "hgroup", "hr", "li"}
 _PLAIN_BLOCKS |= {"main"}
 _PLAIN_BLOCKS |= {"p", "section", "td", "th", "tr"}
@@ -28,9 +34,8 @@ _TITLE_CLASS = re.compile(
 _PERMALINK_CLASS = re.compile(
     r"headerlink|hash-link|header-anchor|anchor-link|anchorjs|fn-backref|footnote-back"
 )
-_PERMALINK_TEXT = " \n\t¶#§🔗\u200b\uf0c1"
+_PERMALINK_TEXT = " \n\t¶#§◆🔗\xa0\u200b\uf0c1"
 _ICONS = re.compile(r"[\ue000-\uf8ff/ ]*+(?<=[\ue000-\uf8ff])")  # the glyphs of icon fonts
-_LANGUAGE = re.compile(r"(?:^|\s)(?:language|lang|highlight-source|highlight)-([\w+#-]+)")
 _SPHINX_DOMAINS = {"py", "c", "cpp", "js", "std", "rst", "http"}
 _SPHINX_OBJECTS = {"class", "function", "method", "attribute", "data", "exception", "classmethod"}
 _SPHINX_OBJECTS |= {"staticmethod"}
@@ -39,12 +44,20 @@ _SPHINX_OBJECTS |= {"option", "cmdoption", "envvar", "describe"}
 
 def convert(text: str, conversion: Conversion) -> Converted:
     page = html_page.parse(text)
-    links, canonical, alternate = html_page.links(page)
-    writer = _HtmlWriter()
+    if "$R" in text:  # as React's scripts are named
+        unfolding.place_streamed_parts(page)
+    about, writer = html_page.read_page(page), _HtmlWriter()
     markdown = writer.content(main_content(page))
-    return Converted(
-        markdown and markdown + "\n", writer.title or html_page.title(page), links, canonical, alternate
-    )
+    markdown = markdown and markdown + "\n"
+    # A crawl knows the site's other pages. Here, only files can tell.
+    if (
+        conversion.files
+        and markdown
+        and description.is_news(about.description, markdown)
+        and not description.is_shared(about, conversion.path, conversion.files)
+    ):
+        markdown = description.described(markdown, about.description)
+    return replace(about, text=markdown, title=writer.title or about.title, articles=writer.articles)
 
 
 def render(text: str, conversion: Conversion) -> str:
@@ -60,6 +73,7 @@ class _HtmlWriter:
         self.level = 0
         self.title = ""
         self.last_heading = ""
+        self.headings = self.articles = 0  # written so far
         self.marks = ""  # the emphasis that is open
 
     def content(self, parent: LexborNode | None) -> str:
@@ -83,17 +97,26 @@ class _HtmlWriter:
         for node in nodes:
             tag = node.tag
             if tag == "-text":
-                self.inline.append(writing.escape(node.text_content or ""))
+                if node.is_empty_text_node:
+                    if self.inline:
+                        self.inline.append(" ")
+                else:
+                    text = writing.escape(node.text_content or "")
+                    self.inline.append(text + _SEAM if text.endswith(("<", "]")) else text)
             elif self.depth > _MAX_DEPTH:
                 self.inline.append(writing.escape(node.text(separator=" ")))
+            elif handle := _ELEMENTS.get(tag or ""):
+                handle(self, node)
             else:
-                _ELEMENTS.get(tag or "", _HtmlWriter.walk)(self, node)
+                self.write(node.iter(include_text=True))
         self.depth -= 1
 
     def end_paragraph(self) -> None:
         if self.inline:
             text = writing.one_line("".join(self.inline))
             self.inline = []
+            if _SEAM in text:
+                text = _OPEN_SEAM.sub(lambda seam: "\\" + seam[0].strip(_SEAM), text).replace(_SEAM, "")
             if _BREAK in text:
                 text = "\n".join(filter(None, map(str.strip, text.split(_BREAK))))
             if text and not _ICONS.fullmatch(text):
@@ -115,12 +138,40 @@ class _HtmlWriter:
         attributes = node.attributes
         if "data-tab-name" in attributes:
             self.add(writing.label(writing.escape(attributes["data-tab-name"] or "")))
-        if (classes := attributes.get("class")) and _TITLE_CLASS.search(classes):
+        role = _role(classes) if (classes := attributes.get("class")) else ""
+        if role == "label":
             self.label(node)
-            return
-        self.end_paragraph()
+        elif role == "title":
+            self.heading(node)
+        elif (role == "code" or "style" in attributes) and code.is_code_block(node):
+            self.preformatted(node)
+        else:
+            self.end_paragraph()
+            self.write(node.iter(include_text=True))
+            self.end_paragraph()
+
+    def article(self, node: LexborNode) -> None:
+        self.articles += 1
+        self.block(node)
+
+    def button(self, node: LexborNode) -> None:
+        self.inline.append(" ")
         self.walk(node)
-        self.end_paragraph()
+        self.inline.append(" ")
+
+    def index(self, node: LexborNode) -> None:
+        """A superscript or subscript, kept from running into the number before it."""
+        after_digit = bool(self.inline) and self.inline[-1][-1:].isdigit()
+
+        def marked(text: str) -> str:
+            if _ORDINAL_OR_NOTE.fullmatch(text) or (node.tag == "sub" and text.isalnum() and not after_digit):
+                return text
+            return ("^" if node.tag == "sup" else "_") + (text if text.isalnum() else f"({text})")
+
+        if after_digit or (self.inline and self.inline[-1][-1:].strip()):
+            self.wrap(node, marked)
+        else:  # small print, with nothing before it
+            self.walk(node)
 
     def label(self, node: LexborNode) -> None:
         text = self.content(node)
@@ -132,10 +183,14 @@ class _HtmlWriter:
         self.wrap(node, lambda text: text if mark == outer else mark + text + mark)
         self.marks = outer
 
-    def code(self, node: LexborNode) -> None:
-        if node.css_first("pre") is not None:
-            self.walk(node)
-            return
+    def code_span(self, node: LexborNode) -> None:
+        if (first := node.child) is not None and (first.next or first.is_element_node):
+            if (inner := node.css_first("pre, div")) is not None and inner.tag == "pre":
+                self.walk(node)
+                return
+            if inner is not None and code.is_code_block(node):
+                self.preformatted(node)
+                return
         text = node.text()
         self.inline.append(" " * text[:1].isspace() + writing.code_span(text) + " " * text[-1:].isspace())
 
@@ -159,19 +214,26 @@ class _HtmlWriter:
                 link.attrs["href"] = "#"  # a heading's text is its name, without addresses
         text = _BLOCK_ESCAPE.sub("", writing.one_line(self.content(node)))
         if text:
-            self.level, self.last_heading = _HEADINGS[node.tag or ""], text.strip("`")
+            # Doxygen gives a member the level of the heading that it is under.
+            self.level = _HEADINGS.get(node.tag or "", 1) + (attribute(node, "class") == "memtitle")
+            self.last_heading = text.strip("`")
+            self.headings += 1
             if self.level == 1 and not self.title:
                 self.title = re.sub(r"`|\\(\W|_)", r"\1", text)
             self.add(writing.heading(self.level, text, anchor))
 
     def preformatted(self, node: LexborNode) -> None:
-        self.add(writing.fence(_code_text(node), _language(node)))
+        self.add(code.fenced(node))
 
     def items(self, node: LexborNode) -> None:
         start = whole_number(attribute(node, "start"))
         number = None if node.tag != "ol" else start if start is not None and start >= 0 else 1
         children = (child for child in node.iter(include_text=True) if not child.is_empty_text_node)
-        self.add(writing.bullets((self.apart([child]) for child in children), number))
+        before = self.headings
+        items = [self.apart([child]) for child in children]
+        # A heading within a list starts no section, so a list that lays out sections is no list.
+        is_layout = self.headings > before and (number is None or all(item[:1] in "#" for item in items))
+        self.add(writing.join(items) if is_layout else writing.bullets(items, number))
 
     def definitions(self, node: LexborNode) -> None:
         classes = attribute(node, "class").split()
@@ -187,9 +249,9 @@ class _HtmlWriter:
                 self.write([child])
         self.definition(terms, None, classes[0] if is_api else "")
 
-    def definition(self, terms: list[LexborNode], description: LexborNode | None, domain: str) -> None:
+    def definition(self, terms: list[LexborNode], meaning: LexborNode | None, domain: str) -> None:
         if not domain or not terms:
-            self.add(writing.definition(", ".join(map(self.content, terms)), self.content(description)))
+            self.add(writing.definition(", ".join(map(self.content, terms)), self.content(meaning)))
             return
         signatures = [writing.one_line(term.text()).rstrip(_PERMALINK_TEXT) for term in terms]
         anchor = next(filter(None, (term.id for term in terms)), "")
@@ -205,7 +267,7 @@ class _HtmlWriter:
                 )
             signatures = [signature for signature in signatures if not name.endswith(signature)]
         self.add(writing.fence("\n".join(signatures), "python" if domain == "py" else ""))
-        self.add(self.content(description))
+        self.add(self.content(meaning))
         self.level = outer
 
     def table(self, node: LexborNode) -> None:
@@ -213,15 +275,32 @@ class _HtmlWriter:
         for caption in node.iter():
             if caption.tag == "caption":
                 self.label(caption)
-        first = rows[0] if rows else []
-        has_header = all(cell.tag == "th" for cell in first) or any(
-            part.tag == "thead" for part in node.iter()
-        )
+        has_head = any(part.tag == "thead" for part in node.iter())
+        run: list[list[LexborNode]] = []
+        for row in rows:
+            if len(row) == 1 and row[0].css_first("h1, h2, h3, h4") is not None:  # it starts a new table
+                self.rows(run, has_head)
+                self.add(self.content(row[0]))
+                run, has_head = [], False
+            else:
+                run.append(row)
+        self.rows(run, has_head)
+
+    def rows(self, rows: list[list[LexborNode]], has_head: bool) -> None:
+        has_header = has_head or all(cell.tag == "th" for row in rows[:1] for cell in row)
         cells = (
             [(self.content(cell), _span(cell, "colspan"), _span(cell, "rowspan")) for cell in row]
             for row in rows
         )
         self.add(writing.table(writing.table_rows(cells), has_header))
+
+
+@lru_cache(1000)
+def _role(classes: str) -> str:
+    """What a block's classes suggest that it is."""
+    if classes == "headertitle":  # Doxygen's
+        return "title"
+    return "label" if _TITLE_CLASS.search(classes) else "code" if code.MAY_BE_CODE.search(classes) else ""
 
 
 def _rows(table: LexborNode) -> Iterator[LexborNode]:
@@ -250,40 +329,22 @@ def _anchor(heading: LexborNode) -> str:
     return attribute(section, "id") if is_section and before is None else ""
 
 
-def _code_text(pre: LexborNode) -> str:
-    """The code, also from highlighters that end a line with <br> or give each line an element."""
-    for line_break in pre.css("br"):
-        line_break.replace_with("\n")
-    text = pre.text()
-    if "\n" not in text.strip():
-        lines = pre.css(".line, .ec-line, .code-line, [data-line]") or pre.css("pre > div, code > div")
-        if len(lines) > 1 and lines[0].parent == lines[-1].parent:
-            text = "\n".join(line.text() for line in lines if line.parent == lines[0].parent)
-    return dedent(text.replace("\xa0", " "))
-
-
-def _language(pre: LexborNode) -> str:
-    parent = pre.parent
-    for node in (pre.css_first("code"), pre, parent, parent.parent if parent is not None else None):
-        if match := _LANGUAGE.search(attribute(node, "class")):
-            return match[1]
-        if language := attribute(node, "data-language") or attribute(node, "data-lang"):
-            return language
-    return ""
-
-
 _ELEMENTS: dict[str, Callable[[_HtmlWriter, LexborNode], None]] = {
     **dict.fromkeys((*_PLAIN_BLOCKS, "label"), _HtmlWriter.block),
     **dict.fromkeys(_HEADINGS, _HtmlWriter.heading),
     **dict.fromkeys(("b", "strong", "em", "i", "s", "del"), _HtmlWriter.emphasis),
-    **dict.fromkeys(("code", "tt", "kbd", "samp"), _HtmlWriter.code),
+    **dict.fromkeys(("code", "tt", "kbd", "samp"), _HtmlWriter.code_span),
     **dict.fromkeys(("ul", "ol", "menu"), _HtmlWriter.items),
     **dict.fromkeys(("dt", "summary"), _HtmlWriter.label),
     "a": _HtmlWriter.link,
+    "article": _HtmlWriter.article,
+    "button": _HtmlWriter.button,
+    "math": lambda writer, node: writer.inline.append(formula(node)),
     "br": lambda writer, node: writer.inline.append(_BREAK),
     "dl": _HtmlWriter.definitions,
     "img": _HtmlWriter.image,
     "pre": _HtmlWriter.preformatted,
-    "sup": lambda writer, node: writer.wrap(node, lambda text: "^" + text if text.isalnum() else text),
+    "sub": _HtmlWriter.index,
+    "sup": _HtmlWriter.index,
     "table": _HtmlWriter.table,
 }

@@ -6,34 +6,43 @@ from itertools import accumulate
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
+from docshelf.ingest.formats.html import unfolding
+
 # The most particular first. One counts only if the page has exactly one such element.
 _DECLARED = (
-    "[itemprop=articleBody], .theme-doc-markdown, main .vp-doc, .md-content__inner, .bd-article",
+    """:not(span, a, p, li):is([itemprop=articleBody], .theme-doc-markdown, main .vp-doc, .md-content__inner,
+        .bd-article, .container-main > .col-content)""",
     "main [role=main]",
     "main:not([hidden])",
     "[role=main]",
     "#yui-main, #main-content, #docs-content",
 )
 _GUESSED = ("article", "#content", "#main")
+_PROSE = "p, pre, table"
 _SITE_TEXT = 200  # characters: a banner or a copyright line may be longer than a short page
 _LONG_TEXT = 600
+# Every selector is tried on every element, so the many small ones are spared the long lists.
+_LARGER = ":not(span, a, p, li, code, em, td, dd, dt)"
 _NO_TEXT = """script:not([type^='math/tex']), style, template, svg, iframe, object, canvas, dialog,
-    [role=dialog], .sr-only, .visually-hidden, .katex-mathml mrow"""
-_CONTROLS = """select, textarea, input, button:not([role=tab], [aria-expanded]), .copybutton, .viewcode-link,
-    .theme-edit-this-page, .edit-link, .md-content__button, .md-source-file, .md-feedback"""
+    [role=dialog]"""
+_CONTROLS = """select, textarea, input, button:not([role=tab], [aria-expanded], [data-toggle-tab]),
+    .copybutton, .edit-link, .md-source-file, .md-feedback, summary.hideme, #MSearchResultsWindow"""
 _ADVERTS = """#carbonads, .carbon-ads, .adsbygoogle, [data-ea-publisher], #cookie-banner, .cookie-banner,
     .cookie-consent"""
-_BESIDE_CODE = """.linenos, .lineno, .linenodiv, td.gutter, .rouge-gutter, .line-numbers-wrapper, .lnt,
-    .line-numbers-rows, .hljs-ln-numbers, pre .ln, .react-syntax-highlighter-line-number,
-    div[class*=language-] > span.lang"""
-_NEVER_CONTENT = ", ".join((_NO_TEXT, _CONTROLS, _ADVERTS, _BESIDE_CODE))
+_BESIDE_CODE = ".linenos, .linenodiv, .line-numbers-wrapper"
+_SMALL = """.sr-only, .visually-hidden, [role=tooltip],
+    a:is(.theme-edit-this-page, .edit-link, .viewcode-link, .md-content__button, .copybutton, .rustdoc .src),
+    span:is(.viewcode-link, .copybutton, .md-source-file, div[class*=language-] > .lang),
+    td:is(.linenos, .lineno, .gutter, .rouge-gutter, .hljs-ln-numbers)"""
+_NEVER_CONTENT = f"{_LARGER}:is({_NO_TEXT}, {_CONTROLS}, {_ADVERTS}, {_BESIDE_CODE}), {_SMALL}"
 # These are content after all if they wrap it: a tag was left open, or a class means something else.
 _HIDDEN = "[hidden]:not([role=tabpanel], [hidden=until-found]), [aria-hidden=true]:not([role=tabpanel])"
 _FOOTER = "footer:not(blockquote > footer), [role=contentinfo]"
 _NAVIGATION = """nav, noscript, [role=navigation], [role=search], [role=banner], .skip-link, .breadcrumb,
     .breadcrumbs, .wy-breadcrumbs, .sphinxsidebar, div.toc, .prev-next-area, .prev-next-bottom,
-    .related-pages, .contents.local, .table-of-contents, aside[class*=toc], aside[class*=Sidebar]"""
-_SELDOM_CONTENT = ", ".join((_HIDDEN, _FOOTER, _NAVIGATION))
+    .related-pages, .contents.local, .table-of-contents, aside[class*=toc], aside[class*=Sidebar],
+    [aria-label^=breadcrumb i], .rustdoc-breadcrumbs, #top:has(> #titlearea), #nav-path, .header > .summary"""
+_SELDOM_CONTENT = f"{_HIDDEN}, {_LARGER}:is({_FOOTER}, {_NAVIGATION}), a.skip-link, p.breadcrumbs"
 _AROUND_CONTENT = """aside:not(.footnote, .footnote-list), #sidebar, .sidebar, #footer, .footer, .navbar,
     #nav, div.menu, ul.menu, :is(body > header, #header):not(:has(h1))"""
 _SMALL_PRINT = f"{_HIDDEN}, {_FOOTER}, #footer, .footer"
@@ -43,26 +52,50 @@ def main_content(page: LexborHTMLParser) -> LexborNode | None:
     """The element that holds the page's own text, with navigation, advertising and line numbers removed."""
     if (body := page.body) is None:
         return None
-    never, seldom, around = map(body.css, (_NEVER_CONTENT, _SELDOM_CONTENT, _AROUND_CONTENT))
-    if wrappers := _wrappers(body, _ids(seldom + around), _ids(never)):
+    # Most pages leave no doubt, and then the site around them need not be searched.
+    evident = _evident(page, body)
+    scope = evident or body
+    never, seldom = scope.css(_NEVER_CONTENT), scope.css(_SELDOM_CONTENT)
+    around = [] if evident else body.css(_AROUND_CONTENT)
+    if wrappers := _wrappers(scope, _ids(seldom + around), _ids(never)):
         seldom, around = (
             [node for node in nodes if node.mem_id not in wrappers] for nodes in (seldom, around)
         )
-    main = _choose(page, body, _ids(never + seldom), _ids(around))
+    main = evident or _choose(page, body, _ids(never + seldom), _ids(around))
     unwanted = never + seldom + (around if main.mem_id == body.mem_id else [])
-    unwanted += _name_tabs(main)
-    kept = _ids([main, *_ancestors(main)])
+    unwanted += unfolding.name_tabs(main)
+    unfolding.name_icon_cells(main)
+    kept = _ids([main, *_ancestors(main)]) | unfolding.folded(main, seldom)
     for node in {node.mem_id: node for node in unwanted if node.mem_id not in kept}.values():
         node.decompose(recursive=False)
     return main
 
 
-def _choose(page: LexborHTMLParser, body: LexborNode, unwanted: set[int], around: set[int]) -> LexborNode:
-    for selector in (*_DECLARED, *_GUESSED):
+def _candidates(page: LexborHTMLParser, selectors: tuple[str, ...]) -> Iterator[tuple[str, LexborNode]]:
+    for selector in selectors:
         if len(_ids(found := page.css(selector))) == 1:
-            lineage = _ids([found[0], *_ancestors(found[0])])
-            if _is_the_page(found[0], selector, body, unwanted - lineage, around - lineage):
-                return found[0]
+            yield selector, found[0]
+
+
+def _evident(page: LexborHTMLParser, body: LexborNode) -> LexborNode | None:
+    """The declared main content, if it has the page's title and leaves few paragraphs outside."""
+    _, main = next(_candidates(page, _DECLARED), ("", None))
+    if main is None or main.tag in ("html", "body"):
+        return None
+    if main.css_first("h1") is None:
+        return None
+    own = _ids(inside := main.css(_PROSE))
+    outside = [node for node in body.css(_PROSE) if node.mem_id not in own]
+    size = sum(len(node.text().strip()) for node in outside)
+    is_most = size <= _SITE_TEXT or any(each >= size for each in accumulate(len(n.text()) for n in inside))
+    return main if is_most else None
+
+
+def _choose(page: LexborHTMLParser, body: LexborNode, unwanted: set[int], around: set[int]) -> LexborNode:
+    for selector, found in _candidates(page, (*_DECLARED, *_GUESSED)):
+        lineage = _ids([found, *_ancestors(found)])
+        if _is_the_page(found, selector, body, unwanted - lineage, around - lineage):
+            return found
     return body
 
 
@@ -90,8 +123,9 @@ def _size(root: LexborNode, skipped: set[int], links: bool, enough: int | None =
     size, pending = 0, [root]
     while pending and (enough is None or size <= enough):
         for node in pending.pop().iter(include_text=True):
-            if node.tag == "-text":
-                size += sum(map(len, (node.text_content or "").split()))
+            if node.is_text_node:
+                if not node.is_empty_text_node:
+                    size += sum(map(len, (node.text_content or "").split()))
             elif node.mem_id not in skipped and (links or node.tag != "a" or "href" not in node.attributes):
                 pending.append(node)
     return size
@@ -121,14 +155,3 @@ def _ancestors(node: LexborNode) -> Iterator[LexborNode]:
 
 def _ids(nodes: list[LexborNode]) -> set[int]:
     return {node.mem_id for node in nodes}
-
-
-def _name_tabs(root: LexborNode) -> list[LexborNode]:
-    """Copy each tab's name to its panel, and give the tabs that are then of no use."""
-    names = root.css("[role=tab], .tabbed-labels > label")
-    panels = root.css("[role=tabpanel], .tabbed-content > .tabbed-block")
-    if len(names) != len(panels):
-        return []
-    for name, panel in zip(names, panels, strict=True):
-        panel.attrs["data-tab-name"] = name.text()
-    return names
