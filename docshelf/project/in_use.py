@@ -1,6 +1,7 @@
 """Which version of a library the project in the working folder uses. Every read of a package's docs asks."""
 
 import os
+import re
 from collections.abc import Iterable
 from contextlib import suppress
 from functools import cached_property
@@ -13,6 +14,8 @@ from docshelf.project.dependencies import node_dependencies
 from docshelf.project.environment import find_environment, project_folders, site_packages
 from docshelf.project.lock_files import LOCK_FILES
 from docshelf.project.manifest import MANIFEST, find_manifest
+from docshelf.project.requirements_files import requirements_files
+from docshelf.project.version_ranges import is_range
 from docshelf.project.versions import node_version, python_version
 from docshelf.specs import Spec, package_name, parse_spec
 
@@ -21,6 +24,7 @@ _FILES = (
     MANIFEST,
     "pyproject.toml",
     "requirements.txt",
+    "Pipfile",
     "package.json",
     "node_modules",
     ".venv",
@@ -33,12 +37,15 @@ class VersionInUse(NamedTuple):
     """Each is empty if the project does not say."""
 
     listed: str  # in docshelf.toml
-    had: str  # installed, locked or pinned
+    had: str  # installed, locked or pinned, or else the range that is asked for
     is_listed: bool = False  # with or without a version
+    is_from_npm: bool = False
 
     @property
     def wanted(self) -> str:
-        return self.listed or self.had
+        """The version to fetch. Only npm takes a range, and only a simple one."""
+        is_simple = self.is_from_npm and re.fullmatch(r"[~^]?\d[\w.+-]*", self.had)
+        return self.listed or (self.had if is_simple or not is_range(self.had) else "")
 
 
 class Project:
@@ -50,6 +57,7 @@ class Project:
         self.statuses: dict[str, str] = {}
         for folder in self._folders:
             self._watch(folder / name for name in {*_FILES, *LOCK_FILES})
+            self._watch(requirements_files(folder))
             if self.statuses[str(folder / "requirements.txt")]:  # it may include others
                 self._watch([*folder.glob("*.txt"), *folder.glob("requirements/*")])
         self._watch(site_packages(environment) if (environment := find_environment()) else ())
@@ -60,7 +68,8 @@ class Project:
             listed = self._listed.get(name.lower())
             version = listed.version_label if listed and listed.version_label[:1].isdecimal() else ""
             package = listed.family if listed and listed.kind in ("pypi", "npm", "installed") else family
-            self._versions[name, family] = VersionInUse(version, self._had(name, package) or "", bool(listed))
+            had = self._had(name, package) or ""
+            self._versions[name, family] = VersionInUse(version, had, bool(listed), family.startswith("npm:"))
         return self._versions[name, family]
 
     def _had(self, name: str, family: str) -> str | None:
@@ -69,7 +78,8 @@ class Project:
         if kind not in ("pypi", "npm", "installed"):
             listed = (each for folder in self._folders for each in node_dependencies(folder))
             package = next((each for each in listed if package_name(each) == name), name)
-        if kind != "npm" and not package.startswith("@") and (found := python_version(package)):
+        may_be_python = kind != "npm" and not package.startswith("@")
+        if may_be_python and (found := python_version(package, or_range=True)):
             return found
         if kind == "pypi":
             return None
@@ -77,7 +87,7 @@ class Project:
             each / "node_modules" for each in self._folders if self.statuses[str(each / "node_modules")]
         ]
         self._watch(folder / package / "package.json" for folder in modules)
-        return node_version(package)
+        return node_version(package, or_range=True)
 
     def _watch(self, paths: Iterable[Path]) -> None:
         # Replaced, never changed in place: other threads may be reading it.

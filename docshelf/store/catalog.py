@@ -139,9 +139,12 @@ class Catalog:
         """The version in use, else the newest. An unversioned library has no other name, so it keeps it."""
         if len(versions) == 1 or not versions[0].version:
             return versions[0]
-        return max(
-            versions, key=lambda row: (row.holds(self.in_use(row).wanted), version_order(row.version), row.id)
-        )
+
+        def is_in_use(row: LibraryRow) -> bool:
+            used = self.in_use(row)
+            return row.holds(used.listed or used.had)
+
+        return max(versions, key=lambda row: (is_in_use(row), version_order(row.version), row.id))
 
     @cached_property
     def _project(self) -> "Project":

@@ -5,6 +5,7 @@ import sqlite3
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import TYPE_CHECKING, NamedTuple
 
+from docshelf.project.version_ranges import allows, is_range
 from docshelf.store.picks import PicksTable
 from docshelf.text import BYTES_PER_TOKEN, heading_key
 from docshelf.types import Node, PackageOrigin, Page, SourceOptions
@@ -49,6 +50,8 @@ class LibraryRow(NamedTuple):
         """1.0 is 1.0.0, a build such as 1.0+cpu has the docs of 1.0, and npm's "18" is whatever it gave."""
         if not version or version == self.version:
             return bool(version)
+        if is_range(version):
+            return allows(version, self.version)
         asked_for = not self.family.startswith("installed:") and self.source_of(version) in (
             self.source,
             self.other_source,
