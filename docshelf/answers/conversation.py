@@ -64,6 +64,9 @@ class Conversation:
         else:
             self._resume(model, budget)
         self.picks = self._picks_with(picks)
+        self._can_save = store.writable
+        if not self._can_save:
+            _log.warning("The shelf is read-only, so this chat will not be saved.")
 
     @property
     def passages(self) -> list[Passage]:
@@ -72,7 +75,7 @@ class Conversation:
 
     @property
     def is_saved(self) -> bool:
-        return self._record.exists
+        return self._can_save and self._record.exists
 
     def toc(self) -> list[Section]:
         with self._snapshots.reader(self.library) as reader:
@@ -192,7 +195,7 @@ class Conversation:
         return " ".join(parts)[-settings.QUESTION_LENGTH.value :]
 
     def _save(self) -> None:
-        if self.turns:
+        if self.turns and self._can_save:
             picks, turns = tuple(self.picks), tuple(self.turns)
             self._record.save(
                 ChatState(self.provider.spec, self.library, picks, self.budget, self.usage, turns)

@@ -44,6 +44,10 @@ class SavedChats:
     def __init__(self, database: Database) -> None:
         self._database = database
 
+    @property
+    def writable(self) -> bool:
+        return self._database.writable
+
     @contextmanager
     def changing(self, id: str) -> Iterator[ChatRows]:
         """Nobody else writes between what the block reads and what it puts."""

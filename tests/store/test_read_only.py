@@ -8,6 +8,9 @@ import threading
 import pytest
 
 from tests.conftest import assert_no_crash, write
+from tests.support.models.server import model_server
+
+__all__ = ["model_server"]
 
 
 @pytest.fixture
@@ -28,13 +31,13 @@ def reader(shelf, source):
     if prefix and (not shutil.which("setpriv") or subprocess.run([*prefix, "true"]).returncode):
         pytest.skip("root cannot drop its capabilities here")
 
-    def run(*args, status=0):
+    def run(*args, status=0, input=""):
         modes = {path: path.stat().st_mode for path in (shelf.path, *shelf.path.rglob("*"))}
         for path, mode in modes.items():
             path.chmod(mode & ~0o222)
         try:
             command = [*prefix, sys.executable, "-m", "docshelf", *args]
-            result = subprocess.run(command, capture_output=True, text=True, timeout=120)
+            result = subprocess.run(command, input=input, capture_output=True, text=True, timeout=120)
         finally:
             for path, mode in modes.items():
                 path.chmod(mode)
@@ -60,6 +63,13 @@ def test_it_shows_what_its_owner_has_just_written(shelf, source, reader):
     shelf.add(source, name="again", embed=False)
     assert (shelf.path / "shelf.db-wal").stat().st_size
     assert "again" in reader("list").stdout
+
+
+def test_a_chat_is_answered_and_says_that_it_is_not_saved(reader, model_server):
+    result = reader("chat", input="How hot?\nFor firing?\n")
+    assert "900" in result.stdout and len(model_server.requests) == 2
+    assert "Incomplete" not in result.stdout
+    assert result.stderr.count("will not be saved") == 1 and "--resume" not in result.stderr
 
 
 def test_a_change_is_refused(source, reader):
