@@ -32,7 +32,8 @@ _KINDS = {
         r"|internal server error|bad gateway|gateway time.?out|no healthy upstream|something went wrong"
         r"|(try again|check back) (later|soon)|an? (unexpected )?error (has )?occurred|too many requests"
         r"|rate limit (exceeded|reached)|(account|site) (has been |is )?(suspended|disabled)"
-        r"|domain (is for sale|has expired)|welcome to nginx",
+        r"|domain (is for sale|has expired)|welcome to nginx"
+        r"|fatal error\W+uncaught|sqlstate\W+\w+\W+\d|error establishing a \w+ connection",
     ),
     "a bot check": (
         r"just a moment|one moment( please)?|attention required|security check|captcha|please wait",
@@ -68,11 +69,14 @@ def kind_by_heading(*titles: str) -> str:
     return ""
 
 
-def kind_by_text(text: str) -> str:
-    """The kind of error page that says this, if any. Docs may say the same, but at length."""
+def kind_by_text(text: str, said_before: str = "") -> str:
+    """The kind of error page that says this, if any. Docs may say the same, but at length, or all along."""
     if len(text) > MOST_CHARACTERS:
         return ""
-    return next((kind for kind, (_, said) in _KINDS.items() if re.search(said, text, re.I | re.M)), "")
+    for kind, (_, said) in _KINDS.items():
+        if any(found[0] not in said_before for found in re.finditer(said, text, re.I | re.M)):
+            return kind
+    return ""
 
 
 def without_echoes(text: str, url: str) -> str:

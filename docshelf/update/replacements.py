@@ -15,6 +15,7 @@ from docshelf.types import Page
 _NEARLY_ALL = 0.9
 MOST = 0.5
 _LITTLE = 0.2
+_NOTICE_CHARACTERS = 150
 _STUB_CHARACTERS = 400
 _STUB_SHARE = 0.25  # of the old page's length
 
@@ -61,9 +62,9 @@ class Replacement:
             return "" if without_headings(new.text) or len(old.text) < _STUB_CHARACTERS else "empty"
         if not without_headings(new.text) and without_headings(old.text):
             return "empty"
-        return error_pages.kind_by_text(added) or error_pages.SIGN_IN * (
-            "password" in signs and self._is_renamed
-        )
+        if self._is_renamed:
+            return error_pages.kind_by_text(added) or error_pages.SIGN_IN * ("password" in signs)
+        return error_pages.kind_by_text(added, said_before=old.text)
 
     def is_stub(self) -> bool:
         """In any language: something else under another heading, and far shorter or leading nowhere."""
@@ -74,7 +75,7 @@ class Replacement:
         has_shrunk = len(old.text) > max(_STUB_CHARACTERS, len(new.text) / _STUB_SHARE)
         if after:
             return has_shrunk and len(new.text) <= _STUB_CHARACTERS
-        return len(before) > 1 or (has_shrunk and len(new.text) <= error_pages.MOST_CHARACTERS)
+        return bool(before) or (has_shrunk and len(new.text) <= error_pages.MOST_CHARACTERS)
 
     def is_signpost(self) -> bool:
         """What authors leave when they move a page's content: its heading, and a link."""
@@ -95,11 +96,13 @@ def error_page_kind(page: Page) -> str:
     """With no stored page to compare it with, only a short page with plain signs is taken for one."""
     if len(page.text) > error_pages.MOST_CHARACTERS:
         return ""
-    has_password = "password" in stamps.of_any_release(page.stamp).get("signs", ())
-    return (
-        error_pages.kind_by_heading(page.title, *headings(page.text)[:1])
-        or error_pages.SIGN_IN * has_password
-    )
+    kind = error_pages.kind_by_heading(page.title, *headings(page.text)[:1])
+    if "password" in stamps.of_any_release(page.stamp).get("signs", ()):
+        return kind or error_pages.SIGN_IN
+    # Docs about signing in, or about an error, have such a heading too. They show code, or explain.
+    body = without_headings(page.text)
+    explains = len(body) > _NOTICE_CHARACTERS and not error_pages.kind_by_text(body)
+    return "" if explains or "`" in body or len(headings(page.text)) > 2 else kind
 
 
 def made_alike(replacements: Sequence[Replacement]) -> Iterator[tuple[Replacement, int]]:
