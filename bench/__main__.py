@@ -15,6 +15,7 @@ PARTS = (
     "formats",
     "crawl",
     "served_sites",
+    "typescript_reference",
     "assistant",
     "mcp",
     "web",

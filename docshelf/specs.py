@@ -171,6 +171,10 @@ def split_login(url: str) -> tuple[str, str]:
     return urlunsplit((parts.scheme, host.lower(), parts.path or "/", parts.query, "")), unquote(login)
 
 
+def is_npm_name(name: str) -> bool:
+    return bool(re.fullmatch(_NOT_A_TARBALL + _NPM_NAME, name, re.I | re.A))
+
+
 def python_name(name: str) -> str:
     return re.sub(r"[-_.]+", "-", name).lower()
 

@@ -13,6 +13,7 @@ _VIEWS = (
     (re.compile(r"https?://git\.sr\.ht/.+/item/"), "?view-source", "#L"),
     (re.compile(r"https?://[^/]+/.+/src/(tag|branch|commit)/"), "?display=source", "#L"),  # Gitea, Forgejo
     (re.compile(r"https?://[^/]+/.+/blob/"), "?plain=1", "#L"),  # GitHub, GitLab
+    (re.compile(r"https://app\.unpkg\.com/.+/files/"), "", "#L"),
     (re.compile(r"file:.*\.(pyi?|[cm]?ts)$"), "", "#L"),
 )
 _RENDERED = (".md", ".markdown", ".mdown", ".mkd", ".mdx", ".rst", ".rest", ".adoc", ".asciidoc")

@@ -9,6 +9,7 @@ from tempfile import TemporaryDirectory
 from typing import Any
 
 from docshelf.errors import SourceError
+from docshelf.ingest.files.archive import Archive
 from docshelf.ingest.packages.logins import host_of
 from docshelf.ingest.packages.npm_registry import NpmRegistry
 from docshelf.ingest.packages.npm_settings import user_npmrc_path
@@ -16,6 +17,10 @@ from docshelf.settings import FETCH_TIME, offline
 from docshelf.specs import Spec
 
 _COMMAND_TIME = 10  # times the limit for one answer: npm makes several requests, and one is the download
+
+
+class UnknownPackage(SourceError):
+    """The registry answered, and has no such name or version."""
 
 
 def run_npm(spec: Spec, registry: NpmRegistry, *arguments: str) -> Any:
@@ -37,6 +42,14 @@ def run_npm(spec: Spec, registry: NpmRegistry, *arguments: str) -> Any:
     )
 
 
+def download(spec: Spec, registry: NpmRegistry, version: str) -> Archive:
+    with TemporaryDirectory() as folder:
+        run_npm(spec, registry, "pack", f"{spec.target}@{version}", f"--pack-destination={folder}")
+        if not (file := next(Path(folder).iterdir(), None)):
+            raise unknown_package(spec, registry)
+        return Archive(file.open("rb"), file.name)
+
+
 def default_registry(spec: Spec) -> str:
     return _run(spec, NpmRegistry(), "config", "get", "registry").stdout.decode(errors="replace").strip()
 
@@ -44,7 +57,9 @@ def default_registry(spec: Spec) -> str:
 def unknown_package(spec: Spec, registry: NpmRegistry) -> SourceError:
     # Registries answer 404 for a private package when there is no login.
     advice = " ".join(["Check the name and version.", *registry.withheld[:1]])
-    return SourceError(f"{_label(registry).capitalize()} has no {str(spec).removeprefix('npm:')}. {advice}")
+    return UnknownPackage(
+        f"{_label(registry).capitalize()} has no {str(spec).removeprefix('npm:')}. {advice}"
+    )
 
 
 def _label(registry: NpmRegistry) -> str:

@@ -40,13 +40,15 @@ def write_pages(modules: Iterable[ApiModule]) -> Iterator[ReferencePage]:
             continue
         path = _page_path(module)
         objects = [_without_repeated_docs(obj, path, holders) for obj in module.objects]
+        # The function `express` has the better claim to the anchor than the module that offers it.
+        anchor = module.name + "-module" * any(obj.name == module.name for obj in objects)
         blocks = [
-            _heading(1, module.name),
+            writing.heading(1, writing.escape(module.name), anchor),
             write_deprecation(module.deprecation),
             module.docs,
             *(write_section(obj, module.language, 2) for obj in objects),
         ]
-        definitions = {module.name: (module.file, 0)}
+        definitions = {anchor: (module.file, 0)}
         definitions |= {obj.name: (obj.file or module.file, obj.line) for obj, _ in _walk(objects)}
         yield ReferencePage(path, module.file, encodable(writing.join(blocks)) + "\n", definitions)
 
@@ -75,6 +77,11 @@ def write_deprecation(deprecation: Deprecation | None) -> str:
     if "```" in reason:
         return writing.join([label, reason])
     return f"{label}: {writing.one_line(reason)}" if reason else label
+
+
+def section_address(start: str, module: str, name: str) -> str:
+    """The link from the page of the module `start` to a section on that of `module`."""
+    return f"{posixpath.relpath(f'/{module}.md', posixpath.dirname(f'/{start}'))}#{name}"
 
 
 def _page_path(module: ApiModule) -> str:

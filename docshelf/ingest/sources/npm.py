@@ -5,16 +5,14 @@ from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
 from docshelf.errors import SourceError
 from docshelf.ingest.file_tree import FileTree
-from docshelf.ingest.files.archive import Archive
-from docshelf.ingest.files.folder import Folder
 from docshelf.ingest.ingestion import Ingestion
 from docshelf.ingest.origin import NO_REGISTRY, Binding
-from docshelf.ingest.packages.finding_docs import package_pages
-from docshelf.ingest.packages.npm_command import default_registry, run_npm, unknown_package
+from docshelf.ingest.packages.node_reference import TypeSources, node_pages
+from docshelf.ingest.packages.node_types import PackageFolder
+from docshelf.ingest.packages.npm_command import default_registry, download, run_npm, unknown_package
 from docshelf.ingest.packages.npm_registry import private_host, registry_for
 from docshelf.ingest.packages.package import Package
 from docshelf.ingest.source import Item, Source, keep_all
@@ -29,19 +27,13 @@ from docshelf.types import PackageOrigin
 _EXACT = re.compile(r"\d+\.\d+\.\d+([-+][\w.+-]+)?", re.A)
 
 
-class _PackageFolder(Folder):
-    """Lists all that the tarball did, so that a folder is said to be left out only if it has documents."""
-
-    def _enters(self, folder: str) -> bool:
-        return folder != "node_modules/" and not self._privacy.reason(folder)
-
-
 def open_source(spec: Spec, ingestion: Ingestion) -> Source:
     binding = ingestion.lookup.bind(lambda folders: _knows(spec, folders))
     folders = binding.folders
     installed = node_package(spec.target, folders[0]) if folders else None
     if installed and spec.version == installed.version:
-        return replace(open_installed(spec, installed, ingestion), origin=_installed_origin(spec, binding))
+        source = open_installed(spec, installed, ingestion, folders)
+        return replace(source, origin=_installed_origin(spec, binding))
     Unpublished(folders).refuse(spec)
     registry = registry_for(spec.target, folders, lambda: default_registry(spec))
     if binding.host and binding.host != private_host(registry.url or default_registry(spec)):
@@ -63,16 +55,10 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
         if same_release(known, mark):
             yield from keep_all(known)
             return
-        with TemporaryDirectory() as folder:
-            run_npm(spec, registry, "pack", f"{spec.target}@{version}", f"--pack-destination={folder}")
-            if not (file := next(Path(folder).iterdir(), None)):
-                raise unknown_package(spec, registry)
-            archive = Archive(file.open("rb"), file.name)
-        with archive:
+        with download(spec, registry, version) as archive:
             package = _package(spec, version, archive, mark, tarball)
-            yield from package_pages(
-                replace(package, commit=str(newest.get("gitHead") or "")), ingestion, known
-            )
+            package = replace(package, commit=str(newest.get("gitHead") or ""))
+            yield from node_pages(package, TypeSources(folders, registry), ingestion, known)
 
     host = private_host(registry.url)
     origin = binding.origin(host, bool(host and registry.file))
@@ -96,11 +82,16 @@ def _installed_origin(spec: Spec, binding: Binding) -> PackageOrigin:
     return binding.origin(NO_REGISTRY, True)
 
 
-def open_installed(spec: Spec, installed: NodePackage, ingestion: Ingestion) -> Source:
+def open_installed(
+    spec: Spec, installed: NodePackage, ingestion: Ingestion, folders: list[Path] | None = None
+) -> Source:
+    """With the project's `folders`, types that are not installed are asked of its registries."""
+
     def pages(known: Mapping[str, str]) -> Iterator[Item]:
-        folder = _PackageFolder(installed.location, ingestion.selection)
+        folder = PackageFolder(installed.location, ingestion.selection)
         package = _package(spec, installed.version, folder, "", "")
-        return package_pages(replace(package, origin="installed package", link=folder.link), ingestion, known)
+        package = replace(package, origin="installed package", link=folder.link)
+        return node_pages(package, TypeSources(folders, project=installed.project), ingestion, known)
 
     return ingestion.source(spec, package_name(spec.target), installed.version, pages)
 

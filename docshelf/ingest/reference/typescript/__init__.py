@@ -1,0 +1,1 @@
+"""The API reference of npm packages, read from their type declarations."""
