@@ -16,6 +16,7 @@ PARTS = (
     "crawl",
     "served_sites",
     "typescript_reference",
+    "repeats",
     "assistant",
     "mcp",
     "web",

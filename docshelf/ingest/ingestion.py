@@ -29,6 +29,8 @@ class Ingestion:
         self.statuses: dict[str, str] = {}
         self.evidence = Evidence()
         self._there: list[Callable[[str], bool]] = []  # for each tree, whether it has a file
+        self._private: list[Callable[[str], bool]] = []  # and whether that is private
+        self.evidence.is_private = self._is_private
 
     def choose(self, tree: FileTree, scope: SelectionScope | None = None, under: str = "") -> list[str]:
         """The tree's documents. A file that has several names is taken once, under its own if possible."""
@@ -48,7 +50,10 @@ class Ingestion:
     def reader(self, tree: FileTree, link: Callable[[str], str]) -> DocumentReader:
         if not isinstance(tree, Folder | Screened):  # these keep private files out themselves
             tree = Screened(tree, self.selection)
-        return DocumentReader(tree, link, self.progress, PythonReference(tree))
+        self._private.append(tree.is_private)
+        reader = DocumentReader(tree, link, self.progress, PythonReference(tree))
+        reader.is_passed_over = self.selection.passed_over.__contains__
+        return reader
 
     def folder_pages(
         self, folder: Folder, documents: list[str], known: Mapping[str, str], *, reference: bool = False
@@ -78,6 +83,10 @@ class Ingestion:
         return Source(
             str(spec), spec.family, name, version, checked, self.notes, self.statuses, self.evidence
         )
+
+    def _is_private(self, stamp: str) -> bool:
+        files = stamps.of_any_release(stamp).get("files", {})
+        return any(is_private(file) for file in files if files[file] for is_private in self._private)
 
     def _noting_absences(self, items: Iterable[Item], known: Mapping[str, str]) -> Iterator[Item]:
         """A stored page whose file is still there, and was not taken, is left out on purpose."""

@@ -47,6 +47,8 @@ class Evidence:
     start: str = ""  # the path of a site's first page
     detour: str = ""  # says where its address now leads, if that is away from every stored page
     has_login: bool = False
+    # Takes a stored page's stamp: whether it has text from a file that is now hidden, ignored or excluded.
+    is_private: Callable[[str], bool] = lambda stamp: False
 
 
 @dataclass(slots=True)

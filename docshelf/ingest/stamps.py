@@ -24,9 +24,14 @@ class Stamp(TypedDict, total=False):
     url: str  # a page that has moved to another tag is not the same page
     places: dict[str, str]  # by anchor, the URL of each section that the page's own does not lead to
     titles: dict[str, str]  # what the labels that the page refers to stood for
+    borrows: bool  # much of it is from other documents, or from source code
+    abridged: bool  # some of it stands on other pages instead,
+    moved: dict[str, tuple[str, str]]  # by anchor, these sections whole: at that path and anchor
+    copies: list[str]  # the documents that are not stored because they repeat this one
     api: str  # the fingerprint of the source code that the page quotes
     reference: str  # for a page generated from source code: what it was made from
     release: str  # the published file and the options that alone decide what the library holds
+    published: str  # an installed package's pages: the source of the same release in its registry
     ref: str  # a page of a package's repository: where it was read, in words
     git: bool  # it came through git, so an archive may lack it
     source: str  # local pages: the file or folder that was added,

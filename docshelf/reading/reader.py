@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING, TypeVar, get_args
 
 from docshelf.errors import DocshelfError
 from docshelf.ingest.stamps import edited
+from docshelf.reading.missing_guides import missing_guides_note
 from docshelf.reading.section_links import SectionLinks
+from docshelf.reading.successors import successor
 from docshelf.refs import Ref
 from docshelf.retrieval.search import weights
 from docshelf.settings import DEFAULT_BUDGET, QUESTION_LENGTH
@@ -58,7 +60,7 @@ class Reader:
         return [self._linked(section) for table in tables for section in table]
 
     def section(self, ref: str) -> Section:
-        return self._linked(self.catalog.section(ref, self.labels))
+        return self._linked(self.catalog.section(self._as_stored(ref), self.labels))
 
     def show(self, refs: Iterable[str]) -> list[Passage]:
         passages = self._passages(refs)
@@ -103,17 +105,31 @@ class Reader:
         )
 
     def notes_on(self, found: Iterable[Passage | Section]) -> tuple[str, ...]:
-        """Which of these are not of the version that the project uses, or not what their files now say."""
+        """Which of these are not of the project's version, lack guides, or are not what their files say."""
         found = list(found)
         labels = dict.fromkeys(Ref.parse(each.ref).label for each in found)
         notes = [_version_note(self.catalog, self.catalog.library(label)) for label in labels]
+        # When a library that was asked for gave nothing, its want of guides is the likeliest cause.
+        libraries = dict.fromkeys(
+            map(self.catalog.library, [*labels, *(self.labels if found else self.scope)])
+        )
+        notes += [missing_guides_note(self.catalog.store, library) for library in libraries]
         pages = dict.fromkeys(Ref.parse(each.ref).page for each in found) if self._outdated else ()
         if stale := [page.path for page in pages if self._is_stale(page)]:
             notes.append(f"Edited since it was stored, and so stale: {listing(stale)}.")
         return tuple(filter(None, notes))
 
     def _passages(self, refs: Iterable[str]) -> list[Passage]:
-        return [self._linked(self._marked(self.catalog.passage(ref, self.labels))) for ref in refs]
+        return [
+            self._linked(self._marked(self.catalog.passage(self._as_stored(ref), self.labels)))
+            for ref in refs
+        ]
+
+    def _as_stored(self, text: str) -> str:
+        ref = Ref.parse(encodable(text))
+        if not ref.path or not (library := self.catalog.find(ref.label)):
+            return text
+        return text if (found := successor(self.catalog.store, library, ref)) == ref else str(found)
 
     def _match(self, question: str, mode: Mode, wanted: int) -> "Matches | None":
         QUESTION_LENGTH.check(len(question), "The question")

@@ -105,6 +105,16 @@ class LibraryTables:
     def paths(self, library: LibraryRow) -> list[str]:
         return [path for (path,) in self._run("SELECT path FROM pages WHERE library = ?", (library.id,))]
 
+    def written_pages(self, library: LibraryRow, most: int) -> list[str]:
+        """The paths of those that are no part of a generated API reference."""
+        query = """SELECT path FROM pages WHERE library = ?
+            AND (path NOT GLOB 'api/*' OR NOT instr(stamp, '"reference":')) LIMIT ?"""
+        return [path for (path,) in self._run(query, (library.id, most))]
+
+    def stamps_holding(self, library: LibraryRow, text: str) -> dict[str, str]:
+        query = "SELECT path, stamp FROM pages WHERE library = ? AND instr(stamp, ?)"
+        return dict(self._run(query, (library.id, text)))
+
     def page_sizes(self, library: LibraryRow) -> Iterator[tuple[str, str, int]]:
         """Each page's path, URL and tokens."""
         query = "SELECT path, url, length(CAST(text AS BLOB)) FROM pages WHERE library = ? ORDER BY path"

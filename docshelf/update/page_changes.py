@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from docshelf.errors import SourceError
 from docshelf.ingest import stamps
 from docshelf.ingest.headings import parse
+from docshelf.ingest.repeats.once import stored_once
 from docshelf.ingest.source import Kept, Source
 from docshelf.retrieval.index.passage_index import IndexedPage, index_page
 from docshelf.store.libraries import LibraryRow, LibraryTables
@@ -54,6 +55,12 @@ class PageChanges:
         self.problems = [problem for problem in self.problems if problem.path not in reasons]
         self.problems += [Problem("failed", path, reason) for path, reason in reasons.items()]
 
+    def let_go(self, is_private: Callable[[str], bool]) -> None:
+        """A page that could not be read stays as it was, unless that holds text which is now private."""
+        for path in {problem.path for problem in self.problems}.intersection(self.kept):
+            if is_private(self.known[path]):
+                del self.kept[path]
+
     def save(self, store: LibraryTables, library: LibraryRow) -> LibraryRow:
         library = store.save(library)
         store.remove_pages(library, self.known.keys() - self.kept.keys())
@@ -81,7 +88,14 @@ def read_changes(
 ) -> PageChanges:
     with storage.reading() as store:
         changes = PageChanges(store.stamps(old) if old else {})
-    for item in source.pages(changes.known):
+
+    def stored(path: str) -> Page:
+        with storage.reading() as store:
+            page = old and store.page(old, path)
+        assert page  # the library is locked
+        return page
+
+    for item in stored_once(source, changes.known, stored):
         if isinstance(item, Problem):
             changes.problems.append(item)
         elif item.path in changes.kept or item.path in changes.written:

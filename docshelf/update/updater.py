@@ -4,7 +4,7 @@ import time
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 
-from docshelf.errors import DocshelfError, NotFoundError
+from docshelf.errors import DocshelfError, NotFoundError, SourceError
 from docshelf.ingest.origin import Lookup
 from docshelf.ingest.source import Source
 from docshelf.ingest.sources import open_source
@@ -14,6 +14,7 @@ from docshelf.retrieval.index.passage_index import PassageIndex
 from docshelf.specs import parse_spec
 from docshelf.store.libraries import LibraryRow, encode_options
 from docshelf.store.storage import Storage
+from docshelf.text import counted
 from docshelf.types import Library, Page, Progress, SourceOptions, Update
 from docshelf.update.cleanup import sole_writer
 from docshelf.update.indexing import embed_passages, is_sound, write_keywords
@@ -183,13 +184,40 @@ class Updater:
             if _embeds(library):  # so that a model that cannot be had fails early, and changes nothing
                 load_embedder(library.embedder)
 
-        with check.explaining_errors() if check else nullcontext():
-            changes = read_changes(self._storage, source, old, on_new_text)
-            if check:
-                check.judge(changes)
-            elif not force:
-                check_new_site(source, changes)
+        try:
+            with check.explaining_errors() if check else nullcontext():
+                changes = read_changes(self._storage, source, old, on_new_text)
+                if check:
+                    check.judge(changes)
+                elif not force:
+                    check_new_site(source, changes)
+        except SourceError as error:
+            if old and (count := self._remove_private_pages(old, library, source)):
+                said = str(error).removeprefix(f"Kept {old.name} as it was. ")
+                raise SourceError(
+                    f"Removed {counted(count, 'page')} of {old.name} with text from files that are now "
+                    f"hidden, ignored or excluded, and changed nothing else. {said}"
+                ) from error
+            raise
+        changes.let_go(source.evidence.is_private)
         return changes
+
+    def _remove_private_pages(self, old: LibraryRow, new: LibraryRow, source: Source) -> int:
+        """No failure of an update is a reason to go on serving them."""
+        with self._storage.reading() as store:
+            known = store.stamps(old)
+        kept = {path: stamp for path, stamp in known.items() if not source.evidence.is_private(stamp)}
+        if len(kept) < len(known):
+            changes = PageChanges(known, kept)
+            options = encode_options(
+                replace(old.source_options, exclude=new.source_options.exclude), old.origin
+            )
+            library = self._index(old._replace(generation=new.generation, options=options), old, changes)
+            if library.is_local and not kept:  # with no page, only these show when there is something to read
+                self._files.save_statuses(library.generation, source.statuses)
+            with self._storage.writing() as store:
+                changes.save(store, library)
+        return len(known) - len(kept)
 
     def _new_row(
         self, source: Source, placement: Placement, given: GivenOptions, earlier: LibraryRow | None

@@ -6,6 +6,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from functools import cached_property
+from typing import cast
 
 from docshelf.decoding import decode
 from docshelf.errors import FormatError, LimitError
@@ -13,6 +14,7 @@ from docshelf.ingest import stamps
 from docshelf.ingest.file_tree import FileTree
 from docshelf.ingest.files.line_links import heading_links, line_link
 from docshelf.ingest.files.selection import FileSelection
+from docshelf.ingest.files.unread_formats import unread_format
 from docshelf.ingest.formats import convert
 from docshelf.ingest.formats.sphinx.labels import section_titles
 from docshelf.ingest.formats.suffixes import format_of
@@ -29,6 +31,14 @@ _FRAGMENT = re.compile(
     r"(^|/)(_?(includes?|snippets|partials|fragments)/|_(?!_|index\.)[^/]+$)|^(changes|changelog|history)\.",
     re.I,
 )
+_OF_THE_SOURCE = (
+    "release",
+    "fetched",
+    "git",
+    "ref",
+    "published",
+)  # only it can vouch for these, each time anew
+_BORROWED = 500  # characters that a page has beyond its own file
 
 
 class _Watched:
@@ -44,6 +54,14 @@ class _Watched:
         return data
 
 
+class _Without:
+    """Files less the documents that no cross-reference should lead to."""
+
+    def __init__(self, tree: FileTree, is_left: Callable[[str], bool]) -> None:
+        self.read = tree.read
+        self.paths = [path for path in tree.paths if not is_left(path)]
+
+
 @dataclass
 class DocumentReader:
     tree: FileTree
@@ -51,6 +69,7 @@ class DocumentReader:
     progress: Progress
     api: PythonReference
     fields: Callable[[Stamp], Stamp] = lambda stamp: {}  # what the source adds to a page's stamp
+    is_passed_over: Callable[[str], bool] = lambda path: False  # as a translation, an old version or a test
     _included: set[str] = field(default_factory=set)
 
     def pages(self, documents: Sequence[str], known: Mapping[str, str]) -> Iterator[Item]:
@@ -96,17 +115,14 @@ class DocumentReader:
         return self._encode(fields) if (fields := stamps.decode(stamp)) else stamp
 
     def _encode(self, stamp: Stamp) -> str:
-        kept = stamp.copy()
-        for name in (
-            "release",
-            "fetched",
-            "git",
-            "ref",
-        ):  # Only the source can vouch for these, each time anew.
-            kept.pop(name, None)  # type: ignore[misc]
+        kept = cast(Stamp, {name: value for name, value in stamp.items() if name not in _OF_THE_SOURCE})
         return stamps.encode(kept | self.fields(stamp))
 
     def _page(self, path: str, stored: str) -> Item:
+        if unread := unread_format(path):
+            return Problem(
+                "skipped", path, f"docshelf does not read {unread}. Convert it to Markdown or HTML."
+            )
         data = self.tree.load(path)
         if data is None:
             return Problem("skipped", path, "it is not a regular file")
@@ -134,6 +150,9 @@ class DocumentReader:
             stamp["titles"] = titles
         if converted.uses_api:
             stamp["api"] = self.api.fingerprint
+        reads_documents = any(digest and format_of(name) for name, digest in watched.digests.items())
+        if converted.uses_api or (reads_documents and len(converted.text) > len(data) + _BORROWED):
+            stamp["borrows"] = True
         if places := self._places(converted.text, [path, *sorted(converted.included)]):
             stamp["places"] = places
         return Page(path, stamp["url"], converted.text, converted.title, self._encode(stamp))
@@ -151,6 +170,7 @@ class DocumentReader:
         files = old.get("files", {})
         return (
             files.get(path) == own
+            and not old.get("abridged")
             and old["url"] == self.link(path)
             and all(stamps.digest(_read(self.tree, name)) == files[name] for name in files if name != path)
             and all(self._title(label) == title for label, title in old.get("titles", {}).items())
@@ -162,7 +182,7 @@ class DocumentReader:
 
     @cached_property
     def _titles(self) -> dict[str, str]:
-        return section_titles(self.tree)
+        return section_titles(_Without(self.tree, self.is_passed_over))
 
 
 def _read(tree: FileTree, path: str) -> bytes | None:

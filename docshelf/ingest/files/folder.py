@@ -13,11 +13,14 @@ from docshelf.ingest.files.left_out import HIDDEN, LINKED
 from docshelf.ingest.files.names import composed, text_name
 from docshelf.ingest.files.privacy import Privacy
 from docshelf.ingest.files.selection import FileSelection, folder_reason
+from docshelf.ingest.files.unread_formats import is_document
 from docshelf.ingest.files.work_tree import LocalWorkTree
 from docshelf.ingest.formats.suffixes import format_of
 from docshelf.ingest.stamps import Stamp
 from docshelf.settings import DOCUMENT_SIZE
 from docshelf.types import Problem, SourceOptions
+
+_GLANCE = 2000  # files and folders
 
 
 class Folder:
@@ -53,6 +56,11 @@ class Folder:
         """Where a path would lie on disk, or None if that is outside the folder or private."""
         path = posixpath.normpath(path)
         return self._locations.get(path) or self._real_path(path)
+
+    def is_private(self, path: str) -> bool:
+        if not (location := self.locate(path)):
+            return True
+        return location != str(self._source) and self._is_private_twin(location, path)
 
     def link(self, path: str) -> str:
         return Path(self.locate(path) or self.root).as_uri()
@@ -125,11 +133,21 @@ class Folder:
                     yield text_name(path), entry.path
 
     def _enters(self, folder: str) -> bool:
-        if self._selection.leaves_out(folder, self._default_reason(folder)):
-            return False
-        if reason := self._privacy.reason(folder):
+        reason = self._default_reason(folder)
+        if not reason or self._selection.lifts_filters(folder):
+            reason = self._privacy.reason(folder)
+        if reason and reason != HIDDEN and self._may_hold_documents(folder):
             self._selection.left_out.page(folder, reason)
         return not reason
+
+    def _may_hold_documents(self, folder: str) -> bool:
+        """Only so much of it is looked at: it may be a huge cache."""
+        names = (
+            name
+            for _, folders, files in os.walk(self.root / folder)
+            for name in (*files, *[""] * len(folders))
+        )
+        return any(count == _GLANCE or is_document(name) for count, name in enumerate(names))
 
     def _default_reason(self, folder: str) -> str | None:
         def exists(path: str) -> bool:

@@ -21,12 +21,12 @@ _NO_GUIDES_WITHIN = re.compile(
 
 
 def is_guide(path: str) -> bool:
-    """By its name. Below the top, a README is a folder's front page and a `security.md` is about using it."""
+    """By its name. Within the docs, a README is a folder's front page and `security.md` is about using it."""
     *folders, name = path.split("/")
     if any(map(_NO_GUIDES_WITHIN.fullmatch, folders)):
         return False
-    if len(folders) > 1 and _README.fullmatch(name):
-        return "docs" in folders[:-1] or "doc" in folders[:-1]
+    if folders and _README.fullmatch(name):
+        return not {"doc", "docs"}.isdisjoint(folders[:-1])
     return not _NO_GUIDE.fullmatch(name) or (
         bool(folders) and name.lower().startswith(("security", "agents"))
     )

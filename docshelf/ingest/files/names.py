@@ -3,8 +3,6 @@
 import re
 import unicodedata
 
-from docshelf.ingest.formats.suffixes import format_of
-
 DISK_BLOCK = 4096  # A file counts as one at least, which bounds their number too.
 _MEDIA = (".png", ".jpg", ".jpeg", ".gif", ".webp", ".mp4", ".woff2", ".so", ".pyd", ".dll", ".dylib")
 
@@ -17,7 +15,7 @@ def text_name(name: str) -> str:
 
 def is_media(path: str) -> bool:
     """Such a file is no page, and no page can include it."""
-    return path.lower().endswith(_MEDIA) and not format_of(path)
+    return path.lower().endswith(_MEDIA)
 
 
 def base_name(path: str) -> str:

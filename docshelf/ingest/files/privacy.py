@@ -65,6 +65,9 @@ class Screened:
     def load(self, path: str) -> bytes | None:
         return None if self._withholds(normpath(path)) else self._tree.load(path)
 
+    def is_private(self, path: str) -> bool:
+        return path in self._tree.paths and any(map(self._reason, (path, self.links.get(path, path))))
+
     def _reason(self, path: str) -> str | None:
         return EXCLUDED if self._selection.excluded(path) else None
 

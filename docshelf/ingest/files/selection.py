@@ -12,8 +12,10 @@ from docshelf.errors import SourceError
 from docshelf.ingest.files.git_ignores import FOLDS_CASE
 from docshelf.ingest.files.guides import PAPERWORK_NAMES
 from docshelf.ingest.files.left_out import HIDDEN, PAPERWORK, LeftOut
-from docshelf.ingest.files.names import base_name, composed, folders_of
+from docshelf.ingest.files.names import base_name, composed, folders_of, parent
 from docshelf.ingest.files.translations import translations
+from docshelf.ingest.files.unread_formats import is_document
+from docshelf.ingest.files.versions import other_versions
 from docshelf.ingest.formats.suffixes import format_of
 from docshelf.types import SourceOptions
 
@@ -30,13 +32,16 @@ _DOCS = re.compile(r"docs?([-_].+)?|.+[-_]docs?|documentation|guides?|manual|tut
 _EXAMPLES = re.compile(r"examples?|samples?|demos?", re.I)
 _INSTALLED = re.compile(r"node_modules|bower_components|(site|dist)-packages")
 _VENDORED = re.compile(r"_?vendor(ed)?|(third|3rd)[-_]?party", re.I)
-_BUILT = re.compile(
-    r"_build|_site|_sources|_static|_templates|_themes?|__pycache__|__MACOSX|htmlcov|.+\.egg-info"
-)
+_BUILT = re.compile(r"_build|_site|_sources|_static|_templates|_themes?|__pycache__|__MACOSX|htmlcov")
 _MAYBE_BUILT = frozenset({"build", "dist", "site", "target"})
 _FIXTURES = re.compile(r"_*(tests?|testing|fixtures?|test[-_]?data|snapshots|e2e)_*", re.I)
 _PAPERWORK = re.compile(rf"({PAPERWORK_NAMES})([-_.].*)?", re.I)
 _TEMPLATE = re.compile(r"(^|/)_?(templates|overrides|layouts|(custom_)?themes?|partials|includes)/", re.I)
+# Of Sphinx, Javadoc, rustdoc, Doxygen and JSDoc.
+_LISTING = re.compile(
+    r"((^|/)(_modules/.+|src-html/.+|genindex(-[^/]+|/index)?|py-modindex(/index)?)"
+    r"|(^|/)src/.+\.rs|_8\w{1,4}_source|(^|/)[\w-]+_[\w.-]+\.[cm]?js)\.html$"
+)
 _README = re.compile(r"readme(\.\w+)?", re.I)
 _LITERAL = re.compile(r"(?:[^\\*?\[]|\\.)+")
 _ANY = re.compile(r"\*+(\.\w+)?")
@@ -89,19 +94,19 @@ class FileSelection:
         self.globs = (options.include, options.exclude)
         self._included = matcher(options.include)
         self.excluded = matcher(options.exclude, FOLDS_CASE)
+        self.passed_over: set[str] = set()  # the documents that the default filters have taken out
         self.left_out = LeftOut(options, self.excluded)
 
     def wanted(self, path: str) -> bool:
         """Whether --include and --exclude let the path through."""
         return (self._included(path) or not self._options.include) and not self.excluded(path)
 
+    def lifts_filters(self, path: str) -> bool:
+        return self._spells_out(path) or any(fnmatchcase(base_name(path), part) for part in self._wildcards)
+
     def leaves_out(self, path: str, reason: str | None, example: str = "") -> bool:
         """Apply a default filter to a file or folder, unless an --include glob names it."""
-        if (
-            not reason
-            or self._spells_out(path)
-            or any(fnmatchcase(base_name(path), part) for part in self._wildcards)
-        ):
+        if not reason or self.lifts_filters(path):
             return False
         self.left_out.page(path, reason, example)
         return True
@@ -143,12 +148,16 @@ class FileSelection:
             # The user named this folder, so only what lies below it is judged.
             inner = {path.removeprefix(f"{under}/") for path in paths if path.startswith(f"{under}/")}
             return [f"{under}/{path}" for path in self.choose(inner, scope_of(inner.__contains__))]
-        documents = sorted(path for path in paths if format_of(path) and self.wanted(path))
+        documents = sorted(path for path in paths if is_document(path) and self.wanted(path))
+        found = documents
         documents = self._filter_folders(documents, paths, scope)
-        documents = [path for path in documents if not self.leaves_out(path, _file_reason(path, scope))]
+        documents = [
+            path for path in documents if not self.leaves_out(path, _file_reason(path, scope, paths))
+        ]
         if scope is not SelectionScope.FOLDER:
-            translated = {unit for unit in translations(documents) if self.leaves_out(unit, "translations")}
-            documents = [path for path in documents if translated.isdisjoint([path, *folders_of(path)])]
+            documents = self._without(translations(documents), "translations", documents)
+        documents = self._without(other_versions(documents), "other versions", documents)
+        self.passed_over.update(set(found).difference(documents))
         if scope is SelectionScope.RELEASE and any(map(in_docs, documents)):
             is_asked_for = matcher(glob for glob in self._options.include if glob != "*")
             documents = [
@@ -157,6 +166,10 @@ class FileSelection:
                 if _is_published(path) or is_asked_for(path) or not self.leaves_out(path, _OUTSIDE)
             ]
         return documents
+
+    def _without(self, units: list[str], reason: str, documents: list[str]) -> list[str]:
+        left = {unit for unit in units if self.leaves_out(unit, reason)}
+        return [path for path in documents if not left or left.isdisjoint([path, *folders_of(path)])]
 
     def _filter_folders(
         self, documents: list[str], paths: Collection[str], scope: SelectionScope
@@ -181,15 +194,16 @@ def folder_reason(
     folder: str, exists: Callable[[str], bool], scope: SelectionScope = SelectionScope.FOLDER
 ) -> str | None:
     """Why a folder, given with its final slash, holds no documentation."""
-    name = folder[:-1].rpartition("/")[2]
-    parent = folder[: -len(name) - 1]
+    name, above = base_name(folder), parent(folder)
     if name.startswith("."):
         return HIDDEN
-    if _INSTALLED.fullmatch(name) or (_VENDORED.fullmatch(name) and not in_docs(parent)):
+    if name.endswith((".egg-info", ".dist-info")):
+        return PAPERWORK
+    if _INSTALLED.fullmatch(name) or (_VENDORED.fullmatch(name) and not in_docs(above)):
         return "vendored"
-    if _BUILT.fullmatch(name) or (name in _MAYBE_BUILT and _is_output(parent, name, exists)):
+    if _BUILT.fullmatch(name) or (name in _MAYBE_BUILT and _is_output(above, name, exists)):
         return "built"
-    if scope is not SelectionScope.FOLDER and _FIXTURES.fullmatch(name) and not in_docs(parent):
+    if scope is not SelectionScope.FOLDER and _FIXTURES.fullmatch(name) and not in_docs(above):
         return "tests and fixtures"
     return None
 
@@ -202,17 +216,25 @@ def _is_output(parent: str, name: str, exists: Callable[[str], bool]) -> bool:
     return not written and any(exists(parent + file) for file in _BUILD_FILES)
 
 
-def _file_reason(path: str, scope: SelectionScope) -> str | None:
+def _file_reason(path: str, scope: SelectionScope, paths: Collection[str]) -> str | None:
     name = path.rpartition("/")[2]
     if name.startswith("."):
         return HIDDEN
+    if _is_listing(path, paths):
+        return "source listings and indexes"
     if scope is not SelectionScope.FOLDER and _TEMPLATE.search(path) and format_of(path) == "html":
         return "templates"
     if scope is SelectionScope.FOLDER or in_docs(path) or is_readme(path):
         return None
     if "/" not in path and _PAPERWORK.fullmatch(name):
         return PAPERWORK
-    return "data files" if "/" in path and format_of(path) in ("html", "text", "pdf") else None
+    return "data files" if "/" in path and format_of(path) in ("html", "text", "pdf", None) else None
+
+
+def _is_listing(path: str, paths: Collection[str]) -> bool:
+    if _LISTING.search(path):
+        return True
+    return base_name(path) == "search.html" and f"{parent(path)}searchindex.js" in paths
 
 
 def _is_published(path: str) -> bool:

@@ -24,12 +24,18 @@ def translations(documents: Collection[str]) -> list[str]:
     for path in documents:
         parts = path.split("/")
         for depth, name in enumerate(parts[:-1]):
-            if _LANGUAGE.fullmatch(name):
+            if _LANGUAGE.fullmatch(name) or _mirrors_english(parts, depth, present):
                 groups["".join(f"{part}/" for part in parts[:depth])][name].add("/".join(parts[depth + 1 :]))
     for parent, languages in groups.items():
         found += [f"{parent}{name}/" for name in _translated_folders(parent, languages, present)]
     # Docs that exist in one other language only are the originals.
     return found if any(not path.startswith(tuple(found)) for path in documents) else []
+
+
+def _mirrors_english(parts: list[str], depth: int, present: set[str]) -> bool:
+    """Any code counts, for a folder that has the same page as en/ beside it."""
+    is_code = len(parts[depth]) == 2 and parts[depth].isalpha() and not parts[-1].startswith("index.")
+    return is_code and "/".join([*parts[:depth], "en", *parts[depth + 1 :]]) in present
 
 
 def _translates_a_sibling(path: str, present: set[str]) -> bool:

@@ -73,7 +73,10 @@ class GitTree:
         """The documents, their builders' settings, and the files that they name and so may include."""
         folders = {folder for path in documents for folder in ("", *folders_of(path))}
         settings = (path for path in self.ids if _SETTINGS_FILES.fullmatch(path.rpartition("/")[2]))
-        wanted = {*documents, *(path for path in settings if path[: path.rfind("/") + 1] in folders)}
+        wanted = {
+            *filter(format_of, documents),
+            *(path for path in settings if path[: path.rfind("/") + 1] in folders),
+        }
         seen: set[str] = set()
         for _ in range(_ROUNDS + 1):
             self._get(map(self._id, wanted))

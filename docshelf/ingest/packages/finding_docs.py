@@ -43,8 +43,8 @@ def package_pages(package: Package, ingestion: Ingestion, known: Mapping[str, st
             yield from follower.pages(own)
         else:
             ingestion.notes.append(f"The {label} has no guides, and links were not followed.")
-    if follower.is_final:
-        own.fields = lambda stamp: {"release": package.release}
+    fields = Stamp(release=package.release if follower.is_final else "", published=package.published)
+    own.fields = lambda stamp: fields
     for item in items:
         if item.path not in follower.paths and not (follower.replaces_readme and _is_top_readme(item.path)):
             yield item if isinstance(item, Problem) else replace(item, stamp=own.restamped(item.stamp))

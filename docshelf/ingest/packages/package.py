@@ -24,6 +24,7 @@ class Package:
     folder: str = ""  # its place in the repository
     commit: str = ""  # that it was published from, if the registry says
     made_up: Collection[str] = ()  # files of the tree that were written from its metadata
+    published: str = ""  # for an installed copy: the source of the same release in its registry
     link: Callable[[str], str] | None = None  # to its files, if they are on this computer
     api: PythonReference | None = None  # its Python source, which gets a reference
 

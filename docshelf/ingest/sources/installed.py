@@ -100,10 +100,11 @@ def _open_python(spec: Spec, info: Path, version: str, ingestion: Ingestion) -> 
             )
             return
         published = Spec("pypi", python_name(spec.target), version)
-        if not _is_direct(info) and published not in Unpublished(list(project_folders(Path(spec.place)))):
-            ingestion.notes.append(f"For guides that are not installed, add {published}.")
         files = _Distribution(info, spec.target)
         reader = ingestion.reader(files, files.link)
+        if not _is_direct(info) and published not in Unpublished(list(project_folders(Path(spec.place)))):
+            ingestion.notes.append(f"For guides that are not installed, add {published}.")
+            reader.fields = lambda stamp: {"published": str(published)}
         yield from reader.pages(ingestion.choose(files, SelectionScope.RELEASE), known)
         yield from reader.reference(known, ingestion.selection)
 

@@ -17,7 +17,7 @@ from docshelf.ingest.packages.npm_registry import private_host, registry_for
 from docshelf.ingest.packages.package import Package
 from docshelf.ingest.source import Item, Source, keep_all
 from docshelf.ingest.stamps import same_release
-from docshelf.project.environment import NodePackage, node_package
+from docshelf.project.environment import NodePackage, node_package, project_folders
 from docshelf.project.tool_files import parse_json
 from docshelf.project.unpublished import Unpublished
 from docshelf.project.versions import node_version
@@ -90,6 +90,9 @@ def open_installed(
     def pages(known: Mapping[str, str]) -> Iterator[Item]:
         folder = PackageFolder(installed.location, ingestion.selection)
         package = _package(spec, installed.version, folder, "", "")
+        published = Spec("npm", spec.target, installed.version)
+        if published not in Unpublished(list(project_folders(installed.project))):
+            package = replace(package, published=str(published))
         package = replace(package, origin="installed package", link=folder.link)
         return node_pages(package, TypeSources(folders, project=installed.project), ingestion, known)
 

@@ -1,0 +1,55 @@
+"""How much of its text a library stores twice, for widely used packages.
+
+A word counts if it lies in a run of words that the library has had before, anywhere. Markup, link targets and
+letter case are ignored. This knows nothing of sections, pages or includes, which is how repeats are removed.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from bench.common import Bench
+from docshelf import Shelf
+
+COLUMNS = ("Package", "Pages", "Tokens", "Stored twice (runs of 50 words)", "(runs of 25)")
+RUNS = (50, 25)
+TUNED_ON = {
+    "pypi": "sqlalchemy django pandas pydantic boto3 flask click requests numpy pytest",
+    "npm": "react zod hono express axios vitest lodash eslint commander next",
+}
+CHOSEN_AFTERWARDS = {"pypi": "", "npm": ""}
+_LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
+_WORD = re.compile(r"[^\W_]+")
+
+
+def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
+    with Shelf(bench.scratch / "repeats") as shelf:
+        for title, chosen in (
+            ("Used while writing the code", TUNED_ON),
+            ("Chosen afterwards", CHOSEN_AFTERWARDS),
+        ):
+            yield (f"**{title}**", *[""] * (len(COLUMNS) - 1))
+            for source in (f"{kind}:{name}" for kind, names in chosen.items() for name in names.split()):
+                library = shelf.add(source, embed=False, follow=False).library
+                words = numbered_words(shelf.read(page.ref) for page in shelf.pages(library.label))
+                shares = (f"{repeated(words, run).mean():.1%}" for run in RUNS)
+                yield (f"{source} {library.version}", f"{library.pages:,}", f"{library.tokens:,}", *shares)
+
+
+def numbered_words(texts: Iterable[str]) -> np.ndarray:
+    numbers: dict[str, int] = {}
+    words = (word for text in texts for word in _WORD.findall(_LINK_TARGET.sub("]", text).casefold()))
+    return np.fromiter((numbers.setdefault(word, len(numbers)) for word in words), np.uint64)
+
+
+def repeated(words: np.ndarray, run: int) -> np.ndarray:
+    """For each word, whether it is in a run that came before."""
+    count = max(0, len(words) - run + 1)
+    hashes = np.zeros(count, np.uint64)
+    for offset in range(run):
+        hashes = (hashes ^ words[offset : offset + count]) * np.uint64(0x9E3779B97F4A7C15)
+        hashes ^= hashes >> np.uint64(29)
+    is_again = np.ones(count, bool)
+    is_again[np.unique(hashes, return_index=True)[1]] = False
+    return np.convolve(is_again, np.ones(run))[: len(words)] > 0 if count else np.zeros(len(words), bool)

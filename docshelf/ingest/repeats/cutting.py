@@ -1,0 +1,113 @@
+"""A page as sections of pieces that can be cut out one by one: paragraphs, list items, tables and code."""
+
+import posixpath
+import re
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from docshelf.ingest.formats import writing
+from docshelf.ingest.headings import Block, parse
+
+_LINK = re.compile(r"\[([^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+)\]\((?!https?:)[^()\s]*+\)")
+WORD = re.compile(r"[^\W_]+")
+_LIST_ITEM = re.compile(r"([-*+]|\d{1,9}[.)])\s")
+
+
+@dataclass(frozen=True)
+class TextPiece:
+    start: int  # lines, from 0, with an exclusive end
+    end: int
+    text: str
+    is_code: bool
+
+    @cached_property
+    def key(self) -> str:
+        """The same wherever it stands. A relative link is spelled differently on each page."""
+        return self.text.strip() if self.is_code else " ".join(_LINK.sub(r"\1", self.text).split())
+
+    @cached_property
+    def words(self) -> int:
+        return len(WORD.findall(self.key))
+
+
+@dataclass(eq=False)
+class PageSection:
+    path: str
+    anchor: str
+    title: str
+    heading: range  # its lines
+    end: int  # of its own text, where its subsections begin
+    pieces: list[TextPiece]
+    children: list["PageSection"] = field(default_factory=list)
+
+    @property
+    def is_api(self) -> bool:
+        """The sections of API objects have their full name as title and anchor."""
+        return self.title == self.anchor != "" and not self.title.replace("-", "").isalnum()
+
+    def link_from(self, path: str) -> str:
+        target = posixpath.relpath(f"/{self.path}", posixpath.dirname(f"/{path}"))
+        name = writing.code_span(self.title) if self.is_api else writing.escape(self.title or self.path)
+        return writing.link(name, f"{target}#{self.anchor}" if self.anchor else target)
+
+
+class PageCutter:
+    def __init__(self, path: str, text: str) -> None:
+        self.path, self._lines = path, text.split("\n")
+        self._cut: set[int] = set()
+        self._added: dict[int, list[str]] = {}
+        self.sections: list[PageSection] = []
+        self.tops: list[PageSection] = []
+        tree = parse(text)
+        ends = [*(node.start for node in tree.nodes[1:]), len(self._lines)]
+        above: list[PageSection] = []
+        for node, blocks, end in zip(tree.nodes, tree.blocks, ends, strict=True):
+            height = (1 if self._lines[node.start].lstrip().startswith("#") else 2) * bool(node.anchor)
+            title, heading = "".join(node.headings[-1:]), range(node.start, node.start + height)
+            section = PageSection(path, node.anchor, title, heading, end, self._pieces(blocks))
+            self.sections.append(section)
+            del above[max(0, len(node.headings) - 1) :]
+            (above[-1].children if above else self.tops).append(section)
+            above += [section] * bool(node.anchor)
+
+    @property
+    def is_cut(self) -> bool:
+        return bool(self._cut)
+
+    @property
+    def text(self) -> str:
+        lines: list[str] = []
+        for number, line in enumerate([*self._lines, ""]):
+            for added in self._added.get(number, ()):
+                lines += [*[""] * bool(lines and lines[-1].strip()), added, ""]
+            follows_cut = number - 1 in self._cut or number in self._added
+            if number not in self._cut and (line.strip() or not follows_cut or (lines and lines[-1].strip())):
+                lines.append(line)
+        return "\n".join(lines).rstrip("\n") + "\n"
+
+    def cut(self, pieces: list[TextPiece]) -> None:
+        for piece in pieces:
+            self._cut.update(range(piece.start, piece.end))
+
+    def cut_section(self, section: PageSection) -> None:
+        """Its link definitions stay, since other sections may use them."""
+        self._cut.update(section.heading)
+        self.cut(section.pieces)
+
+    def add(self, line: int, block: str) -> None:
+        self._added.setdefault(line, []).append(block)
+
+    def _pieces(self, blocks: list[Block]) -> list[TextPiece]:
+        """What is nested belongs to the list item or quotation that holds it."""
+        spans: list[tuple[int, int, bool]] = []
+        for block in blocks:
+            first = self._lines[block.start]
+            if block.nested and spans and not _LIST_ITEM.match(first) and self._continues(spans[-1], first):
+                spans[-1] = (spans[-1][0], block.end, False)
+            else:
+                spans.append((block.start, block.end, block.kind in ("fence", "code") and not block.nested))
+        return [TextPiece(start, end, "\n".join(self._lines[start:end]), code) for start, end, code in spans]
+
+    def _continues(self, span: tuple[int, int, bool], line: str) -> bool:
+        opening = self._lines[span[0]].lstrip()
+        return opening.startswith(">") if line.startswith(">") else bool(_LIST_ITEM.match(opening))

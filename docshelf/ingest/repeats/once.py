@@ -1,0 +1,152 @@
+"""The pages of a source, less what they repeat.
+
+A page that was cut or dropped is converted anew at each refresh, so it gets back what others no longer say.
+"""
+
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from functools import cache
+
+from docshelf.ingest import stamps
+from docshelf.ingest.headings import parse
+from docshelf.ingest.repeats import built_copies
+from docshelf.ingest.repeats.borrowed_text import StoredText
+from docshelf.ingest.repeats.cutting import WORD, PageCutter, PageSection
+from docshelf.ingest.source import LEFT_OUT, Item, Kept, Source
+from docshelf.types import Page, Problem
+
+_LEAST_COPY = 50  # words: short pages are alike by chance
+_OUTPUT = re.compile(r"(^|/)(dist|build|out|public|lib|esm|cjs|static)/")
+_OUTDATED = re.compile(r"#.*\n\n\*\*(Legacy|Deprecated)\*\*")
+
+
+def stored_once(source: Source, known: Mapping[str, str], stored: Callable[[str], Page]) -> Iterator[Item]:
+    """`stored` gives a page that the source has kept."""
+    files: dict[str, Page | Kept] = {}
+    for item in source.pages(known):
+        if isinstance(item, Problem) or '"files":' not in item.stamp:  # a crawl sees to its own
+            yield item
+        else:
+            files.setdefault(item.path, item)
+    if not any(isinstance(item, Page) for item in files.values()):
+        yield from files.values()
+        return
+    library = _LibraryPages(files, stored)
+    library.drop_same_pages()
+    library.cut_borrowed_text(but=library.cut_built_copies())
+    yield from library.items()
+    for path, original in library.dropped.items():
+        source.evidence.absences[path] = LEFT_OUT
+        yield Problem("skipped", path, f"it repeats {original or 'other pages'}")
+
+
+class _LibraryPages:
+    def __init__(self, items: dict[str, Page | Kept], stored: Callable[[str], Page]) -> None:
+        self._items, self._stored = items, cache(stored)
+        self._stamps = {path: stamps.of_any_release(item.stamp) for path, item in items.items()}
+        self._restamped = {path for path, stamp in self._stamps.items() if stamp.pop("copies", None)}
+        self.dropped: dict[str, str] = {}  # each with the page that it repeats, if that is a single one
+
+    def items(self) -> Iterator[Page | Kept]:
+        for path, original in sorted(self.dropped.items()):
+            if original in self._items:
+                self._stamps[original].setdefault("copies", []).append(path)
+                self._restamped.add(original)
+        for path, item in self._items.items():
+            yield replace(item, stamp=stamps.encode(self._stamps[path])) if path in self._restamped else item
+
+    def drop_same_pages(self) -> None:
+        groups = defaultdict(list)
+        for path in sorted(self._items, key=lambda path: (bool(_OUTPUT.search(path)), path.count("/"), path)):
+            if digest := self._stamps[path]["files"].get(path):
+                groups[digest].append(path)
+        for first, *others in (group for group in groups.values() if len(group) > 1):
+            if len(WORD.findall(text := self._page(first).text)) >= _LEAST_COPY:
+                for path in others:
+                    # A copy that the user made among their own files is there to be edited.
+                    is_own = "source" in self._stamps[path] and not _OUTPUT.search(path)
+                    if not is_own and self._page(path).text == text:
+                        self._drop(path, first)
+
+    def cut_built_copies(self) -> set[str]:
+        """Gives those that stay, because they say something of their own."""
+        suspects = built_copies.suspects([path for path in self._items if not self._is_reference(path)])
+        if not suspects:
+            return set()
+        phrases = built_copies.KnownPhrases(self._page(path).text for path in self._items.keys() - suspects)
+        staying = set()
+        for path, source in suspects.items():
+            text = self._page(path).text
+            if self._is_whole(path) and phrases.is_copy(text, source and self._page(source).text):
+                if not phrases.cut_known(cutter := PageCutter(path, text)):
+                    self._drop(path, source)
+                elif cutter.is_cut:
+                    rest = (
+                        PageSection(source, "", "", range(0), 0, []).link_from(path) if source else "others"
+                    )
+                    cutter.add(cutter.sections[0].heading.stop, f"The rest of this page is in {rest}.")
+                    self._abridge(cutter, {})
+                    staying.add(path)
+        return staying
+
+    def cut_borrowed_text(self, but: set[str]) -> None:
+        borrowers = {path for path, stamp in self._stamps.items() if stamp.get("borrows")} - but
+        reference = [path for path in self._items if self._is_reference(path)]
+        lenders = {file for path in borrowers for file in self._stamps[path]["files"]} - borrowers - but
+        held = StoredText()
+        for path in sorted(
+            reference,
+            key=lambda path: (
+                bool(_OUTDATED.match(self._page(path).text)),
+                path.count(".") + path.count("/"),
+                path,
+            ),
+        ):
+            self._take(held, path, may_cut=isinstance(self._items[path], Page))
+        for path in sorted(lenders.intersection(self._items).difference(reference)):
+            self._take(held, path, may_cut=False)
+        # A page that is included is shorter than one that includes it.
+        for path in sorted(borrowers, key=lambda path: (len(self._page(path).text), path)):
+            self._take(held, path, may_cut=self._is_whole(path))
+
+    def _take(self, held: StoredText, path: str, *, may_cut: bool) -> None:
+        cutter = PageCutter(path, self._page(path).text)
+        if not may_cut:
+            held.hold(cutter)
+            return
+        moved = held.abridge(cutter, is_reference=self._is_reference(path))
+        if cutter.is_cut:
+            self._abridge(cutter, moved)
+
+    def _abridge(self, cutter: PageCutter, moved: dict[str, PageSection]) -> None:
+        path, text, stamp = cutter.path, cutter.text, self._stamps[cutter.path]
+        self._items[path] = replace(self._page(path), text=text)
+        self._restamped.add(path)
+        stamp["abridged"] = True
+        if moved:
+            stamp["moved"] = {anchor: (holder.path, holder.anchor) for anchor, holder in moved.items()}
+            # A repeated title's anchor is a number, which may now be a lower one.
+            left = [section for section in cutter.sections if section.anchor and section.anchor not in moved]
+            anchors = [node.anchor for node in parse(text).nodes if node.anchor]
+            places, stamp["places"] = stamp.get("places", {}), {}
+            for section, anchor in zip(left, anchors, strict=False):
+                if section.anchor in places:
+                    stamp["places"][anchor] = places[section.anchor]
+                section.anchor = anchor
+
+    def _drop(self, path: str, original: str) -> None:
+        self.dropped[path] = original
+        del self._items[path], self._stamps[path]
+
+    def _page(self, path: str) -> Page:
+        item = self._items[path]
+        return item if isinstance(item, Page) else self._stored(path)
+
+    def _is_reference(self, path: str) -> bool:
+        return "reference" in self._stamps[path]
+
+    def _is_whole(self, path: str) -> bool:
+        """One that was cut before is kept only if it cannot be read now."""
+        return not self._stamps[path].get("abridged")

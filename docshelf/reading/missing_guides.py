@@ -1,0 +1,62 @@
+"""Saying that a library holds no guides, and how to get them."""
+
+import shlex
+
+from docshelf.ingest import stamps
+from docshelf.ingest.files.guides import has_readme, is_guide
+from docshelf.ingest.formats.suffixes import format_of
+from docshelf.store.libraries import LibraryRow, LibraryTables
+
+_MOST_PAPERS = 200  # A library with this many pages beside its reference has something to read.
+_MOST_READMES = 3  # Some projects write all their docs as one README to a folder.
+_MOST_REMEMBERED = 256
+_BY_URL = "If it has a docs site, add that too, by its URL."
+_notes: dict[LibraryRow, str] = {}  # a row differs after each update
+
+
+def missing_guides_note(store: LibraryTables, library: LibraryRow) -> str:
+    if (note := _notes.get(library)) is None:
+        if len(_notes) > _MOST_REMEMBERED:
+            _notes.clear()
+        note = _notes[library] = _note(store, library)
+    return note
+
+
+def _note(store: LibraryTables, library: LibraryRow) -> str:
+    paths = store.written_pages(library, _MOST_PAPERS)
+    has_reference = len(paths) < library.pages
+    if len(paths) == _MOST_PAPERS or not (has_readme(paths) or has_reference) or _was_chosen(library, paths):
+        return ""
+    if any(map(is_guide, paths)) or sum(has_readme([path]) for path in paths) > _MOST_READMES:
+        return ""
+    holds = " and ".join(["a README"] * has_readme(paths) + ["an API reference"] * has_reference)
+    subject = f"{library.name} {library.version}".strip()
+    advice = _advice(
+        library, stamps.of_any_release(store.stamp(library, paths[0]) if paths else store.any_stamp(library))
+    )
+    return f"The library {subject} holds no guides, only {holds}. {advice}"
+
+
+def _was_chosen(library: LibraryRow, paths: list[str]) -> bool:
+    """A single file, or the files that globs pick, are what the user asked for."""
+    named = library.family.partition("?")[0]
+    is_one_file = len(paths) == 1 and bool(format_of(named)) and named.endswith(paths[0].rpartition("/")[2])
+    include = library.source_options.include
+    return is_one_file or bool(include and {"*", "**"}.isdisjoint(include))
+
+
+def _advice(library: LibraryRow, stamp: stamps.Stamp) -> str:
+    """A sentence with a command is of no use to an agent, so the others must do without it."""
+    name = shlex.quote(library.name)
+    if library.family.startswith("installed:"):
+        if not (published := stamp.get("published")):
+            return _BY_URL
+        return f"For its guides, add {published}. `docshelf add {published} --name {name} --follow` does so."
+    if library.package and not library.source_options.follow:
+        return (
+            "For its guides, the user can add it again and let its links be followed. "
+            f"`docshelf add {shlex.quote(library.source)} --name {name} --follow` does so."
+        )
+    if library.package and not stamp.get("release"):
+        return f"{_BY_URL} `docshelf refresh {name}` tries its links again."
+    return _BY_URL
