@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from pathlib import PurePosixPath
 from typing import Any, NamedTuple
 
@@ -9,6 +10,7 @@ import numpy as np
 
 from docshelf.ingest.headings import HeadingTree
 from docshelf.retrieval.index.bm25 import build_postings, hashed, spans
+from docshelf.retrieval.index.outdated import outdated_passages
 from docshelf.retrieval.index.passages import Chunk, split_page
 from docshelf.retrieval.index.priors import defined_names, page_kind, prose_share
 from docshelf.retrieval.index.terms import hash64
@@ -54,6 +56,7 @@ def write_index(files: Generations, generation: str, embedder: str, pages: Seque
         "prose": np.fromiter(map(prose_share, chunks), np.float32),
         "keys": hashed(f"{embedder}\n{for_embedding(text)}" for text in texts()),
         **_definitions(chunks, opens),
+        **_outdated(pages),
         **build_postings(texts(), page_of),
         **_records("pages", (page[:3] for page in pages)),
         **_records("chunks", chunks),
@@ -73,6 +76,15 @@ def _definitions(chunks: Sequence[Chunk], opens: Sequence[bool]) -> dict[str, Ar
     return {column: table[column] for column in ("names", "name_rows", "certainties")}
 
 
+def _outdated(pages: Sequence[IndexedPage]) -> dict[str, Array]:
+    starts = list(accumulate((len(page.chunks) for page in pages), initial=0))
+    marks, versions = np.full(starts[-1], -1, np.int32), np.zeros(starts[-1], np.uint8)
+    for start, page in zip(starts, pages, strict=False):
+        for row, mark, version in outdated_passages(page.chunks):
+            marks[start + row], versions[start + row] = start + mark, version
+    return {"marked_at": marks, "old_versions": versions}
+
+
 def _records(name: str, records: Iterable[object]) -> dict[str, Array]:
     data, offsets, encode = bytearray(), [0], json.JSONEncoder(ensure_ascii=False).encode
     for record in records:
@@ -90,6 +102,8 @@ class PassageIndex:
         self.page_kinds = arrays["page_kinds"]
         self.sizes = arrays["sizes"]
         self.prose = arrays["prose"]
+        self.marked_at = arrays["marked_at"]  # the row that opens the deprecated section around it, or -1
+        self.old_versions = arrays["old_versions"]
         self.page_count = len(arrays["pages_offsets"]) - 1
 
     def __len__(self) -> int:

@@ -37,6 +37,7 @@ _QUOTES = "\"'`“”‘’„«»"
 
 _NAME = r"[A-Za-z_][\w.\-]*(?:\+\+|#(?!\w))?"
 _NAMED_HEADING = re.compile(rf"(?:[a-z]+ )?[-.@]{{0,2}}({_NAME})(?:$|\(|:| [<\[=A-Z]+\b)")
+_ENTRY_POINT = re.compile(r"^@?(?:[\w.-]++/)++(?=[\w-]++\.\S++$)")  # the hono/ of hono/jsx.Fragment
 _NAMED_LINE = re.compile(
     rf"^ *(?:[-*+|] +)?(?:`-(\w)`, )?(?:`[-.]{{0,2}}|--)({_NAME})[^`\n]{{0,80}}`?(?: *[:|(–—-]|$)",
     re.MULTILINE,
@@ -69,9 +70,11 @@ def prose_share(chunk: Chunk) -> float:
 def defined_names(chunk: Chunk, opens_section: bool) -> Iterator[tuple[str, float]]:
     """The names that a passage is the definition of, and how surely.
 
-    They are its heading's, the number of the release whose notes it is in, and its list items'.
+    They are its heading's, the number of the release whose notes it is in, its list items', and the
+    others under which an API object is exported.
     """
-    if opens_section and chunk.headings and (named := _NAMED_HEADING.match(chunk.headings[-1])):
+    title = _ENTRY_POINT.sub("", chunk.headings[-1]) if opens_section and chunk.headings else ""
+    if named := _NAMED_HEADING.match(title):
         parts = _plain(named[1]).split(".")[-8:]
         # People leave out the module, and sometimes the class.
         yield from ((".".join(parts[n:]), 1.0 if n < 2 else 0.8) for n in range(len(parts)))
@@ -81,7 +84,9 @@ def defined_names(chunk: Chunk, opens_section: bool) -> Iterator[tuple[str, floa
         ):
             yield release[1].lower(), 1.0
     for part in chunk.parts:
-        if "```" not in part:
+        if part.lstrip().startswith("Also exported as `"):
+            yield from ((_plain(name), 1.0) for name in part.split("`")[1::2])
+        elif "```" not in part:
             yield from ((_plain(name), 0.6) for names in _NAMED_LINE.findall(part) for name in names if name)
 
 

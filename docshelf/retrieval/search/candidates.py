@@ -3,6 +3,8 @@
 import numpy as np
 
 from docshelf.retrieval.index.bm25 import hashed
+from docshelf.retrieval.index.outdated import asked_versions, asks_for_outdated
+from docshelf.retrieval.index.passage_index import PassageIndex
 from docshelf.retrieval.index.priors import asked_names, beside_the_point
 from docshelf.retrieval.search import weights
 from docshelf.retrieval.search.query import Query
@@ -45,6 +47,8 @@ def gather(query: Query, depth: int) -> Array:
             + weights.PROSE * index.prose[rows]
             - aside[index.page_kinds[on_page]]
         )
+        if (index.marked_at[rows] >= 0).any():
+            part["prior"] -= weights.OUTDATED * _unwanted(query.text, index, rows, names)
         if len(defining):
             defines = np.zeros(len(rows))
             np.maximum.at(defines, np.searchsorted(rows, defining), certainties)
@@ -59,6 +63,29 @@ def gather(query: Query, depth: int) -> Array:
     if query.is_all_known:
         _reward_verbatim(query, pool)
     return pool
+
+
+def _unwanted(question: str, index: PassageIndex, rows: Array, names: list[str]) -> Array:
+    """Which rows are deprecated or legacy, while the question asks for neither that nor them by name."""
+    if asks_for_outdated(question):
+        return np.zeros(len(rows), bool)
+    unwanted = index.marked_at[rows] >= 0
+    for version in filter(None, asked_versions(question)):
+        unwanted &= index.old_versions[rows] != version
+    for name in names:
+        for row in _meant(name, index):
+            unwanted &= (index.section_of[rows] != index.section_of[row]) & (index.marked_at[rows] != row)
+    return np.asarray(unwanted)
+
+
+def _meant(name: str, index: PassageIndex) -> Array:
+    """A name's surest definitions: the current ones, else the deprecated, else those of an old version."""
+    rows, certainties = index.defining(hashed([name]))
+    if not len(rows):  # as in user.dict()
+        return _meant(name.rpartition(".")[2], index) if "." in name else rows
+    rows = rows[certainties == certainties.max()]
+    ages = (index.marked_at[rows] >= 0).astype(int) + (index.old_versions[rows] > 0)
+    return np.asarray(rows[ages == ages.min()])
 
 
 def _propose(query: Query, number: int, depth: int) -> Array:

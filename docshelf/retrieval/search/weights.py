@@ -8,6 +8,7 @@ LATE = 0.75  # how well it matches each word of the question, rare words countin
 FEEDBACK = 0.11  # its cosine with the best few passages
 PROSE = 0.18  # times its share of stop words
 ASIDE = 0.13  # taken from changelogs and contributors' pages, unless the question is after them
+OUTDATED = 1.0  # taken from deprecated and legacy names, which puts them last, unless they are asked for
 DEFINITION = 0.5  # it defines the identifier that is the whole question
 MENTIONED_DEFINITION = 0.03  # or one within the question
 VERBATIM = 0.15  # it holds the question word for word
