@@ -16,6 +16,8 @@ class Members:
     undocumented: bool = False
     # Classes that have a description of their own, whose members their subclasses need not repeat.
     described: frozenset[str] = frozenset()
+    # If given, only these of them count: users look for DataFrame.head under the class that they import.
+    exported: frozenset[str] | None = None
 
     @classmethod
     def from_sphinx(cls, options: Mapping[str, str]) -> "Members":

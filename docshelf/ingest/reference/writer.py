@@ -2,7 +2,7 @@
 
 1. a heading, whose text and anchor are the full name
 2. one code fence with the signatures, and a blank line between each two but never within one
-3. a line that starts with **Deprecated** or **Legacy**, if it is
+3. a line that starts with **Deprecated** or **Legacy**, if it or what holds it is
 4. a line that starts with "Also exported as", if it has other names
 5. the docs, or their opening and a link to the section that has the same ones
 6. a line that starts with "Attributes:", for the attributes of which nothing is said
@@ -33,13 +33,16 @@ class ReferencePage:
 
 def write_pages(modules: Iterable[ApiModule]) -> Iterator[ReferencePage]:
     """A page under api/ for each module that has anything to say."""
-    modules = list(modules)
+    modules = [
+        replace(module, objects=tuple(_marked(obj, module.deprecation) for obj in module.objects))
+        for module in modules
+    ]
     holders = _holders_of_docs(modules)
     for module in modules:
         if not (module.objects or module.docs):
             continue
-        path = _page_path(module)
-        objects = [_without_repeated_docs(obj, path, holders) for obj in module.objects]
+        path = f"api/{module.name}.md"
+        objects = [_without_repeated_docs(obj, module.name, holders) for obj in module.objects]
         # The function `express` has the better claim to the anchor than the module that offers it.
         anchor = module.name + "-module" * any(obj.name == module.name for obj in objects)
         blocks = [
@@ -49,7 +52,7 @@ def write_pages(modules: Iterable[ApiModule]) -> Iterator[ReferencePage]:
             *(write_section(obj, module.language, 2) for obj in objects),
         ]
         definitions = {anchor: (module.file, 0)}
-        definitions |= {obj.name: (obj.file or module.file, obj.line) for obj, _ in _walk(objects)}
+        definitions |= {obj.name: (obj.file or module.file, obj.line) for obj in _walk(objects)}
         yield ReferencePage(path, module.file, encodable(writing.join(blocks)) + "\n", definitions)
 
 
@@ -84,10 +87,6 @@ def section_address(start: str, module: str, name: str) -> str:
     return f"{posixpath.relpath(f'/{module}.md', posixpath.dirname(f'/{start}'))}#{name}"
 
 
-def _page_path(module: ApiModule) -> str:
-    return f"api/{module.name}.md"
-
-
 def _heading(level: int, name: str) -> str:
     return writing.heading(level, writing.escape(name), name)
 
@@ -102,34 +101,42 @@ def _is_bare(member: ApiObject) -> bool:
     return member.kind == "attribute" and not (member.docs or member.deprecation or member.members)
 
 
-def _walk(objects: Iterable[ApiObject], is_outdated: bool = False) -> Iterator[tuple[ApiObject, bool]]:
-    """Each object that has a section, and whether it or what holds it is deprecated."""
+def _marked(obj: ApiObject, around: Deprecation | None) -> ApiObject:
+    """A section is read alone, so it bears the mark of its module or class, though not the reason."""
+    if _is_bare(obj):
+        return obj
+    mark = obj.deprecation or (around and Deprecation(is_legacy=around.is_legacy))
+    return replace(obj, deprecation=mark, members=tuple(_marked(member, mark) for member in obj.members))
+
+
+def _walk(objects: Iterable[ApiObject]) -> Iterator[ApiObject]:
+    """Each object that has a section."""
     for obj in objects:
-        yield obj, (is_marked := is_outdated or obj.deprecation is not None)
-        yield from _walk((member for member in obj.members if not _is_bare(member)), is_marked)
+        yield obj
+        yield from _walk(member for member in obj.members if not _is_bare(member))
 
 
 def _holders_of_docs(modules: list[ApiModule]) -> dict[str, tuple[str, str]]:
-    """For each long text, the page and name of the one section that gives it whole."""
+    """For each long text, the module and name of the one section that gives it whole."""
     claims = [
-        ((is_outdated, obj.inherits_docs), obj.docs, _page_path(module), obj.name)
+        ((obj.deprecation is not None, obj.inherits_docs), obj.docs, module.name, obj.name)
         for module in modules
-        for obj, is_outdated in _walk(module.objects, module.deprecation is not None)
+        for obj in _walk(module.objects)
         if len(obj.docs) > _SHORT_DOCS
     ]
     holders: dict[str, tuple[str, str]] = {}
-    for _, docs, path, name in sorted(claims, key=lambda claim: claim[0]):
-        holders.setdefault(docs, (path, name))
+    for _, docs, home, name in sorted(claims, key=lambda claim: claim[0]):
+        holders.setdefault(docs, (home, name))
     return holders
 
 
-def _without_repeated_docs(obj: ApiObject, path: str, holders: Mapping[str, tuple[str, str]]) -> ApiObject:
+def _without_repeated_docs(obj: ApiObject, module: str, holders: Mapping[str, tuple[str, str]]) -> ApiObject:
     docs = obj.docs
-    home, name = holders.get(docs, (path, obj.name))
-    if (home, name) != (path, obj.name):
+    home, name = holders.get(docs, (module, obj.name))
+    if (home, name) != (module, obj.name):
         opening = _OPENING.match(docs)
-        target = f"{posixpath.relpath(f'/{home}', posixpath.dirname(f'/{path}'))}#{name}"
+        target = section_address(module, home, name)
         pointer = f"Documented at {writing.link(writing.code_span(name), target)}."
         docs = writing.join([opening[0] if opening and opening[0].count("`") % 2 == 0 else "", pointer])
-    members = tuple(_without_repeated_docs(member, path, holders) for member in obj.members)
+    members = tuple(_without_repeated_docs(member, module, holders) for member in obj.members)
     return replace(obj, docs=docs, members=members)

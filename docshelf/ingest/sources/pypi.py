@@ -17,6 +17,7 @@ from docshelf.ingest.packages.package import Package
 from docshelf.ingest.packages.python_index import PythonIndex
 from docshelf.ingest.packages.python_metadata import Metadata
 from docshelf.ingest.packages.python_release import find_release
+from docshelf.ingest.packages.python_stubs import fetch_stubs, has_types
 from docshelf.ingest.reference.python.reader import PythonReference
 from docshelf.ingest.source import Item, Source, keep_all
 from docshelf.ingest.stamps import same_release
@@ -57,6 +58,11 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
             # A compiled package may have no Python among its sources, while its wheel has stubs.
             wants_wheel = release.sdist and not any(map(is_module, archive.paths))
             code = download(release.wheel) if wants_wheel and release.wheel else archive
+            stubs, is_settled = None, True
+            if not has_types(code.paths):
+                stubs, is_settled = fetch_stubs(
+                    spec.target, release, binding.folders, download, ingestion.notes
+                )
             metadata = _metadata(archive)
             for path, readme in (made_up := metadata.missing_readme(archive.paths)).items():
                 archive.put(path, readme)
@@ -65,14 +71,14 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
                 version=release.version,
                 tree=archive,
                 origin="source distribution" if release.sdist else "wheel",
-                release=mark,
+                release=mark if is_settled else "",
                 repositories=metadata.repositories,
                 other_links=metadata.other_links,
                 sites=metadata.sites,
                 page=_published_page(release.index, spec.target, release.version),
                 made_up=made_up.keys(),
                 registry=release.index.label,
-                api=PythonReference(code),
+                api=PythonReference(code, stubs),
             )
             yield from package_pages(package, ingestion, known)
 

@@ -123,7 +123,7 @@ def test_each_public_object_is_listed_once_under_the_name_users_import(api):
         "async def fire(cone: int = 6) -> None",
         "- `cone`: How hot.",
         "**Not a heading**\n```\nkiln.fire()\n```",
-        "### kiln.Kiln.timeout {#kiln.Kiln.timeout}\n\n```python\ntimeout: float\n```\n\nSeconds to wait.",
+        "### kiln.Kiln.timeout {#kiln.Kiln.timeout}\n\n```python\n@property\ntimeout: float\n```\n\nSeconds",
         "class Cone(number: int = 6)",
         "Heat a `Kiln`.\n\n**Parameters**\n\n- `degrees` (int): How far.\n\n",
         "**Examples**\n\n```pycon\n>>> heat(5)",

@@ -42,7 +42,8 @@ def test_the_parts_of_a_section():
         "Attributes: `size: number`",
         "### kiln.Kiln.fire {#kiln.Kiln.fire}",
         "```ts\nfire()",
-        "fire(\n  cone: number)\n```\n",
+        "fire(\n  cone: number)\n```",
+        "**Deprecated**\n",
     ]
     assert page.path == "api/kiln.md"
     assert page.definitions == {

@@ -1,21 +1,26 @@
 """Python objects as the reference's values: signatures, docstrings and members."""
 
+import re
 from collections.abc import Callable
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from docshelf.ingest.formats import writing
 from docshelf.ingest.formats.conversion import Conversion
 from docshelf.ingest.formats.members import Members
-from docshelf.ingest.reference.model import ApiObject, ObjectKind
-from docshelf.ingest.reference.python import docstrings, signatures
+from docshelf.ingest.reference.model import ApiObject, Deprecation, ObjectKind
+from docshelf.ingest.reference.python import deprecations, docstrings, signatures
+from docshelf.ingest.reference.python.marks import marks_of
+from docshelf.ingest.reference.python.old_modules import module_deprecation
 from docshelf.ingest.reference.python.symbols import Symbols
+from docshelf.ingest.reference.python.visibility import calls_object_private
 from docshelf.ingest.reference.writer import write_section
 
 if TYPE_CHECKING:
     from griffe import Object
 
+_OF_THE_CONSTRUCTOR = re.compile(r"__init__|construct|instantiat|directly", re.I)
 _MAX_NESTING = 4  # of classes in classes, which can name each other
 
 
@@ -47,25 +52,43 @@ class Descriptions:
         return first and writing.one_line(docstrings.render(first, conversion))
 
     def read(self, name: str, obj: "Object", members: Members, conversion: Conversion) -> ApiObject:
-        own_name = name.rpartition(".")[2]
-        signature = signatures.signature(obj, own_name, self.symbols)
+        declarations = signatures.signatures(obj, name.rpartition(".")[2], self.symbols)
         with conversion.describing(name if obj.is_class else ""):
             docs = writing.join([self.docstring(obj, conversion), self._call_notes(obj, conversion)])
-            conversion.grow(len(name) + len(signature) + len(docs))
+            conversion.grow(sum(map(len, (name, docs, *declarations))))
             return ApiObject(
                 name,
                 _kind(obj),
-                () if obj.is_module else (signature,),
+                declarations,
                 docs,
-                file=Path(str(obj.filepath)).as_posix(),
-                line=obj.lineno or 0,
-                members=self._members(name, obj, members, conversion),
+                self.rendered(self._deprecation(obj), conversion),
+                self.symbols.files.place(Path(str(obj.filepath)).as_posix()),
+                obj.lineno or 0,
+                self._members(name, obj, members, conversion),
                 inherits_docs=not obj.docstring,
             )
 
     def docstring(self, obj: "Object", conversion: Conversion) -> str:
-        text = self._docstring_text(obj)
-        return text and docstrings.render(text, conversion)
+        """With what its overloads add."""
+        overloads: list[Any] = (obj.overloads or []) if obj.is_function else []  # type: ignore[attr-defined]
+        texts = [self._docstring_text(obj), *(each.docstring.value for each in overloads if each.docstring)]
+        return writing.join(docstrings.render(text, conversion) for text in dict.fromkeys(texts) if text)
+
+    def rendered(self, mark: Deprecation | None, conversion: Conversion) -> Deprecation | None:
+        if not (mark and mark.reason):
+            return mark
+        return replace(mark, reason=docstrings.render(writing.one_line(mark.reason), conversion))
+
+    def _deprecation(self, obj: Any) -> Deprecation | None:
+        call = signatures.constructor(obj, self.symbols) if obj.is_class else None
+        found = _stated_deprecation(obj)
+        if not found and call is not None and call.parent.path == obj.path:
+            found = _stated_deprecation(call)
+            found = None if found and _OF_THE_CONSTRUCTOR.search(found.reason) else found
+        if not found and obj.parent is not None and obj.parent.is_module:
+            around = module_deprecation(obj.parent, self.symbols)
+            found = around and Deprecation(is_legacy=around.is_legacy)
+        return found
 
     def _object(self, name: str) -> "Object":
         found = self.symbols.find(name)
@@ -77,7 +100,7 @@ class Descriptions:
         if obj.docstring:
             return obj.docstring.value
         if obj.parent is not None and obj.parent.is_class and obj.name != "__init__":
-            for cls in self.symbols.lineage(obj.parent):  # type: ignore[arg-type]
+            for cls in self.symbols.lineage(obj.parent):
                 if (
                     (other := cls.members.get(obj.name)) is not None
                     and not other.is_alias
@@ -95,7 +118,7 @@ class Descriptions:
             f"`{name}`: {docstrings.render(text, conversion)}"
             for name, text in signatures.parameter_notes(call)
         )
-        is_own = obj.is_class and (call.parent is obj or not obj.docstring)
+        is_own = obj.is_class and (call.path == f"{obj.path}.{call.name}" or not obj.docstring)
         return writing.join([self.docstring(call, conversion) if is_own else "", writing.bullets(notes)])
 
     def _members(
@@ -112,14 +135,31 @@ class Descriptions:
                 for key, member in symbols.members(owner, wanted.inherited).items()
                 if key not in wanted.excluded
                 and (wanted.undocumented or self._docstring_text(member) or member.is_class)
-                and (
-                    member.parent is None
-                    or member.parent is owner
-                    or member.parent.path not in wanted.described
-                )
+                and not self._is_left_to_a_base(owner, key, member, wanted)
+                and not (member.docstring and calls_object_private(member.docstring.value))
             }
         inner = replace(wanted, only=())
         return tuple(self.read(f"{name}.{key}", member, inner, conversion) for key, member in members.items())
+
+    def _is_left_to_a_base(self, owner: "Object", name: str, member: "Object", wanted: Members) -> bool:
+        """Whether a base has a description with this member. A private class has none to refer to."""
+        is_inherited = owner.is_class and name not in owner.members
+        bases = self.symbols.lineage(owner)[1:] if is_inherited else []
+        definer = next((base for base in bases if name in base.members), None)
+        if definer is None or definer.path not in wanted.described:
+            return False
+        return wanted.exported is None or any(
+            base.path in wanted.exported and definer in self.symbols.lineage(base) for base in bases
+        )
+
+
+def _stated_deprecation(obj: Any) -> Deprecation | None:
+    """A function with overloads is deprecated if its implementation is, or every one of them."""
+    marks = [marks_of(each).deprecation for each in (obj.is_function and obj.overloads) or [obj]]
+    own = None if obj.is_function and signatures.is_overload(obj) else marks_of(obj).deprecation
+    if found := own or (marks[0] if all(marks) else None):
+        return found
+    return deprecations.of_docstring(obj.docstring.value, obj.name) if obj.docstring else None
 
 
 def _kind(obj: "Object") -> ObjectKind:

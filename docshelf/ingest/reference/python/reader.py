@@ -1,78 +1,78 @@
 """The API reference of Python packages: signatures and docstrings, under the names that users import."""
 
 import logging
-import re
+from collections import Counter
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
+from dataclasses import replace
 
 from docshelf.errors import FormatError
 from docshelf.ingest.file_tree import Files
-from docshelf.ingest.formats import load_format
+from docshelf.ingest.formats import load_format, writing
 from docshelf.ingest.formats.conversion import Conversion, Titles, no_titles
 from docshelf.ingest.formats.members import Members
-from docshelf.ingest.reference.model import ApiModule
+from docshelf.ingest.reference.model import ApiModule, ApiObject
 from docshelf.ingest.reference.python.descriptions import Descriptions
-from docshelf.ingest.reference.python.symbols import NOT_THE_LIBRARY, Symbols, is_public
+from docshelf.ingest.reference.python.homes import Homes, Listing
+from docshelf.ingest.reference.python.module_files import ModuleFiles, StubFiles
+from docshelf.ingest.reference.python.old_modules import module_deprecation
+from docshelf.ingest.reference.python.symbols import Symbols
 
-if TYPE_CHECKING:
-    from griffe import Object
-
-_TYPE_VARIABLE = re.compile(r"(\w+\.)?(TypeVar|ParamSpec|TypeVarTuple)\(")
+_FEW_HEIRS = 3
 
 
 class PythonReference(Descriptions):
-    def __init__(self, sources: Files) -> None:
-        super().__init__(Symbols(sources))
+    def __init__(self, sources: Files, stubs: StubFiles | None = None) -> None:
+        super().__init__(Symbols(ModuleFiles(sources, stubs)))
 
     @property
     def fingerprint(self) -> str:
-        return self.symbols.fingerprint
+        return self.symbols.files.fingerprint
 
     def modules(self, titles: Titles = no_titles) -> Iterator[ApiModule]:
-        homes = self._homes()
-        described = frozenset(obj.path for objects in homes.values() for obj in objects.values())
-        members = Members(inherited=True, undocumented=True, described=described)
-        for name, objects in homes.items():
+        homes, files = Homes(self.symbols), self.symbols.files
+        every = Members(inherited=True, undocumented=True, described=frozenset(homes.described))
+        of_exported = replace(every, exported=self._well_known(homes))
+        for name, module in homes.modules.items():
             conversion = Conversion(f"api/{name}.md", load_format, api=self, titles=titles, level=1)
-            module = self.symbols.module(name)
             try:
-                docs = self.docstring(module, conversion) if module is not None else ""
-                read = [self.read(f"{name}.{key}", obj, members, conversion) for key, obj in objects.items()]
+                docs = self.docstring(module, conversion)
+                objects = tuple(
+                    self._listed(each, of_exported if each.is_exported else every, conversion)
+                    for each in homes.listings[name]
+                )
             except (FormatError, RecursionError):
                 logging.getLogger("docshelf").warning(
                     "The API reference leaves out %s: it is too large.", name
                 )
                 continue
-            yield ApiModule(name, "python", self.symbols.source_path(name), tuple(read), docs)
+            mark = self.rendered(module_deprecation(module, self.symbols), conversion)
+            yield ApiModule(name, "python", files.place(files.modules[module.path][0]), objects, docs, mark)
 
-    def _homes(self) -> "dict[str, dict[str, Object]]":
-        """The objects of each public module. One that several modules offer belongs to the shallowest."""
-        modules = {
-            name
-            for package in self.symbols.top_level()
-            for name in self.symbols.modules_under(package)
-            if all(
-                is_public(part) and not NOT_THE_LIBRARY.fullmatch(part)
-                for part in name[len(package) :].split(".")
-            )
-        }
-        homes: dict[str, dict[str, Object]] = {}
-        seen: set[str] = set()
-        for name in sorted(modules, key=lambda name: (name.count("."), name)):
-            module, homes[name] = self.symbols.module(name), {}
-            if module is None:
-                continue
-            declared = set(self.symbols.declared(module))
-            for key, obj in self.symbols.members(module).items():
-                is_offered = is_public(key) and (key in declared or obj.parent is not module)
-                if obj.path not in seen and (is_offered or _is_worth_listing(key, obj)):
-                    seen.add(obj.path)
-                    homes[name][key] = obj
-        return homes
+    def _well_known(self, homes: Homes) -> frozenset[str]:
+        """The classes that users would think to look in: the exported ones, and the bases of many."""
+        exported = [each.target for each in homes.described.values() if each.is_exported]
+        classes = [each for each in exported if not isinstance(each, str) and each.is_class]
+        heirs = Counter(base.path for cls in classes for base in self.symbols.lineage(cls)[1:])
+        return frozenset(
+            [*(cls.path for cls in classes), *(path for path in heirs if heirs[path] > _FEW_HEIRS)]
+        )
+
+    def _listed(self, listing: Listing, members: Members, conversion: Conversion) -> ApiObject:
+        if isinstance(listing.target, str):
+            obj = _imported(listing.name, listing.target)
+        elif listing.original:
+            obj = self.read(listing.name, listing.target, Members(listed=False), conversion)
+            # The writer turns long docs into a link. A class must point to its members in any case.
+            remark = f"Another name for {writing.code_span(listing.original)}."
+            obj = replace(obj, docs=remark if obj.kind == "class" else obj.docs, inherits_docs=True)
+        else:
+            obj = self.read(listing.name, listing.target, members, conversion)
+        return replace(obj, aliases=tuple(listing.aliases))
 
 
-def _is_worth_listing(name: str, obj: "Object") -> bool:
-    """Constants and documented variables are API. Loggers and type variables are not."""
-    if not obj.is_attribute or obj.docstring:
-        return True
-    return name[0].isupper() and not _TYPE_VARIABLE.match(str(getattr(obj, "value", "")))
+def _imported(name: str, target: str) -> ApiObject:
+    """A name whose definition is in another package or in compiled code. All that is known is where."""
+    module, _, own_name = target.rpartition(".")
+    given = name.rpartition(".")[2]
+    statement = f"from {module} import {own_name}" if module else f"import {own_name}"
+    return ApiObject(name, "variable", (statement + f" as {given}" * (given != own_name),))

@@ -3,32 +3,97 @@
 import ast
 import inspect
 from collections.abc import Iterator
+from itertools import takewhile
 from typing import Any
 
+from docshelf.ingest.reference.python.marks import marks_of
 from docshelf.ingest.reference.python.symbols import Symbols
 
 _LONGEST_VALUE = 200
+_LONGEST_REPEAT = 300
 _STARS = {"variadic positional": "*", "variadic keyword": "**"}
 
 
-def signature(obj: Any, name: str, symbols: Symbols) -> str:
-    """The declaration of a griffe object, under its public name."""
+def signatures(obj: Any, name: str, symbols: Symbols) -> tuple[str, ...]:
+    """The declarations of a griffe object, under its public name."""
     if obj.is_class:
-        bases = [str(base) for base in obj.bases if str(base) != "object"]
-        call = constructor(obj, symbols)
-        parameters = _parameters(call) if call is not None else ", ".join(_fields(obj, symbols))
-        text = f"class {name}({parameters})" if parameters else f"class {name}"
-        return text + (f"\n# bases: {', '.join(bases)}" if bases else "")
+        return _class(obj, name, symbols)
     if obj.is_function:
-        marks = [f"@{mark}\n" for mark in ("classmethod", "staticmethod") if mark in obj.labels]
         keyword = "async def" if "async" in obj.labels else "def"
-        returns = f" -> {_type(obj.returns)}" if obj.returns is not None else ""
-        return f"{''.join(marks)}{keyword} {name}({_parameters(obj)}){returns}"
+        return tuple(
+            f"{decorators}{keyword} {name}({parameters}){_returns(form)}"
+            for form, decorators, parameters in _calls(obj)
+        )
+    if obj.is_attribute and "property" in obj.labels:
+        getter = _decorators(obj) + _declaration(name, obj.annotation, None)
+        if obj.setter is None:
+            return (getter,)
+        taken = next((parameter.annotation for parameter in list(obj.setter.parameters)[1:]), None)
+        return getter, f"@{name}.setter\n{_declaration(name, taken, None)}"
     if obj.is_attribute:
         # What a constructor assigns is its business; a value on the class or module is a default.
-        is_assigned = obj.labels == {"instance-attribute"} or "property" in obj.labels
-        return _declaration(name, obj.annotation, None if is_assigned else obj.value)
-    return f"type {name} = {obj.value}" if obj.is_type_alias else name
+        return (
+            _declaration(name, obj.annotation, None if obj.labels == {"instance-attribute"} else obj.value),
+        )
+    return (f"type {name} = {obj.value}",) if obj.is_type_alias else ()
+
+
+def _forms(function: Any) -> list[Any]:
+    """The implementation, which has the real defaults, and then every overload."""
+    overloads = function.overloads or []
+    is_catch_all = all(each.kind.value in _STARS for each in _own_parameters(function))
+    return overloads if overloads and (is_catch_all or is_overload(function)) else [function, *overloads]
+
+
+def is_overload(function: Any) -> bool:
+    return any(str(each.value).rpartition(".")[2] == "overload" for each in function.decorators)
+
+
+def _class(cls: Any, name: str, symbols: Symbols) -> tuple[str, ...]:
+    call = constructor(cls, symbols)
+    calls = list(_calls(call)) if call is not None else [(None, "", ", ".join(_fields(cls, symbols)))]
+    first, *rest = (
+        f"{decorators}class {name}{parameters and f'({parameters})'}" for _, decorators, parameters in calls
+    )
+    bases = ", ".join(str(base) for base in cls.bases if str(base) != "object")
+    return (_decorators(cls) + first + (bases and f"\n# bases: {bases}"), *rest)
+
+
+def _calls(function: Any) -> Iterator[tuple[Any, str, str]]:
+    """Each form of a function, with its decorators and its parameters."""
+    before: list[str] = []
+    seen = set()
+    for form in _forms(function):
+        parameters, decorators = _parameters(form), _decorators(form)
+        if function.name in ("__init__", "__new__"):  # these belong to the method, and the class is shown
+            decorators = decorators.replace("@classmethod\n", "").replace("@staticmethod\n", "")
+        if (key := (*parameters, _returns(form))) not in seen:  # a stub may have one for each Python
+            seen.add(key)
+            yield form, "@overload\n" * is_overload(form) + decorators, _after(before, parameters)
+            before = parameters
+
+
+def _after(before: list[str], parameters: list[str]) -> str:
+    """A long run of last parameters that the signature above has too is not spelt out again."""
+    same = len(
+        list(takewhile(lambda pair: pair[0] == pair[1], zip(before[::-1], parameters[::-1], strict=False)))
+    )
+    if same > 1 and sum(map(len, parameters[-same:])) > _LONGEST_REPEAT:
+        parameters = [*parameters[:-same], "<the rest as above>"]
+    return ", ".join(parameters)
+
+
+def _decorators(obj: Any) -> str:
+    marks = marks_of(obj)
+    names = list(marks.decorators)
+    # The object is not marked for the sake of one overload, so that one carries the reason.
+    if "deprecated" in names and marks.deprecation and obj.is_function and is_overload(obj):
+        names[-1] += f"({marks.deprecation.reason!r})"
+    return "".join(f"@{name}\n" for name in names)
+
+
+def _returns(function: Any) -> str:
+    return f" -> {_type(function.returns)}" if function.returns is not None else ""
 
 
 def constructor(cls: Any, symbols: Symbols) -> Any:
@@ -70,12 +135,18 @@ def _fields(cls: Any, symbols: Symbols) -> list[str]:
     return list(fields.values())
 
 
-def _parameters(function: Any) -> str:
+def _own_parameters(function: Any) -> list[Any]:
+    """All but `self` or `cls`."""
     parameters = list(function.parameters)
-    if function.parent.is_class and "staticmethod" not in function.labels and parameters:
-        parameters = parameters if parameters[0].kind.value in _STARS else parameters[1:]
+    is_bound = function.parent.is_class and "staticmethod" not in function.labels
+    return (
+        parameters[1:] if is_bound and parameters and parameters[0].kind.value not in _STARS else parameters
+    )
+
+
+def _parameters(function: Any) -> list[str]:
     written, previous = [], ""
-    for parameter in parameters:
+    for parameter in _own_parameters(function):
         kind = parameter.kind.value
         if previous == "positional-only" != kind:
             written.append("/")
@@ -84,7 +155,7 @@ def _parameters(function: Any) -> str:
         default = None if kind in _STARS else parameter.default
         written.append(_declaration(_STARS.get(kind, "") + parameter.name, parameter.annotation, default))
         previous = kind
-    return ", ".join([*written, "/"] if previous == "positional-only" else written)
+    return [*written, "/"] if previous == "positional-only" else written
 
 
 def _declaration(name: str, annotation: Any, value: Any) -> str:

@@ -1,0 +1,96 @@
+"""The stubs that others publish for a Python package with no types of its own."""
+
+import re
+from collections.abc import Callable, Collection
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from packaging.version import InvalidVersion, Version
+
+from docshelf.errors import LimitError, SourceError
+from docshelf.ingest.file_tree import Files
+from docshelf.ingest.reference.python.module_files import StubFiles
+from docshelf.project.environment import python_package
+from docshelf.project.unpublished import Unpublished
+from docshelf.specs import Spec, python_name
+
+if TYPE_CHECKING:
+    from pypi_simple import DistributionPackage
+
+    from docshelf.ingest.packages.python_release import Release
+
+_BESIDE_THE_PACKAGE = re.compile(r"(^|/)_?(tests?|examples?|vendor(ed)?|typings|stubs)/")
+
+
+def has_types(paths: Collection[str]) -> bool:
+    typed = (path for path in paths if path.endswith(("py.typed", ".pyi")))
+    return any(not _BESIDE_THE_PACKAGE.search(path) for path in typed)
+
+
+def installed_stubs(name: str, environment: Path) -> Path | None:
+    """The metadata folder of its stubs. They are the ones that the project is checked against."""
+    found = (python_package(stubs, environment) for stubs in _names(name))
+    return next((each[0] for each in found if each), None)
+
+
+def fetch_stubs(
+    name: str,
+    release: "Release",
+    folders: list[Path],
+    download: "Callable[[DistributionPackage], Files]",
+    notes: list[str],
+) -> tuple[StubFiles | None, bool]:
+    """The stubs for a release if there are any, and whether the index could be asked."""
+    try:
+        if not (file := _published(name, release, folders)):
+            return None, True
+        tree = download(file)
+    except (SourceError, LimitError) as error:
+        notes.append(f"Could not get the type stubs of {name}, so the next refresh tries again. {error}")
+        return None, False
+    stubs = python_name(file.project or name)
+    notes.append(f"Used the types in {stubs} {file.version}.")
+    return StubFiles(tree, lambda path: release.index.page(stubs)), True
+
+
+def _published(name: str, release: "Release", folders: list[Path]) -> "DistributionPackage | None":
+    """Only the package's own index hears their names, which would give a private package's away."""
+    # An installed package needs none of these.
+    from docshelf.ingest.http.fetching import FetchError
+    from docshelf.ingest.packages.index_choice import indexes_for
+
+    unpublished = Unpublished(folders)
+    for stubs in _names(name):
+        hosts = (index.host for index in indexes_for(stubs, folders))
+        if Spec("pypi", stubs) in unpublished or release.index.host not in hosts:
+            continue
+        try:
+            files = release.index.files(stubs)
+        except FetchError as error:
+            if error.status not in (401, 403):  # it has just served the package, so it means "not here"
+                raise
+            continue
+        if found := _matching(files, Version(release.version)):
+            return found
+    return None
+
+
+def _names(name: str) -> tuple[str, str]:
+    return f"types-{python_name(name)}", f"{python_name(name)}-stubs"
+
+
+def _matching(files: "list[DistributionPackage]", wanted: Version) -> "DistributionPackage | None":
+    """Stubs take the first two numbers of the version that they describe, and often the third."""
+    offers = []
+    for file in files:
+        try:
+            version = Version(file.version or "")
+        except InvalidVersion:
+            continue
+        is_usable = file.package_type in ("sdist", "wheel") and not file.is_yanked
+        if is_usable and (version.major, version.minor) == (wanted.major, wanted.minor):
+            nearness = (version.micro <= wanted.micro, -abs(version.micro - wanted.micro))
+            offers.append(
+                ((not version.is_prerelease, nearness, version, file.package_type == "wheel"), file)
+            )
+    return max(offers, key=lambda offer: offer[0])[1] if offers else None
