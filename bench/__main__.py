@@ -21,6 +21,7 @@ PARTS = (
     "mcp",
     "web",
     "scale",
+    "python_reference",
 )
 
 
