@@ -125,7 +125,7 @@ class TestFollowing:
 
     def test_no_follow_stays_with_the_registry(self, server, other):
         assert list(read("pypi:kiln", follow=False).pages) == ["README.md"]
-        assert not other.requests and len(server.requests) == 2
+        assert not other.requests and len(server.paths(200)) == 2
 
     def test_a_package_cannot_link_to_a_private_host(self, server, other):
         link = f"Project-URL: Docs, http://localhost:{other.server_port}/\n"
