@@ -12,7 +12,7 @@ from docshelf.ingest.formats.conversion import Conversion, Titles, no_titles
 from docshelf.ingest.formats.members import Members
 from docshelf.ingest.reference.model import ApiModule, ApiObject
 from docshelf.ingest.reference.python.descriptions import Descriptions
-from docshelf.ingest.reference.python.homes import Homes, Listing
+from docshelf.ingest.reference.python.listings import Listing, Listings
 from docshelf.ingest.reference.python.module_files import ModuleFiles, StubFiles
 from docshelf.ingest.reference.python.old_modules import module_deprecation
 from docshelf.ingest.reference.python.symbols import Symbols
@@ -29,16 +29,16 @@ class PythonReference(Descriptions):
         return self.symbols.files.fingerprint
 
     def modules(self, titles: Titles = no_titles) -> Iterator[ApiModule]:
-        homes, files = Homes(self.symbols), self.symbols.files
-        every = Members(inherited=True, undocumented=True, described=frozenset(homes.described))
-        of_exported = replace(every, exported=self._well_known(homes))
-        for name, module in homes.modules.items():
+        listings, files = Listings(self.symbols), self.symbols.files
+        every = Members(inherited=True, undocumented=True, described=frozenset(listings.described))
+        of_exported = replace(every, exported=self._well_known(listings))
+        for name, module in listings.modules.items():
             conversion = Conversion(f"api/{name}.md", load_format, api=self, titles=titles, level=1)
             try:
                 docs = self.docstring(module, conversion)
                 objects = tuple(
                     self._listed(each, of_exported if each.is_exported else every, conversion)
-                    for each in homes.listings[name]
+                    for each in listings.by_module[name]
                 )
             except (FormatError, RecursionError):
                 logging.getLogger("docshelf").warning(
@@ -48,9 +48,9 @@ class PythonReference(Descriptions):
             mark = self.rendered(module_deprecation(module, self.symbols), conversion)
             yield ApiModule(name, "python", files.place(files.modules[module.path][0]), objects, docs, mark)
 
-    def _well_known(self, homes: Homes) -> frozenset[str]:
+    def _well_known(self, listings: Listings) -> frozenset[str]:
         """The classes that users would think to look in: the exported ones, and the bases of many."""
-        exported = [each.target for each in homes.described.values() if each.is_exported]
+        exported = [each.target for each in listings.described.values() if each.is_exported]
         classes = [each for each in exported if not isinstance(each, str) and each.is_class]
         heirs = Counter(base.path for cls in classes for base in self.symbols.lineage(cls)[1:])
         return frozenset(

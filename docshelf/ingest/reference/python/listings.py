@@ -35,7 +35,7 @@ class Listing:
         return self.target if isinstance(self.target, str) else self.target.path
 
 
-class Homes:
+class Listings:
     """An object belongs to the shallowest module that offers it and is not out of date."""
 
     def __init__(self, symbols: Symbols) -> None:
@@ -46,7 +46,7 @@ class Homes:
         for name in sorted(public, key=lambda name: self._precedence(name, public[name])):
             self._add_module(name, public[name])
         self.described: dict[str, Listing] = {}  # by the path of the definition
-        self.listings = self._settle()
+        self.by_module = self._settle()
 
     def _precedence(self, name: str, module: "Module") -> tuple[bool, int, str]:
         return module_deprecation(module, self._symbols) is not None, name.count("."), name
