@@ -116,3 +116,10 @@ def test_what_only_a_stub_imports_is_no_export():
         "kiln/heat.py": "class Oven: ...",
     }
     assert list(sections(files)) == ["kiln.heat", "kiln.heat.Oven"]
+
+
+def test_an_endless_chain_of_names_costs_nothing_else():
+    chain = "".join(f"a{n + 1} = a{n}\n" for n in reversed(range(1000)))
+    assert "kiln.fire" in sections(
+        {"kiln.py": f"def a0(): ...\n{chain}@x{'1' * 60}y\n@{'_1' * 60}y\ndef fire(): ..."}
+    )

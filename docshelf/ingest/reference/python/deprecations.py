@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from docshelf.ingest.reference.model import Deprecation
 
 # Any other word narrows it, as in deprecate_kwarg, deprecated_params and deprecated_instance_property.
-_WHOLE = r"(?:mark|as|is|became|with|doc|warn(?:ing)?|api|func(?:tion)?|method|class|cls|property|\d+|_)*"
+_WHOLE = r"(?:mark|as|is|became|with|doc|warn(?:ing)?|api|func(?:tion)?|method|class|cls|property|\d|_)*"
 _DECORATOR = re.compile(rf"{_WHOLE}(deprecat(?:ed?|ion)|legacy){_WHOLE}", re.I)
 _ABOUT_ARGUMENTS = re.compile(r"(deprecated_)?(arg|kwarg|param)\w*|target")
 _VERSION = re.compile(r"v?\d+(\.\w+)*")

@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
     from docshelf.ingest.reference.python.parsing import Exports
 
+_MAX_HOPS = 50  # from a name through re-exports to its definition
 _DOTTED_NAME = re.compile(r"[A-Za-z_]\w*(\.\w+)*")
 
 
@@ -92,7 +93,7 @@ class Symbols:
         path = f"{owner.path}.{name}"
         if owner.is_module and path in self._members:
             return self._members[path]
-        if path in self._pending:
+        if path in self._pending or len(self._pending) >= _MAX_HOPS:
             return self.module(path) or self._stubbed.get(path)
         self._pending.add(path)
         try:
