@@ -8,6 +8,7 @@ from docshelf.errors import FormatError
 _USUAL = """utf-16 utf-16-le utf-16-be utf-32 cp1250 cp1251 cp1252 cp1253 cp1254 cp1255 cp1256 cp1257 cp874
 cp866 iso8859-2 iso8859-5 iso8859-7 koi8-r koi8-u mac-roman cp932 euc-jp iso2022_jp_2 gb18030 big5 cp949"""
 _WESTERN_BONUS = 0.015  # a lone accent or apostrophe fits many code pages, and Windows-1252 is the likeliest
+_LEAST_CONFIDENCE = 0.001  # below it, the guess is merely the first code page that has all the bytes
 _DECLARATION = re.compile(rb"""(?im)(?:<meta\s[^<>]*charset|^(?:<\?xml|#).*?coding)\s*[:=]\s*["']?([\w-]+)""")
 _CONTROL = re.compile(rb"[\x00-\x06\x0e-\x1a\x1c-\x1f]")
 _PLAIN = bytes(range(128)) + b"\xa0"
@@ -55,4 +56,4 @@ def _encoding(data: bytes, charset: str) -> str:
     best = max(
         guesses, key=lambda each: each["confidence"] + _WESTERN_BONUS * (each["encoding"] == "Windows-1252")
     )
-    return best["encoding"] or ""  # which no codec is called
+    return (best["confidence"] >= _LEAST_CONFIDENCE and best["encoding"]) or ""  # which no codec is called

@@ -1,6 +1,7 @@
 import random
 import subprocess
 import sys
+from contextlib import suppress
 
 import pytest
 from hypothesis import given, settings
@@ -69,6 +70,11 @@ FOREIGN = [
 def test_another_encoding_is_detected(encoding, text, english):
     text = "Run the kiln.\n" * english + text
     assert decode(text.encode(encoding)) == text
+
+
+def test_a_guess_with_nothing_for_it_is_not_taken():
+    with suppress(FormatError):
+        assert decode((text := "パッケージをインストールしてください。").encode("cp932")) == text
 
 
 def test_utf8_with_a_stray_byte_is_refused_rather_than_misread():

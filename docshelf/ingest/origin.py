@@ -24,7 +24,8 @@ class Binding(NamedTuple):
         where = f" in {self.folders[0]}" if self.folders else ""
         return SourceError(
             f"{spec.target} came from {self.host}, which the settings{where} no longer name, so no registry "
-            "was asked. To take it from elsewhere, `docshelf remove` it and add it again."
+            "was asked. Name that registry again, in those files or in the environment. "
+            "Or, to take it from elsewhere, `docshelf remove` it and add it again."
         )
 
 

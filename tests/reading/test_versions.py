@@ -7,9 +7,10 @@ import shlex
 import pytest
 
 from docshelf import Shelf
-from docshelf.errors import NotFoundError
+from docshelf.errors import NotFoundError, SourceError
 from tests.conftest import write
 from tests.support.projects import project, server
+from tests.support.sites import Response
 
 __all__ = ["project", "server"]
 
@@ -153,3 +154,10 @@ def test_the_advice_on_an_unembedded_library_works(shelf, cli, project):
     (command,) = re.findall("`docshelf (.*)`", cli("search", "heat").stderr)
     cli(*shlex.split(command))
     assert cli("search", "heat").stderr == "" and shelf.library("my docs").pages == 1
+
+
+def test_an_index_that_fails_is_not_taken_to_lack_the_version(shelf, server, monkeypatch):
+    server.routes["/down/clay-kiln/"] = Response(status=500)
+    monkeypatch.setenv("PIP_EXTRA_INDEX_URL", f"{server.url}/down")
+    with pytest.raises(SourceError, match="500"):
+        shelf.add("pypi:clay-kiln==1.5", embed=False)

@@ -24,7 +24,8 @@ class Release:
 def find_release(name: str, wanted: str, indexes: list[PythonIndex]) -> Release:
     """That version, or else the newest that is neither yanked nor, while there is a choice, a pre-release."""
     offers, failures = _offers(name, wanted, indexes)
-    if failures and len(failures) == len(indexes):
+    # A version that the others lack may well be on the index that failed.
+    if failures and (len(failures) == len(indexes) or (offers and wanted and not _pinned(wanted, offers))):
         raise failures[0]
     if not indexes:
         raise SourceError(
