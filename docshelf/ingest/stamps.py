@@ -74,6 +74,10 @@ def places(stamp: str) -> dict[str, str]:
     return of_any_release(stamp).get("places", {}) if '"places":' in stamp else {}
 
 
+def is_abridged(stamp: str) -> bool:
+    return '"abridged":true' in stamp
+
+
 def needed_login(stamp: str) -> bool:
     return '"login":true' in stamp  # asked of every page of every refresh, so the stamp is not parsed
 

@@ -74,15 +74,27 @@ class DocumentReader:
 
     def pages(self, documents: Sequence[str], known: Mapping[str, str]) -> Iterator[Item]:
         ordered = sorted(documents, key=lambda path: bool(_FRAGMENT.search(path)))
+        abridged: list[Kept] = []
+        has_changed = not known.keys() <= set(documents)
         for done, path in enumerate(ordered, 1):
-            if not (path in self._included and _FRAGMENT.search(path)):
-                try:
-                    yield self._page(path, known.get(path, ""))
-                except (OSError, FormatError, LimitError) as error:
-                    yield Problem("failed", path, getattr(error, "strerror", None) or str(error))
-                    if path in known:
-                        yield Kept(path, known[path])
+            is_spared = path in self._included and _FRAGMENT.search(path)
+            items = [] if is_spared else self._items(path, known, is_reusable=True)
+            has_changed |= any(isinstance(item, Page) for item in items)
+            has_changed |= path in known and not any(isinstance(item, Kept) for item in items)
+            if items and isinstance(kept := items[0], Kept) and stamps.is_abridged(kept.stamp):
+                abridged.append(kept)
+            else:
+                yield from items
             self.progress(Step("Reading", done, len(ordered)))
+        for kept in abridged:  # what was cut from it may no longer stand elsewhere
+            yield from self._items(kept.path, known, is_reusable=False) if has_changed else [kept]
+
+    def _items(self, path: str, known: Mapping[str, str], *, is_reusable: bool) -> list[Item]:
+        try:
+            return [self._page(path, known.get(path, "") if is_reusable else "")]
+        except (OSError, FormatError, LimitError) as error:
+            problem = Problem("failed", path, getattr(error, "strerror", None) or str(error))
+            return [problem, Kept(path, known[path])] if path in known else [problem]
 
     def reference(
         self, known: Mapping[str, str], selection: FileSelection, api: Reference | None = None
@@ -170,7 +182,6 @@ class DocumentReader:
         files = old.get("files", {})
         return (
             files.get(path) == own
-            and not old.get("abridged")
             and old["url"] == self.link(path)
             and all(stamps.digest(_read(self.tree, name)) == files[name] for name in files if name != path)
             and all(self._title(label) == title for label, title in old.get("titles", {}).items())

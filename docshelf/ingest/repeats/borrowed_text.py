@@ -3,17 +3,19 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from docshelf.ingest.formats import writing
 from docshelf.ingest.repeats.cutting import PageCutter, PageSection, TextPiece
 
 # Words. Anything shorter is worth more in its place than the room that a link would save.
-_LEAST_API_RUN = 40
+_LEAST_API_RUN = 50
 _LEAST_RUN = 150
+_MANY_OVERLOADS = 20  # boto3 has one for each service, under two names
 _LABEL_WORDS = 4
 _MOST_LISTED = 8
 _MOST_HOLDERS = 8  # that are tried for one text
+_LABEL = re.compile(r"\*\*[^\n]+\*\*")
 _LEAD = re.compile(r"\*\*([^*\n]{1,40})\*\*$|[-*] +(`[^`\n]{1,60}`)")
 _OF_THE_OBJECT = ("**Deprecated**", "**Legacy**", "Also exported as", "Attributes: ", "Documented at ")
 
@@ -30,6 +32,7 @@ class StoredText:
     def __init__(self) -> None:
         self._by_key: dict[str, list[_Held]] = {}
         self._by_title: dict[str, list[_Held]] = {}
+        self._by_overloads: dict[tuple[str, ...], tuple[PageSection, list[str]]] = {}  # by the last ones
 
     def hold(self, cutter: PageCutter) -> None:
         for section in cutter.sections:
@@ -43,6 +46,7 @@ class StoredText:
                 self._remove_subsections(cutter, section, removed)
         for section in cutter.sections:
             if section not in removed:
+                self._cut_overloads(cutter, section)
                 self._hold(section, self._cut_runs(cutter, section))
         return {section.anchor: holder for section, holder in removed.items()}
 
@@ -96,6 +100,24 @@ class StoredText:
         others = (held for piece in section.pieces for held in self._by_key[piece.key])
         return next((held.section for held in others if keys <= held.keys), None)
 
+    def _cut_overloads(self, cutter: PageCutter, section: PageSection) -> None:
+        """The end of a long list, if another name's ends alike. The first overload stays."""
+        if not (section.is_api and section.pieces and (fence := section.pieces[0]).is_code):
+            return
+        own_name = re.escape(section.title.rpartition(".")[2])
+        overloads = re.sub(rf"\b{own_name}(?=[(<])", "", fence.text).split("\n\n")
+        if len(overloads) <= _MANY_OVERLOADS:
+            return
+        holder, theirs = self._by_overloads.setdefault(
+            tuple(overloads[-_MANY_OVERLOADS:]), (section, overloads)
+        )
+        if holder is not section:
+            pairs = zip(reversed(overloads[1:]), reversed(theirs), strict=False)
+            count = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
+            start = fence.start + "\n\n".join(overloads[:-count]).count("\n") + 1
+            cutter.cut([TextPiece(start, fence.end - 1, "", is_code=True)])
+            cutter.add(fence.end, f"{count:,} more overloads: see {holder.link_from(cutter.path)}.")
+
     def _cut_runs(self, cutter: PageCutter, section: PageSection) -> list[TextPiece]:
         """Gives the pieces that stay."""
         pieces = section.pieces
@@ -147,9 +169,12 @@ def _run_around(seed: int, pieces: list[TextPiece], free: set[int], keys: frozen
 
 
 def _without_first_steps(run: range, pieces: list[TextPiece]) -> range:
-    """An example that stays may build on the code before it."""
-    if any(piece.is_code for piece in pieces[run.stop :]):
-        return range(run.start, next((n for n in run if pieces[n].is_code), run.stop))
+    """An example that stays may build on the code before it, under the same label."""
+    labels = [n for n, piece in enumerate(pieces) if _LABEL.fullmatch(piece.text)]
+    start = max([run.start, *(n for n in labels if n < run.stop)])
+    stop = min([len(pieces), *(n for n in labels if n >= run.stop)])
+    if any(piece.is_code for piece in pieces[run.stop : stop]):
+        return range(run.start, next((n for n in range(start, run.stop) if pieces[n].is_code), run.stop))
     return run
 
 

@@ -1,6 +1,6 @@
 """The pages of a source, less what they repeat.
 
-A page that was cut or dropped is converted anew at each refresh, so it gets back what others no longer say.
+A page that was cut or dropped is converted anew after any change, so it gets back what others no longer say.
 """
 
 import re

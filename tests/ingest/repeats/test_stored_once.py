@@ -94,7 +94,10 @@ def test_includes_of_other_pages_and_of_one_fragment(shelf, project):
     shelf.add(write(project, files | parts), embed=False)
     assert [times(shelf, each, 160) for each in ("series1", "series2", "series3", "long")] == [1, 1, 1, 1]
     assert times(shelf, "short") == times(shelf, "code", 200) == 2  # these belong where they stand
+    assert shelf.refresh("kiln").unchanged == 5
     assert "(a.md#a)" in shelf.read("kiln/docs/b.md") and "(v2.rst#" in shelf.read("kiln/docs/v3.rst")
+    (project / "docs/a.md").unlink()
+    assert times(shelf, "long", 160) == 1
 
 
 CODE = f'''
@@ -130,6 +133,20 @@ def test_a_guides_autodoc_beside_the_reference(shelf, server, remark):
     fire, cool = (shelf.read(f"kiln/docs/api.rst#kiln.Kiln.{name}") for name in ("fire", "cool"))
     assert "def fire(heat)" in fire and "Fire it." in fire and "def cool(heat)" in cool and "Cool it." in cool
     assert prose("shared") in fire + cool and "(kiln.md#kiln.Kiln." in fire + cool
+
+
+def test_a_long_list_of_overloads_under_two_names(shelf, server):
+    rest = ", ".join(f"option_{n}: str | None = None" for n in range(12))
+    code = "from typing import Literal, overload\n" + "".join(
+        f"@overload\ndef {name}(kind: Literal['k{n}'], {rest}) -> Kiln{n}: ...\n"
+        for name in ("make", "build")
+        for n in range(30)
+    )
+    server.publish("kiln", "1.0", {"kiln/__init__.pyi": code})
+    shelf.add("pypi:kiln", embed=False)
+    make, build = shelf.read("kiln.make"), shelf.read("kiln.build")
+    assert (make + build).count("Kiln29") == 1 and "more overloads: see" in make + build
+    assert "-> Kiln0" in make and "-> Kiln0" in build and make.count("```") == build.count("```") == 2
 
 
 def test_without_a_reference_the_autodoc_stays(shelf, project):
