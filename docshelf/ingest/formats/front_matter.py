@@ -13,6 +13,7 @@ _SHOWN = re.compile(
     r"description|subtitle|lead|intro|(myst\.)?html_meta\.description( lang=en)?"
     r"|hero\.(name|text|tagline|actions\.\d+\.text)|features\.\d+\.(title|details)|banner\.content"
 )
+_SHOWN_AS_CODE = re.compile(r"(params\.(\w+\.)?)?signatures?(\.\d+)?|api|openapi")
 _TITLE = re.compile(r"(?:\s*+<!--.*?-->)?\s*+(?:# .*+|.++\n=+ *+)(?:\n|\Z)")
 _LATER_OPENING = re.compile(r"\n---\n[a-z_][\w-]*+:\s")
 _NAMES_A_PAGE = {"title", "url", "slug", "source", "source_url", "description"}
@@ -46,15 +47,22 @@ def split_front_matter(text: str) -> tuple[str, str]:
 def with_description(markdown: str, fields: Fields) -> str:
     """The page with what its fields say under its title, unless it says the same itself."""
     shown = [writing.one_line(value) for name, value in fields.items() if value and _SHOWN.fullmatch(name)]
-    if not shown:
+    code = [
+        writing.fence(value)
+        for name, value in fields.items()
+        if " " in value and _SHOWN_AS_CODE.fullmatch(name)
+    ]
+    if not shown and not code:
         return markdown
     said = writing.one_line(markdown[:5000])
     new = [each for each in dict.fromkeys(shown) if each not in said and each != title_in(fields)]
-    if not new:
+    if not new and not code:
         return markdown
     end = title.end() if (title := _TITLE.match(markdown)) else 0
     rest = markdown[end:].lstrip("\n")
-    return writing.join([markdown[:end].rstrip("\n"), *map(writing.paragraph, new), rest]) + "\n" * (not rest)
+    return writing.join([markdown[:end].rstrip("\n"), *map(writing.paragraph, new), *code, rest]) + "\n" * (
+        not rest
+    )
 
 
 def without_later_front_matter(text: str) -> str:

@@ -55,6 +55,11 @@ def test_antora(source, shown):
     assert stored(source) == shown
 
 
+def test_an_underlined_title_marks_the_old_syntax():
+    assert stored("Loom\n====\n\nRun 'loom' ``fast''.") == "# Loom\n\nRun *loom* “fast”."
+    assert stored("= Loom\n\nRun 'loom'.") == "# Loom\n\nRun 'loom'."
+
+
 def test_a_text_file_that_is_asciidoc():
     assert convert(b"= Loom\n\nNOTE: Oil it.\n", "a.txt").text == "# Loom\n\n**Note**\n\nOil it.\n"
     files = Tree({"doc/asciidoc.conf": ""})

@@ -7,6 +7,8 @@ from tests.support.file_trees import Tree
 
 PAGE = "---\ntitle: Kiln\ncone: '6'\n---\n"
 FILES = {
+    "mkdocs.yml": "markdown_extensions:\n  - toc\n  - pymdownx.snippets:\n      base_path: [shared]\n",
+    "shared/lid.txt": "Shut it.",
     "hugo.toml": '[params]\nrelease = "1.4"\n',
     "_config.yml": "repository: https://x.example/kiln\n",
     "_includes/warn.html": "<p>Mind the <b>{{ include.what }}</b>.{{ unknown }}</p>",
@@ -127,6 +129,28 @@ def test_mdx(source, shown):
     assert stored(PAGE + source, "content/a.mdx") == shown
 
 
+@pytest.mark.parametrize(
+    ("source", "shown"),
+    [
+        (
+            "```js\n// highlight-next-line\na() // [!code focus]\nb() // [!code --]\n```",
+            "```js\na()\nb() // [!code --]\n```",
+        ),
+        ('```\n;--8<-- "fire.py"\n```', '```\n--8<-- "fire.py"\n```'),
+        ("Call `#!py3 fire()` :material-fire: in `#!/bin/sh`.", "Call `fire()` in `#!/bin/sh`."),
+        (
+            "import A from 'a';\nimport 'a.css';\nimport B from '@theme/B';\n\n:::tip Dry\nWait.",
+            "**Tip: Dry**\n\nWait.",
+        ),
+        ("Lid\n:   A cover.\n\n    Not code.", "Lid\n-   A cover.\n\n    Not code."),
+        ("Run:\n\n    :::sh\n    ls", "Run:\n\n    ls"),
+        ('--8<-- "lid.txt"', "Shut it."),
+    ],
+)
+def test_what_only_instructs_the_site_builder_goes(source, shown):
+    assert stored(PAGE + source) == shown
+
+
 def test_components_in_a_markdown_file():
     assert stored(PAGE + "<Intro>\nHot <Step n={1}>clay</Step>.\n</Intro>\n\n<Toc />") == "Hot clay."
     assert stored('<Listing caption="A pot">\n\nClay.\n\n</Listing>\n') == "**A pot**\n\nClay."
@@ -139,6 +163,7 @@ def test_components_in_a_markdown_file():
         ("a.mdx", "+++\ndescription = '# 1'\n+++\nHot.", "\\# 1\n\nHot."),
         ("a.md", "---\ndescription: Fires clay.\n---\nFires\nclay.", "Fires\nclay."),
         ("a.md", "---\nhero:\n  tagline: Hot\nfeatures:\n- details: Fast\n  icon: x\n---\n", "Hot\n\nFast"),
+        ("a.mdx", "---\napi: POST /pots\n---\nHot.", "```\nPOST /pots\n```\n\nHot."),
         ("a.rst", ".. meta::\n   :description: Fires clay.\n\nKiln\n====\n", "# Kiln\n\nFires clay."),
         ("a.md", "One\n\n---\ntitle: Two\ndescription: Dry.\n---\nWet.", "One\n\n# Two\n\nDry.\n\nWet."),
     ],

@@ -113,6 +113,8 @@ class BlockReader:
             self.at += 1
         if not level:
             self.attributes.values.setdefault("doctitle", text)
+            if size == 2:  # an underlined title marks the old syntax, in which 'this' is emphasis
+                self.attributes.values["compat-mode"] = ""
         level = max(level + self.attributes.level_offset, 0) + 1
         heading = writing.heading(level, self.inline.markdown(text), listed.get("id", own_id))
         return writing.join([heading, self.prose(details)])

@@ -38,13 +38,13 @@ _STYLED = {
         rf"|(?<![\w;:&])[{mark}](?=\S)((?:[^{mark}]|(?<=\w)[{mark}](?=\w))++)(?<=\S)[{mark}](?!\w))",
         re.S,
     )
-    for mark in "*_#"
+    for mark in "*_#'"
 }
-_WRITTEN_AS = {"*": "**", "_": "*", "#": ""}
+_WRITTEN_AS = {"*": "**", "_": "*", "#": "", "'": "*"}
 _ENTITY = re.compile(r"(?<!\\)&(?:[a-zA-Z]{2,8}\d{0,2}|#\d{2,6}|#x[\da-fA-F]{2,5});")
 _SIGNS = {"(C)": "©", "(R)": "®", "(TM)": "™", " -- ": " — ", "`'": "’", " +\n": "\n"}
 _SIGN = re.compile("|".join(map(re.escape, _SIGNS)) + r"|\\(?=\.\.\.|--|[-=]>|<[-=]|\([CRT]|[~^&\[])")
-_MAY_BE_MARKUP = re.compile(r"[*_#`+{\[<&\\(]|\$\$|--")
+_MAY_BE_MARKUP = re.compile(r"[*_#`'+{\[<&\\(]|\$\$|--")
 _TAG = re.compile(r"<[^<>]*+>")
 
 
@@ -84,12 +84,14 @@ class Inline:
     def _formatted(self, text: str) -> str:
         text = _ENTITY.sub(lambda entity: self._literal(_character(entity[0])), text)
         if "`" in text:
+            if "compat-mode" in self._attributes.values:
+                text = re.sub(r"``([^`']++)''", r"“\1”", text)
             text = _QUOTED.sub(
                 lambda quoted: ("“{}”" if quoted[1] == '"' else "‘{}’").format(quoted[2]), text
             )
             text = _CODE.sub(self._code, text)
         for mark in _STYLED:
-            if mark in text:
+            if mark in text and (mark != "'" or "compat-mode" in self._attributes.values):
                 text = _STYLED[mark].sub(self._styler(_WRITTEN_AS[mark]), text)
         text = _SIGN.sub(lambda sign: _SIGNS.get(sign[0], ""), text)
         return text.replace("`", self._hold("\\`", "`")) if "`" in text else text

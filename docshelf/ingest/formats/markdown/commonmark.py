@@ -12,10 +12,11 @@ from docshelf.ingest.formats.conversion import Conversion, Converted
 _DIALECT_MARKS = [
     re.compile(mark)
     for mark in (
-        r"!!! ",
         r"\?\?\?[ +]",
         r'"(?:(?<==== ")|(?<====[!+] "))',
-        r":::",
+        r":(?:::|(?<=\n:)   |(?:material|octicons|fontawesome)-)",
+        r"!(?:!! |code |(?<=`#!)\w)",
+        r"-(?<=highlight-)(?:next-line|start)",
         r"/// ",
         r"<(?:-(?<=8<-)|<< |script setup|Badge |/[A-Z][a-z]|[A-Z]\w++ />|project:|include\b)",
         r"@(?:include|(?<= from ['\"]@))",

@@ -1,4 +1,4 @@
-"""The block and inline syntax that MkDocs, MyST, VitePress, Docusaurus and MDX add to Markdown."""
+"""The blocks that MkDocs, MyST, VitePress, Docusaurus and MDX add to Markdown."""
 
 import re
 from collections.abc import Callable
@@ -8,10 +8,11 @@ from docshelf import fences
 from docshelf.ingest.formats import autodoc, excerpts, writing
 from docshelf.ingest.formats.conversion import Conversion, not_included
 from docshelf.ingest.formats.front_matter import split_front_matter
-from docshelf.ingest.formats.markdown import captions, includes, jsx, templates
+from docshelf.ingest.formats.markdown import includes, jsx, templates
 from docshelf.ingest.formats.markdown.references import References
+from docshelf.ingest.formats.markdown.spans import flatten_spans
 from docshelf.ingest.formats.members import Members
-from docshelf.ingest.formats.sphinx import directives, roles
+from docshelf.ingest.formats.sphinx import directives
 
 _KINDS = {"info", "success", "question", "failure", "bug", "example", "abstract", "check"}
 _KINDS |= directives.ADMONITIONS
@@ -21,6 +22,9 @@ _CONTAINER = re.compile(r"(:{3,}+|/{3,}+) *+([\w-]++)(.*)")
 _DIRECTIVE = re.compile(r"(:{3,}+|`{3,}+|~{3,}+) ?\{([\w:-]+)\}(.*)")
 _API = re.compile(r"::: +([A-Za-z_][\w.:]*)")
 _HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
+_LANGUAGE_LINE = re.compile(  # Python-Markdown's, at the top of indented code
+    r':::(?!note|tip|info|warning|danger|caution)[a-z][\w+-]*(?: hl_lines="[\d ]+")?'
+)
 _HEADING_ID = re.compile(r"\{/\* *#?([\w.-]+) *\*/\} *$")
 _ATTRIBUTE_LINE = re.compile(r"\{:(?!:)(?:[^{}#]*+#([\w.:-]++))?[^{}]*+\}")
 _UNSEEN = re.compile(
@@ -28,17 +32,6 @@ _UNSEEN = re.compile(
 )
 _VUE_BLOCK = re.compile(r"<(script|style)\b.*\b(?:setup|scoped)[ >]")
 _VERBATIM = re.compile(r"<!--|<(pre|script|style|textarea)(?=[\s>]|$)", re.I)
-_INLINE = re.compile(
-    r"(?=[{`\[\]<]|data:)(?:"
-    r"(?:\{(?P<role>[a-z][\w:+-]{0,40})\})?(?<!`)(?P<ticks>`{1,3}+)(?!`)(?P<code>.{1,2000}?)(?<!`)(?P=ticks)(?!`)"
-    r"|(?<![\w!\]])\[\]\((?P<untitled>[\w#./-]{1,200})\)"
-    r"|<project:(?P<project>[\w#./-]{1,200})>|\]\((?P<label>#?[\w-]{1,200})\)"
-    r"|(?<![\w\]])\[(?:`(?P<object>[\w.]{1,200})`\]\[\]|(?P<words>[^\[\]\n]{1,200})\]\[(?P<id>[\w.-]{1,200})\])"
-    r"|(?P<unseen>(?<=[)`])\{:? ?\.[\w. -]{1,100}\}|data:[\w/+.-]{1,60};base64,[\w+/=]++)"
-    r"|(?P<comment>\{/\*)|(?<!\\)(?:\{(?P<expression>[\w.]{1,100}|'[^'\n]{0,300}'|\"[^\"\n]{0,300}\")\}|<)"
-    r")",
-    re.S,
-)
 _MAX_TAG_LINES = 200
 
 
@@ -77,7 +70,10 @@ class _Scanner:
             while depth < self.items[-1]:
                 self.items.pop()
             if depth >= self.items[-1] + 4 and not self.prose and not self.components.is_mdx:
-                self.copy(self.at + 1, with_includes=True)
+                if _LANGUAGE_LINE.fullmatch(bare) and not self.lines[self.at - 1].strip():
+                    self.at += 1
+                else:
+                    self.copy(self.at + 1, with_includes=True)
             elif not self.replace_block(bare, min(depth, self.items[-1])):
                 self.plain_line(line, bare)
         self.flush()
@@ -99,6 +95,8 @@ class _Scanner:
         return False
 
     def plain_line(self, line: str, bare: str) -> None:
+        if bare.startswith(":   "):  # a definition holds what is indented under it, as a list item does
+            line = self.lines[self.at] = line.replace(":", "-", 1)
         if item := fences.LIST_MARKER.match(line):
             self.items.append(len(item[0].expandtabs(4)))
         if opening := fences.OPENING.match(line):
@@ -166,32 +164,7 @@ class _Scanner:
             self.prose = []
 
     def inline(self, text: str) -> str:
-        parts, position, last_comment_end = [], 0, text.rfind("*/}")
-        while match := _INLINE.search(text, position):
-            replacement, end = match[0], match.end()
-            if match["role"]:
-                replacement = roles.role(match["role"], match["code"], self.conversion)
-            elif target := match["untitled"] or match["project"]:
-                replacement = self.references.untitled(target)
-            elif match["label"]:
-                replacement = f"]({self.references.by_label(match['label'])})"
-            elif name := match["object"] or match["id"]:
-                if target := self.references.by_id(name):
-                    replacement = f"[{match['words'] or f'`{name}`'}]({target})"
-            elif match["expression"] and self.components.is_mdx:
-                value = self.components.value(match["expression"])
-                replacement = match[0] if value is None else writing.escape(value)
-            elif match["unseen"]:
-                replacement = ""
-            elif match["comment"] and self.components.is_mdx and end <= last_comment_end:
-                replacement, end = "", text.index("*/}", end) + 3
-            elif match[0] == "<" and (tag := self.components.tag(text, match.start())):
-                replacement, end = tag.caption(), tag.end
-                replacement += " " if replacement and tag.has_children else ""
-                self.conversion.grow(end - match.start())
-            parts += [text[position : match.start()], replacement]
-            position = end
-        return "".join(parts) + text[position:]
+        return flatten_spans(text, self.components, self.references)
 
     def render(self, text: str) -> str:
         with self.conversion.nested():
@@ -243,9 +216,13 @@ class _Scanner:
         return writing.join([writing.titled(match[1], self.inline(title.strip())), self.render(body)])
 
     def container(self, line: str) -> str | None:
-        if not (match := _CONTAINER.fullmatch(line)) or (body := self.take_container(match[1])) is None:
+        if not (match := _CONTAINER.fullmatch(line)):
             return None
         kind, title = match[2].lower(), match[3].strip().removeprefix("|").strip()
+        if (body := self.take_container(match[1])) is None:
+            if kind not in _KINDS or line.startswith("/"):
+                return None
+            self.at, body = self.at + 1, ""  # it runs to the end of the page
         if title.endswith("}") and "{" in title:
             title = title[: title.rindex("{")].strip()
         if title.startswith("[") and title.endswith("]"):
@@ -355,7 +332,7 @@ class _Scanner:
             self.at = last + 1
             if not tag.is_closing and (partial := self.components.imported_page(tag.name)):
                 return self.included(includes.Include(partial))
-            return writing.join([tag.caption(), self.code_of(tag, "") or tag.data()])
+            return writing.join([tag.caption(), self.components.code_of(tag, "") or tag.data()])
         if closing in rest:
             if not rest.endswith(closing) or rest.count(closing) > 1:
                 return None
@@ -370,26 +347,10 @@ class _Scanner:
             before, _, after = lines[-1].rpartition(closing)
             children = "\n".join([rest, dedent("\n".join([*lines[:-1], before])), after.strip()])
         self.components.name_tabs(tag)
-        content = self.code_of(tag, children.strip()) or self.render(children)
+        content = self.components.code_of(tag, children.strip()) or self.render(children)
         if tag.name == "summary":
             return writing.label(content)
         return writing.join([tag.caption(), tag.data(), content])
-
-    def code_of(self, tag: jsx.Tag, children: str) -> str:
-        """The code block that a component shows, if it shows one."""
-        is_expression = children.startswith("{") and children.endswith("}")
-        expression = children[1:-1].strip() if is_expression else tag.expressions.get("code", "")
-        language = captions.code_language(tag.attributes)
-        if path := self.components.imported_text(expression):
-            if (file := includes.Include(path).read(self.conversion)) is None:
-                return not_included(path)
-            with self.conversion.including(file):
-                return writing.fence(file.text, language or excerpts.language_of(file.path))
-        if tag.name == "CodeBlock" and children and "```" not in children:
-            return writing.fence(self.components.value(expression) or children, language)
-        if is_expression and (language or expression.startswith("`")):
-            return writing.fence(self.components.value(expression) or "", language)
-        return "" if children else writing.fence(tag.attributes.get("code", ""), language)
 
 
 def _backticks(code: str) -> int:

@@ -7,6 +7,7 @@ from textwrap import dedent
 
 from docshelf.ingest.formats import excerpts
 from docshelf.ingest.formats.conversion import Conversion, Included
+from docshelf.ingest.formats.fields import read_fields
 
 _LONGEST_LINE = 1000
 _SNIPPET = re.compile(r"""-+8<-+ +(["'])([^:"']+)(?::([^"']*))?\1""")
@@ -19,6 +20,12 @@ _PLAYGROUND = re.compile(r"\{\{ *#playground +([^\s:}]+)(?::([^\s}]*))?[^}]*\}\}
 _FUMADOCS = re.compile(r"<include\b[^<>]*+>([^<>#]+)(?:#([\w-]+))?</include>")
 _FENCE_FILE = re.compile(r"""\sfile=["']?(?:<rootDir>)?([./][^\s"'#]++)(?:#L(\d+)(-L?\d*)?)?""")
 _TEMPLATE = re.compile(r"""\{%-?\s*include(?:-markdown)?\s+(["'])(.+?)\1(.*)%\}""", re.S)
+_HIGHLIGHT_MARK = re.compile(r"\s*+(?://|#|\{?/\*|<!--) ?highlight-(?:next-line|start|end)\W*")
+# The escape of a snippet, and a comment that only colours its line. `[!code --]` says more, and stays.
+_UNSEEN_IN_CODE = re.compile(
+    r"(?<![^ \t]);(?=;*+-+8<-)|(?<! ) *+(?://|#) \[!code (?:highlight|focus|hl)\b[^\]]*+\]$"
+)
+_SNIPPET_FOLDER = re.compile(r"markdown_extensions\.\d+\.pymdownx\.snippets\.base_path(\.\d+)?")
 _ARGUMENT = re.compile(r"""\b(start|end)=(["'])(.*?)\2""")
 
 
@@ -29,10 +36,17 @@ class Include:
     is_code: bool = False  # the line stands for a whole code block
 
     def read(self, conversion: Conversion) -> Included | None:
-        file = conversion.find(self.target, anywhere_above=True)
+        file = conversion.site_file(self.target) or _in_snippet_folder(self.target, conversion)
         if file is None or (text := self.select(file.text)) is None:
             return None
         return Included(file.path, excerpts.without_markers(text).strip("\n"))
+
+
+def _in_snippet_folder(target: str, conversion: Conversion) -> Included | None:
+    settings = conversion.site_file("mkdocs.yml")
+    fields = read_fields(settings.text) if settings else {}
+    folders = [value for name, value in fields.items() if value and _SNIPPET_FOLDER.fullmatch(name)]
+    return conversion.site_file(*(f"{folder}/{target}" for folder in folders))
 
 
 def parse_include(line: str) -> Include | None:
@@ -89,6 +103,8 @@ def expand_in_code(lines: list[str], conversion: Conversion) -> list[str]:
                 expanded += [
                     row and margin + row for row in expand_in_code(file.text.split("\n"), conversion)
                 ]
-        else:
-            expanded.append(line)
+        elif not (
+            (conversion.fields or conversion.path.endswith(".mdx")) and _HIGHLIGHT_MARK.fullmatch(line)
+        ):
+            expanded.append(_UNSEEN_IN_CODE.sub("", line) if "8<" in line or "[!" in line else line)
     return expanded

@@ -3,9 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from docshelf.ingest.formats import writing
-from docshelf.ingest.formats.conversion import Conversion
-from docshelf.ingest.formats.markdown import captions
+from docshelf.ingest.formats import excerpts, writing
+from docshelf.ingest.formats.conversion import Conversion, not_included
+from docshelf.ingest.formats.markdown import captions, includes
 
 # In a .md file another name in angle brackets may be prose, as in List<String>.
 _WELL_KNOWN = {name.capitalize() for name in captions.ADMONITIONS}
@@ -28,6 +28,7 @@ _STATEMENT = re.compile(
     r"""import\s+(?:[\w*{'"])|export\s+(?:const|let|var|default|function|async|class|\{|\*)"""
 )
 _IMPORT = re.compile(r"""import (\w+|\{[\w, ]*\}) from ['"]([^'"]+)['"];?\s*$""")
+_STYLE_IMPORT = re.compile(r"""import ['"][^'"]+['"];?\s*$""")
 _CONSTANT = re.compile(rf"export (?:const|let|var) (\w+) =\s*+({_STRING.pattern})[; ]*+$", re.M)
 _RAW_IMPORT = re.compile(r"!*raw-loader[^!]*+!(.+)|(.+)\?raw")
 _ALIAS = re.compile(r"^(?:@site|[@~])?/")
@@ -78,7 +79,9 @@ class Components:
         """Whether a line starts an import or export. A default import's file is noted."""
         if match := _IMPORT.match(line):
             self.imports[match[1]] = match[2]
-            return self.is_mdx or match[2].startswith(("@", ".", "!"))
+            return self.is_mdx or match[2].startswith(("@", ".", "!")) or bool(self.conversion.fields)
+        if self.imports and _STYLE_IMPORT.match(line):
+            return True
         return self.is_mdx and bool(_STATEMENT.match(line))
 
     def note_constant(self, statement: str) -> None:
@@ -137,6 +140,22 @@ class Components:
                 self._unfinished += 1
                 break
         return None
+
+    def code_of(self, tag: Tag, children: str) -> str:
+        """The code block that a component shows, if it shows one."""
+        is_expression = children.startswith("{") and children.endswith("}")
+        expression = children[1:-1].strip() if is_expression else tag.expressions.get("code", "")
+        language = captions.code_language(tag.attributes)
+        if path := self.imported_text(expression):
+            if (file := includes.Include(path).read(self.conversion)) is None:
+                return not_included(path)
+            with self.conversion.including(file):
+                return writing.fence(file.text, language or excerpts.language_of(file.path))
+        if tag.name == "CodeBlock" and children and "```" not in children:
+            return writing.fence(self.value(expression) or children, language)
+        if is_expression and (language or expression.startswith("`")):
+            return writing.fence(self.value(expression) or "", language)
+        return "" if children else writing.fence(tag.attributes.get("code", ""), language)
 
     def name_tabs(self, tag: Tag) -> None:
         """Nextra and Fumadocs list the names on the group."""
