@@ -17,6 +17,7 @@ PARTS = (
     "served_sites",
     "typescript_reference",
     "repeats",
+    "source_trees",
     "assistant",
     "mcp",
     "web",

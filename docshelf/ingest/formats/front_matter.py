@@ -14,7 +14,7 @@ _SHOWN = re.compile(
     r"|hero\.(name|text|tagline|actions\.\d+\.text)|features\.\d+\.(title|details)|banner\.content"
 )
 _SHOWN_AS_CODE = re.compile(r"(params\.(\w+\.)?)?signatures?(\.\d+)?|api|openapi")
-_TITLE = re.compile(r"(?:\s*+<!--.*?-->)?\s*+(?:# .*+|.++\n=+ *+)(?:\n|\Z)")
+_TITLE = re.compile(r"(?:\s*+<!--.*?-->)?+\s*+(?:# .*+|.++\n=+ *+)(?:\n|\Z)")
 _LATER_OPENING = re.compile(r"\n---\n[a-z_][\w-]*+:\s")
 _NAMES_A_PAGE = {"title", "url", "slug", "source", "source_url", "description"}
 _LONGEST_LATER = 100  # lines
