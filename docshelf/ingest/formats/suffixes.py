@@ -17,7 +17,7 @@ _LLMS_TXT = re.compile(r"/llms(-\w+)?\.txt")
 _FOR_PROGRAMS = re.compile(
     r"/(([\w.]+[-_])?(requirements|constraints)([-_.][\w.-]+)?|cmakelists|robots)\.txt"
 )
-_GUIDE = re.compile(r"(^|/)docs?/.+/constraints\.txt$")
+_GUIDE = re.compile(r"(^|/)(docs?|ref(erence)?|topics)/.+/constraints\.txt$")
 
 
 def format_of(path: str) -> str | None:

@@ -91,6 +91,7 @@ def test_front_matter(page, title, text):
         ("INDEX.HTM", "html"),
         ("a.ipynb", "notebook"),
         ("notes.txt", "text"),
+        ("ref/models/constraints.txt", "text"),
         ("dev-requirements.txt", None),
         ("docs.md/logo.png", None),
         ("md", None),
