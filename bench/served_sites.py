@@ -13,7 +13,7 @@ from markdown_it import MarkdownIt
 from selectolax.lexbor import LexborHTMLParser
 
 from bench.common import Bench
-from bench.sites.recipes import RECIPES, built_site
+from bench.sites.recipes import LATE, RECIPES, built_site
 from bench.sites.rendered import Rendered, rendered, tidy
 from bench.sites.site import BuiltSite
 from docshelf import Shelf
@@ -86,5 +86,6 @@ def row(name: str, pages: list[Difference]) -> tuple[str, ...]:
 def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
     sites = bench.scratch / "sites"
     by_hand = sorted(file.parent.name for file in sites.glob("*/site.json"))
-    for name in dict.fromkeys([*RECIPES, *by_hand]):
-        yield row(name, list(differences(built_site(sites, name), bench.empty("site-shelf")).values()))
+    for name in dict.fromkeys([*RECIPES, *LATE, *by_hand]):
+        pages = differences(built_site(sites, name), bench.empty("site-shelf"))
+        yield row(name if name in RECIPES else f"{name} (chosen later)", list(pages.values()))

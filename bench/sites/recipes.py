@@ -76,7 +76,7 @@ def vitepress(shop: Workshop) -> Layout:
 
 
 def fumadocs(shop: Workshop) -> Layout:
-    """The starter for a static site, without the font and the pictures that it would download."""
+    """The starter for a static site and npm's guides, without the font and pictures that it downloads."""
     templates = shop.npm_package("create-fumadocs-app@16.2.2") / "template"
     shutil.copytree(templates / "+next+fuma-docs-mdx+static", shop.source)
     versions = {"core": "16.19.0", "mdx": "15.6.0", "ui": "npm:@fumadocs/base-ui@16.19.0"}
@@ -88,6 +88,8 @@ def fumadocs(shop: Workshop) -> Layout:
         "",
     )
     shutil.rmtree(shop.source / "app/og")
+    guides = shop.npm_package("npm@11.21.3") / "docs/content/using-npm"
+    shutil.copytree(guides, shop.source / "content/docs/using-npm")
     shutil.copytree(shop.source, shop.work, dirs_exist_ok=True)
     shop.npm_install()
     shop.build_with_node("next", "build", output="out")
@@ -142,7 +144,12 @@ def hugo(shop: Workshop) -> Layout:
     _edit(shop.work / "site/config/_default/security.toml", r"urls = [^\n]*", "urls = 'none'")
     _edit(shop.work / "site/config/production/config.toml", "enableGitInfo = true", "")
     shop.run(program, "-s", "site", "-b", "/", "-d", shop.built, LD_LIBRARY_PATH=str(libraries))
-    return Layout([".documentation-copy", "main"], docs="content/en")
+    return Layout(
+        [".documentation-copy", "main"],
+        docs="content/en",
+        navigation="nav, .lntd:first-child",
+        repeats=r"^(categories|tags)/|^news/index\.html|/page/\d+/",
+    )
 
 
 def mdbook(shop: Workshop) -> Layout:
@@ -230,6 +237,37 @@ def doxygen(shop: Workshop) -> Layout:
     )
 
 
+def _as_debian_built_it(package: str, folder: str, layout: Layout) -> Callable[[Workshop], Layout]:
+    def recipe(shop: Workshop) -> Layout:
+        shutil.move(shop.debian_package(package) / "usr/share/doc" / folder, shop.built)
+        return layout
+
+    return recipe
+
+
+# Chosen only after the code was written.
+LATE = {
+    "attrs-furo": _as_debian_built_it(
+        "python-attr-doc",
+        "python-attr-doc/html",
+        Layout(["article[role=main]"], repeats=r"^(_modules/|(genindex|py-modindex|search)\.html)"),
+    ),
+    "mkdocs-default": _as_debian_built_it(
+        "mkdocs-doc", "mkdocs/html", Layout(["[role=main]"], repeats=r"^search\.html")
+    ),
+    "nodejs-api": _as_debian_built_it(
+        "nodejs-doc/bookworm", "nodejs/api", Layout(["#apicontent"], repeats=r"^all\.html")
+    ),
+    "glfw-doxygen": _as_debian_built_it(
+        "libglfw3-doc",
+        "libglfw3-dev/html",
+        Layout(
+            [".headertitle, div.contents"],
+            code="pre, div.fragment",
+            repeats=r"^search/|(_source|-members)\.html|^(functions\w*|globals\w*|classes)\.html",
+        ),
+    ),
+}
 _FIRST = (mkdocs_material, sphinx, mdbook, docsify, vitepress, docusaurus, starlight, hugo, fumadocs)
 RECIPES: dict[str, Callable[[Workshop], Layout]] = {
     recipe.__name__.replace("_", "-"): recipe for recipe in (*_FIRST, typedoc, rustdoc, javadoc, doxygen)
@@ -242,7 +280,7 @@ def built_site(sites: Path, name: str) -> BuiltSite:
     if not (folder / "DONE").exists():
         shutil.rmtree(folder, ignore_errors=True)
         shop = Workshop(folder)
-        BuiltSite(folder, RECIPES[name](shop)).save()
+        BuiltSite(folder, (RECIPES | LATE)[name](shop)).save()
         shutil.rmtree(shop.work)
     return BuiltSite.open(folder)
 

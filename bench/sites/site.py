@@ -44,7 +44,7 @@ class BuiltSite:
         paths = sorted(
             file.relative_to(built).as_posix() for file in built.glob(layout.routes or "**/*.html")
         )
-        unwanted = re.compile("|".join(filter(None, (r"(^|/)404(/index)?\.html$", layout.repeats))))
+        unwanted = re.compile("|".join(filter(None, (r"^404(/index)?\.html$", layout.repeats))))
         paths = [
             path for path in paths if path.startswith(layout.start.rstrip("/")) and not unwanted.search(path)
         ]

@@ -3,13 +3,18 @@
 from collections import Counter, deque
 from collections.abc import Generator, Iterator, Mapping
 from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass, field
 
 from docshelf.errors import LimitError, SourceError
 from docshelf.ingest import stamps
+from docshelf.ingest.formats.suffixes import format_of
+from docshelf.ingest.http import repeats
+from docshelf.ingest.http.descriptions import SloganFilter
+from docshelf.ingest.http.editions import Editions, stem
 from docshelf.ingest.http.fetching import FetchError, Response
 from docshelf.ingest.http.frontier import Frontier, Ledger, Redirects, moved
-from docshelf.ingest.http.site_map import Site, llms_txt_links
+from docshelf.ingest.http.site_map import Site, is_download, llms_txt_links
 from docshelf.ingest.http.stored_site import StoredSite
 from docshelf.ingest.http.traps import Traps
 from docshelf.ingest.http.web_pages import Visit, Visitor
@@ -22,6 +27,7 @@ _CONNECTIONS = 6  # what a browser opens to one host
 _AHEAD = 4 * _CONNECTIONS  # Replies are handled in the order asked, so that every run stores the same pages.
 _MAX_SILENT = 2 * _CONNECTIONS  # failures in a row after which the site counts as down
 _TWIN_SAMPLES = 3
+_PDF = "it is a PDF, which may repeat the site. To read it, add its address"
 _OUTCOMES = ("fetched", "kept", "duplicate", "skipped", "failed")
 
 
@@ -50,12 +56,15 @@ class Crawl:
             ingestion.evidence,
         )
         self._url = site.resolve(start.url, "") or start.url
-        self._frontier, self._ledger, self._tally = Frontier(site), Ledger(), _Tally()
+        self._ledger, self._tally, self._descriptions = Ledger(), _Tally(), SloganFilter()
         self._stored = StoredSite(site, self._selection, known, site.path(self._url))
         self._visitor, self._redirects = Visitor(site, start), Redirects()
         self._traps = Traps(site, self._visitor)
+        self._editions = Editions(site, self._url, self._ledger.by_stem, self._sample)
+        self._frontier = Frontier(site, self._editions.holds_back)
         self._failed: set[str] = set()  # the paths that got no answer, or a server's error
         self._aliases: list[tuple[str, Visit]] = []  # pages that name another as canonical wait for it
+        self._suspects: list[tuple[str, Visit]] = []  # and those that may repeat others wait for all
 
     def pages(self, asked: str) -> Iterator[Item]:
         """`asked` is the address that led to the first page."""
@@ -81,7 +90,7 @@ class Crawl:
             notes.append(
                 f"Some links lead on without end to more of the same, as at {example}, and were left."
             )
-        return notes
+        return notes + self._editions.notes()
 
     def _walk(self) -> Iterator[Item]:
         site, frontier, tally, url = self._site, self._frontier, self._tally, self._url
@@ -102,18 +111,57 @@ class Crawl:
             frontier.add(listed)
             yield from self._visit_waiting(follow=False)
             yield from self._handle(url, first, follow=True)
+            frontier.add(site.from_scripts(self._start))
             frontier.add(mapped := list(site.from_sitemaps()))
             tally.ways += [*["llms.txt"] * bool(listed), *["its sitemap"] * bool(mapped), "its links"]
-        yield from self._visit_waiting(follow=not is_list)
+        yield from self._visit_all(follow=not is_list)
 
         tally.is_revisiting = True
         frontier.add(self._cut_off(has_llms_txt=bool(listed), has_sitemap=bool(mapped)))
-        yield from self._visit_waiting(follow=not is_list)
+        yield from self._visit_all(follow=not is_list)
         yield from site.problems
         for alias, visit in self._aliases:
-            yield from self._store(alias, visit)
+            yield from self._store_unless_suspect(alias, visit)
+        yield from self._store_suspects()
+        yield from self._descriptions.released()
         yield from self._settle_redirects()
         yield from self._account_for_the_rest()
+
+    def _visit_all(self, follow: bool) -> Iterator[Item]:
+        """What is waiting, then the menus of its folders, then the folders that are named like editions."""
+        frontier = self._frontier
+        while not self._tally.is_down:
+            yield from self._visit_waiting(follow)
+            frontier.add(self._site.from_menus(sorted(frontier.seen) if self._site.docsify else ()))
+            while not frontier.waiting and (urls := self._editions.next_to_read()):
+                frontier.add(urls)
+            if not frontier.waiting:
+                return
+
+    def _sample(self, url: str, follow: bool = True) -> Visit:
+        with suppress(SourceError, LimitError):
+            if self._site.allows(url) and not self._selection.excluded(self._site.path(url)):
+                visit = self._visitor.visit(url, self._stored.reusable(url))
+                return self._sample(visit.links[0], follow=False) if follow and visit.is_redirect else visit
+        return Visit([])
+
+    def _store_suspects(self) -> Iterator[Item]:
+        stored = self._ledger.stored.values() if self._suspects else ()
+        lines = {line for stamp in stored for line in repeats.unpacked_lines(stamp.get("lines", ""))}
+        titles = {stamp["canonical"][1] for stamp in stored}
+        # The short ones first, since a long one may join them.
+        for url, visit in sorted(self._suspects, key=lambda each: len(each[1].stamp["lines"])):
+            path, text = self._site.path(url), visit.converted.text if visit.converted else ""
+            is_repeat = repeats.only_repeats(path, text, lines) or repeats.only_previews(path, text, titles)
+            if is_repeat and not self._ledger.as_duplicate(path, visit.stamp):
+                self._leave_repeat(path)
+            else:
+                lines |= repeats.unpacked_lines(visit.stamp["lines"])
+                yield from self._store(url, visit)
+
+    def _leave_repeat(self, path: str) -> None:
+        self._ledger.passed_over[path] = LEFT_OUT
+        self._tally.outcomes["duplicate"] += 1
 
     def _cut_off(self, *, has_llms_txt: bool, has_sitemap: bool) -> Iterator[str]:
         """The stored pages that a failure, or a missing list of pages, may have kept from the crawl."""
@@ -141,14 +189,15 @@ class Crawl:
                 ledger.passed_over[path] = moved(successor)
             else:
                 unread = Absence("unusable", f"it redirects to {successor}, which could not be read")
-                there = ledger.passed_over.get(successor, unread)
+                is_edition = self._editions.is_left_out(successor)
+                there = ledger.passed_over.get(successor, LEFT_OUT if is_edition else unread)
                 ledger.passed_over[path] = moved(there.successor) if there.cause == "copied" else there
 
     def _account_for_the_rest(self) -> Iterator[Kept]:
         tally, absences = self._tally, self._evidence.absences
         absences |= self._ledger.passed_over
         for path in self._ledger.unreached(self._known):
-            if self._stored.is_left_out(path):
+            if self._stored.is_left_out(path) or self._editions.is_left_out(path):
                 absences[path] = LEFT_OUT
             elif path in self._failed or tally.is_down or tally.is_full or self._frontier.overflowed:
                 if tally.is_down and path not in self._failed:
@@ -189,6 +238,9 @@ class Crawl:
             return False
         if self._selection.excluded(path) or self._traps.is_spiral(url):
             ledger.passed_over[path] = LEFT_OUT
+        elif is_download(url):
+            ledger.passed_over[path] = LEFT_OUT
+            yield Problem("skipped", url, _PDF if format_of(path) == "pdf" else "it is an e-book")
         elif twin := ledger.twin_of(path):
             ledger.passed_over[path] = moved(twin)
         elif not self._site.allows(url):
@@ -225,7 +277,11 @@ class Crawl:
 
     def _handle(self, url: str, visit: Visit, follow: bool) -> Iterator[Item]:
         path = self._site.path(url)
-        if not visit.stamp and not visit.skipped:
+        if visit.is_listing:
+            self._frontier.add(visit.links if follow else ())
+            self._leave_repeat(path)
+            return
+        if visit.is_redirect:
             if self._redirects.add(url, visit.links[0]):
                 self._frontier.add(visit.links)
             return
@@ -242,6 +298,14 @@ class Crawl:
             self._ledger.passed_over[path] = LEFT_OUT
         elif visit.stamp["canonical"][0] != path:
             self._aliases.append((url, visit))
+            if stem(visit.stamp["canonical"][0]) == stem(path):  # one of the two is sure to be stored
+                self._ledger.by_stem.setdefault(stem(path), visit.stamp)
+        else:
+            yield from self._store_unless_suspect(url, visit)
+
+    def _store_unless_suspect(self, url: str, visit: Visit) -> Iterator[Item]:
+        if visit.may_repeat:
+            self._suspects.append((url, visit))
         else:
             yield from self._store(url, visit)
 
@@ -275,7 +339,8 @@ class Crawl:
         elif self._has_room():
             ledger.store(path, visit.stamp)
             stamp, new = stamps.encode(visit.stamp), visit.converted
-            yield Page(path, url, new.text, new.title, stamp) if new else Kept(path, stamp)
+            item = Page(path, url, new.text, new.title, stamp) if new else Kept(path, stamp)
+            yield from self._descriptions.passed(item, visit)
 
     def _has_room(self) -> bool:
         """Asked only on behalf of a page, so a no means that one was left out."""

@@ -2,12 +2,14 @@
 
 import re
 from collections import deque
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
 
 from docshelf.ingest.formats.suffixes import format_of
+from docshelf.ingest.http.editions import stem
 from docshelf.ingest.http.fetching import MAX_REDIRECTS
 from docshelf.ingest.http.site_map import Site
+from docshelf.ingest.http.web_pages import WebStamp
 from docshelf.ingest.source import Absence
 from docshelf.ingest.stamps import Stamp
 from docshelf.settings import CRAWL_PAGES
@@ -18,8 +20,8 @@ _URLS_PER_PAGE = 3  # Redirects, aliases and dead links are visited too, and mus
 class Frontier:
     """Each URL of the site is queued once, first come first served."""
 
-    def __init__(self, site: Site) -> None:
-        self._site = site
+    def __init__(self, site: Site, holds_back: Callable[[str], bool]) -> None:
+        self._site, self._holds_back = site, holds_back
         self._most = CRAWL_PAGES.value * _URLS_PER_PAGE
         self.waiting: deque[str] = deque()
         self.seen: set[str] = set()
@@ -27,7 +29,7 @@ class Frontier:
 
     def add(self, urls: Iterable[str]) -> None:
         for url in urls:
-            if url not in self.seen and self._site.holds(url):
+            if url not in self.seen and self._site.holds(url) and not self._holds_back(url):
                 if len(self.seen) >= self._most:
                     self.overflowed = True
                     return
@@ -60,12 +62,13 @@ class Redirects:
 class Ledger:
     """Which paths are stored and which are known not to be. A page with several URLs is stored once."""
 
-    stored: set[str] = field(default_factory=set)
+    stored: dict[str, WebStamp] = field(default_factory=dict)
     passed_over: dict[str, Absence] = field(default_factory=dict)
+    by_stem: dict[str, WebStamp] = field(default_factory=dict)  # also those that wait to be stored
     _identities: dict[object, str] = field(default_factory=dict)  # the stored path that has each
 
-    def store(self, path: str, stamp: Stamp) -> None:
-        self.stored.add(path)
+    def store(self, path: str, stamp: WebStamp) -> None:
+        self.stored[path] = self.by_stem[stem(path)] = stamp
         for identity in (stamp["text"], _canonical(stamp), (_stem(path), _is_html(path))):
             self._identities.setdefault(identity, path)
 

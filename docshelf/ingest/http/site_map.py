@@ -17,23 +17,22 @@ from docshelf.decoding import decode
 from docshelf.errors import FormatError, LimitError, SourceError
 from docshelf.ingest.formats.markdown.links import markdown_links
 from docshelf.ingest.formats.suffixes import format_of
+from docshelf.ingest.http.docsify import Docsify
 from docshelf.ingest.http.fetching import AGENT, Fetcher, FetchError, Response
+from docshelf.ingest.http.repeats import GENERATED
 from docshelf.settings import DOCUMENT_SIZE
 from docshelf.types import Problem
 
 _MAX_SITEMAPS = 100
 _MAX_URL_LENGTH = 2000
 _ASSET = re.compile(
-    r"\.(png|jpe?g|gif|svg|webp|avif|ico|css|m?js|json|xml|rss|atom|ya?ml|toml|csv|pdf|epub|zip|t?gz|bz2|xz|"
+    r"\.(png|jpe?g|gif|svg|webp|avif|ico|css|m?js|json|xml|rss|atom|ya?ml|toml|csv|zip|t?gz|bz2|xz|"
     r"tar|whl|exe|dmg|msi|mp[34]|webm|mov|woff2?|ttf|py|sh|inv|webmanifest)$",
     re.I,
 )
-# Pages that generators add: copies of the sources, indexes of names, and whole-site dumps.
-_GENERATED = re.compile(
-    r"(^|/)(_(sources|static|images|downloads|modules)/|cdn-cgi/|"
-    r"(genindex(-.*)?|py-modindex)(\.html|/)$|llms-[\w-]+\.txt$)"
-)
+_DOWNLOAD = re.compile(r"\.(pdf|epub)$", re.I)  # as often as not, the whole site again
 _EDITION = re.compile(r"((en|latest|stable|current|v?\d[\w.]*)/)*")
+_DOXYGEN_MENU = re.compile(rb'src="([./]*+menudata\.js)"')
 _HTML_START = re.compile(rb"(\xef\xbb\xbf)?\s*<(!doctype\s+html|html)", re.I)
 
 
@@ -43,6 +42,10 @@ def is_html(response: Response) -> bool:
         return True
     # Some servers call everything HTML.
     return "html" in response.media_type and (format_of(urlsplit(response.url).path) or "html") == "html"
+
+
+def is_download(url: str) -> bool:
+    return bool(_DOWNLOAD.search(url.partition("?")[0]))
 
 
 def folder_of(url: str) -> str:
@@ -81,8 +84,17 @@ def read_robots(fetcher: Fetcher, url: str) -> Protego:
 
 
 class Site:
-    def __init__(self, fetcher: Fetcher, root: str, robots: Protego, *, keep_queries: bool) -> None:
-        self.fetcher = fetcher
+    def __init__(
+        self,
+        fetcher: Fetcher,
+        root: str,
+        robots: Protego,
+        *,
+        keep_queries: bool,
+        docsify: Docsify | None = None,
+    ) -> None:
+        self.fetcher, self.docsify = fetcher, docsify
+        self._menus: dict[str, list[str]] = {}
         self._keep_queries = keep_queries
         self._origin = urlsplit(root)
         self.root = self._normalise(root) or root
@@ -160,6 +172,26 @@ class Site:
                     return self.documents(response.url, llms_txt_links(decode(response.body), response.url))
         return []
 
+    def from_menus(self, urls: Iterable[str]) -> Iterator[str]:
+        """The pages in the menus that docsify would show beside these."""
+        if not (docsify := self.docsify):
+            return
+        for folder in dict.fromkeys(url[: url.rfind("/") + 1] for url in (self.root, *urls)):
+            for menu in filter(self.holds, docsify.menus(folder)):
+                if menu not in self._menus:
+                    response = self._list(menu)
+                    links = markdown_links(response.body.decode(errors="replace")) if response else []
+                    self._menus[menu] = self.documents(menu, (docsify.file(menu, link) for link in links))
+                yield from self._menus[menu]
+
+    def from_scripts(self, start: Response) -> list[str]:
+        """The pages in Doxygen's menu, to which no link may lead."""
+        script = _DOXYGEN_MENU.search(start.body)
+        url = script and self.resolve(start.url, script[1].decode())
+        if not url or not self.holds(url) or not (response := self._list(url)):
+            return []
+        return self.documents(url, re.findall(r'url:"([^"]++)"', response.body.decode(errors="replace")))
+
     def from_sitemaps(self) -> Iterator[str]:
         guessed = [f"{self.root}sitemap.xml", "/sitemap.xml"]
         pending, seen = deque([*self._robots.sitemaps, *guessed]), set[str]()
@@ -192,7 +224,7 @@ def llms_txt_links(text: str, url: str) -> list[str]:
 
 @lru_cache(100_000)
 def _may_be_document(path: str) -> bool:
-    return not _ASSET.search(path.partition("?")[0]) and not _GENERATED.search(path)
+    return not _ASSET.search(path.partition("?")[0]) and not GENERATED.search(path)
 
 
 def read_sitemap(data: bytes) -> tuple[bool, list[str]]:

@@ -156,3 +156,12 @@ def test_a_description_in_a_folder_is_kept_if_it_is_the_page_s_own(shelf, tmp_pa
     shelf.add(docs, name="kiln", embed=False)
     paragraphs = {name: shelf.read(f"kiln/{name}.html").strip().split("\n\n")[1:-1] for name in said}
     assert paragraphs == {"index": [], "slogan": [], "own": ["Deletes old firings."], "copy": []}
+
+
+def test_a_theme_s_labels_go_only_from_the_ends_of_a_page():
+    own = "<h1>Terms</h1><p>Last updated: May 5, 2017</p><p>Be kind.</p>"
+    after = '<h6>Last updated: July 5, 2017</h6><a href="https://git.example/edit">Improve this page</a>'
+    assert (
+        text(f"<main><p>On this page</p>{own}{after}</main>")
+        == "# Terms\n\nLast updated: May 5, 2017\n\nBe kind."
+    )

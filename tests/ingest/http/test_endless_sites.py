@@ -55,8 +55,8 @@ def test_a_folder_that_holds_itself(shelf, server):
 
 
 def test_a_copy_still_leads_to_the_pages_that_only_it_links_to(shelf, server):
-    server.routes |= site(folder="/docs/v2/") | {"/docs/v2/page7.html": html("New in 2")}
-    assert "v2/page7.html" in add(shelf, server, "v2/").added
+    server.routes |= site(folder="/docs/copy/") | {"/docs/copy/page7.html": html("New here")}
+    assert "copy/page7.html" in add(shelf, server, "copy/").added
 
 
 def test_a_path_that_winds_on_with_new_text(shelf, server):

@@ -257,7 +257,7 @@ def test_the_charset_of_the_header_is_used(server):
         ("/docs/", Response(status=404), "404 Not Found"),
         ("/a.md", redirect("/a.md"), "redirects endlessly"),
         ("/a.md", redirect("file:///etc/hostname"), "not a valid"),
-        ("/a", Response(b"%PDF", headers={"Content-Type": "application/pdf"}), "application/pdf"),
+        ("/a", Response(b"GIF89a", headers={"Content-Type": "image/gif"}), "image/gif"),
         ("/", "<html><body><div id=root></div></body></html>", "JavaScript"),
     ],
 )

@@ -97,9 +97,10 @@ def _in_lines(marked: str) -> str:
 
 def _language(pre: LexborNode) -> str:
     parent = pre.parent
-    for node in (pre.css_first("code"), pre, parent, parent.parent if parent is not None else None):
-        if match := _LANGUAGE.search(attribute(node, "class")):
+    for node in filter(None, (pre.css_first("code"), pre, parent, parent and parent.parent)):
+        attributes = node.attributes
+        if match := _LANGUAGE.search(attributes.get("class") or ""):
             return match[1]
-        if language := attribute(node, "data-language") or attribute(node, "data-lang"):
+        if language := attributes.get("data-language") or attributes.get("data-lang"):
             return language
     return "rust" if "rust" in attribute(pre, "class").split() else ""

@@ -2,6 +2,7 @@
 
 import posixpath
 import re
+from html import unescape
 from itertools import pairwise
 
 from docshelf.decoding import declared_charset, decode
@@ -16,12 +17,16 @@ _START_OF_PAGE = 6000  # characters, from which generators cut a description
 _COPIED_SHARE = 0.7  # of its pairs of words
 _WORD = re.compile(r"[^\W_]+")
 _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)|\{#[^\s{}]*+\}")
+_TAG = re.compile(r"</?[a-z]++>")
 _NEIGHBOURS = 3
 
 
 def is_news(description: str, markdown: str) -> bool:
     """Whether it is more than the start of the page, which may have been cut short or lost its markup."""
-    if not (words := _WORD.findall(description.casefold())) or len(description) > _LONGEST:
+    if (
+        not (words := _WORD.findall(_TAG.sub("", unescape(description)).casefold()))
+        or len(description) > _LONGEST
+    ):
         return False
     text = "".join(_WORD.findall(_LINK_TARGET.sub("", markdown[:_START_OF_PAGE]).casefold()))
     pieces = list(map("".join, pairwise(words))) or words

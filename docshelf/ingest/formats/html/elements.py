@@ -14,6 +14,7 @@ from docshelf.ingest.formats.excerpts import whole_number
 from docshelf.ingest.formats.html import code, description, unfolding
 from docshelf.ingest.formats.html import page as html_page
 from docshelf.ingest.formats.html.formulas import formula
+from docshelf.ingest.formats.html.furniture import without_furniture
 from docshelf.ingest.formats.html.main_content import main_content
 from docshelf.ingest.formats.html.page import attribute
 
@@ -47,7 +48,7 @@ def convert(text: str, conversion: Conversion) -> Converted:
     if "$R" in text:  # as React's scripts are named
         unfolding.place_streamed_parts(page)
     about, writer = html_page.read_page(page), _HtmlWriter()
-    markdown = writer.content(main_content(page))
+    markdown = without_furniture(writer.content(main_content(page)))
     markdown = markdown and markdown + "\n"
     # A crawl knows the site's other pages. Here, only files can tell.
     if (

@@ -26,7 +26,8 @@ _LARGER = ":not(span, a, p, li, code, em, td, dd, dt)"
 _NO_TEXT = """script:not([type^='math/tex']), style, template, svg, iframe, object, canvas, dialog,
     [role=dialog]"""
 _CONTROLS = """select, textarea, input, button:not([role=tab], [aria-expanded], [data-toggle-tab]),
-    .copybutton, .edit-link, .md-source-file, .md-feedback, summary.hideme, #MSearchResultsWindow"""
+    button[aria-haspopup], .copybutton, .edit-link, .md-source-file, .md-feedback, summary.hideme,
+    #MSearchResultsWindow"""
 _ADVERTS = """#carbonads, .carbon-ads, .adsbygoogle, [data-ea-publisher], #cookie-banner, .cookie-banner,
     .cookie-consent"""
 _BESIDE_CODE = ".linenos, .linenodiv, .line-numbers-wrapper"
@@ -41,7 +42,8 @@ _FOOTER = "footer:not(blockquote > footer), [role=contentinfo]"
 _NAVIGATION = """nav, noscript, [role=navigation], [role=search], [role=banner], .skip-link, .breadcrumb,
     .breadcrumbs, .wy-breadcrumbs, .sphinxsidebar, div.toc, .prev-next-area, .prev-next-bottom,
     .related-pages, .contents.local, .table-of-contents, aside[class*=toc], aside[class*=Sidebar],
-    [aria-label^=breadcrumb i], .rustdoc-breadcrumbs, #top:has(> #titlearea), #nav-path, .header > .summary"""
+    [aria-label^=breadcrumb i], .rustdoc-breadcrumbs, #top:has(> #titlearea), #nav-path, .header > .summary,
+    #nd-page > [class^='@container']"""
 _SELDOM_CONTENT = f"{_HIDDEN}, {_LARGER}:is({_FOOTER}, {_NAVIGATION}), a.skip-link, p.breadcrumbs"
 _AROUND_CONTENT = """aside:not(.footnote, .footnote-list), #sidebar, .sidebar, #footer, .footer, .navbar,
     #nav, div.menu, ul.menu, :is(body > header, #header):not(:has(h1))"""
