@@ -39,7 +39,7 @@ _PAPERWORK = re.compile(rf"({PAPERWORK_NAMES})([-_.].*)?", re.I)
 _TEMPLATE = re.compile(r"(^|/)_?(templates|overrides|layouts|(custom_)?themes?|partials|includes)/", re.I)
 # Of Sphinx, Javadoc, rustdoc, Doxygen and JSDoc.
 _LISTING = re.compile(
-    r"((^|/)(_modules/.+|src-html/.+|genindex(-[^/]+|/index)?|py-modindex(/index)?)"
+    r"((^|/)(_modules/.+|src-html/.+|index-all|index-files/.+|genindex(-[^/]+|/index)?|py-modindex(/index)?)"
     r"|(^|/)src/.+\.rs|_8\w{1,4}_source|(^|/)[\w-]+_[\w.-]+\.[cm]?js)\.html$"
 )
 _README = re.compile(r"readme(\.\w+)?", re.I)

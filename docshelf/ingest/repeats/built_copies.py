@@ -18,7 +18,7 @@ _ONE_PAGE = re.compile(
     r"(/index)?\.(html?|txt|md)$",
     re.I,
 )
-_FRONT_PAGE = re.compile(r"(^|/)(index|readme)\.\w+$", re.I)
+_FRONT_PAGE = re.compile(r"(^|/)(_?index|readme)\.\w+$", re.I)
 _PHRASE = 3  # words
 _TELLING = 12  # words: fewer are a caption or a menu, or are known by chance
 _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
