@@ -18,7 +18,10 @@ TUNED_ON = {
     "pypi": "sqlalchemy django pandas pydantic boto3 flask click requests numpy pytest",
     "npm": "react zod hono express axios vitest lodash eslint commander next",
 }
-CHOSEN_AFTERWARDS = {"pypi": "", "npm": ""}
+CHOSEN_AFTERWARDS = {
+    "pypi": "httpx celery rich aiohttp scikit-learn",
+    "npm": "vue fastify rxjs mongoose date-fns",
+}
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 _WORD = re.compile(r"[^\W_]+")
 
