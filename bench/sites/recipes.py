@@ -247,10 +247,10 @@ def _as_debian_built_it(package: str, folder: str, layout: Layout) -> Callable[[
 
 # Chosen only after the code was written.
 LATE = {
-    "attrs-furo": _as_debian_built_it(
+    "attrs-read-the-docs": _as_debian_built_it(
         "python-attr-doc",
         "python-attr-doc/html",
-        Layout(["article[role=main]"], repeats=r"^(_modules/|(genindex|py-modindex|search)\.html)"),
+        Layout(["div.document"], repeats=r"^(_modules/|(genindex|py-modindex|search)\.html)"),
     ),
     "mkdocs-default": _as_debian_built_it(
         "mkdocs-doc", "mkdocs/html", Layout(["[role=main]"], repeats=r"^search\.html")

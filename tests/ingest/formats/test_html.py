@@ -38,3 +38,7 @@ def test_a_script_address_is_not_a_link():
 def test_a_table_of_code_keeps_its_code():
     html = "<table><tr><th>Old</th><th>New</th></tr><tr><td><pre>a\n b</pre></td><td>c</td></tr></table>"
     assert page(html).text == "**Old / New**\n\n```\na\n b\n```\n\nc\n"
+
+
+def test_a_link_within_a_drawing():
+    assert page('<svg><a xlink:href="a.html"><text>A</text></a></svg><p>Text</p>').text == "Text\n"

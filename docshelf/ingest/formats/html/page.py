@@ -60,7 +60,7 @@ def attribute(node: LexborNode | None, name: str) -> str:
 
 def read_page(page: LexborHTMLParser) -> HtmlPage:
     """All but its text. Each search of a page is slow, so there are only two."""
-    found = [(node.attrs["href"] or "").strip() for node in page.css(":is(a, area)[href]")]
+    found = [(node.attrs.get("href") or "").strip() for node in page.css(":is(a, area)[href]")]
     said: dict[str, str] = {}
     for node in page.css(_DECLARATIONS):
         if node.tag == "frame":
