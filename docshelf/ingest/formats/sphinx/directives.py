@@ -11,7 +11,7 @@ from docshelf.ingest.formats import autodoc, excerpts, writing
 from docshelf.ingest.formats.conversion import Conversion, Included, Render, not_included
 from docshelf.ingest.formats.cross_links import cross_link
 from docshelf.ingest.formats.members import Members
-from docshelf.ingest.formats.sphinx import roles
+from docshelf.ingest.formats.sphinx import listings, roles
 
 ADMONITIONS = {"attention", "caution", "danger", "error", "hint", "important", "note", "tip", "warning"}
 _OPTION = re.compile(r":([\w-]+):(?:\s+(.*))?")
@@ -23,7 +23,7 @@ _SIGNATURE_NAME = re.compile(r"([\w.:$]++)\s*+(?:[(\[]|$)")
 _LANGUAGE_OF = dict.fromkeys(("testcode", "ipython", "jupyter-execute", "plot", "python"), "python") | {
     name: name for name in ("mermaid", "math", "r", "julia", "bash", "sql", "graphviz")
 }
-_LANGUAGE_OF |= {"doctest": "pycon", "testoutput": "", "productionlist": ""}
+_LANGUAGE_OF |= {"doctest": "pycon", "testoutput": ""}
 _VERSION_NOTES = {
     "versionadded": "Added in version",
     "versionchanged": "Changed in version",
@@ -131,7 +131,10 @@ def _code(directive: Directive) -> str:
     language = _LANGUAGE_OF.get(directive.name, first or directive.conversion.language)
     if directive.name == "math":
         rest = directive.argument
-    return _captioned(directive, dedent(writing.join([rest, directive.body])), language)
+    code = dedent(writing.join([rest, directive.body]))
+    if "no-trim-doctest-flags" not in directive.options:
+        code = listings.without_doctest_marks(code)
+    return _captioned(directive, code, language)
 
 
 def _code_tab(directive: Directive) -> str:
@@ -340,7 +343,10 @@ _HANDLERS: dict[str, Callable[[Directive], str]] = {
     "highlight": _highlight,
     "list-table": _list_table,
     "meta": _meta,
-    "parsed-literal": lambda directive: writing.fence(roles.as_plain_text(directive.body)),
+    "parsed-literal": lambda directive: writing.fence(listings.parsed_literal(directive.body)),
+    "productionlist": lambda directive: writing.fence(
+        listings.grammar(f"{directive.argument}\n{directive.body}")
+    ),
     "raw": _raw,
     "toctree": _toctree,
 }

@@ -12,7 +12,7 @@ from docshelf.ingest.formats import writing
 from docshelf.ingest.formats.conversion import Conversion, Converted
 from docshelf.ingest.formats.cross_links import cross_link
 from docshelf.ingest.formats.front_matter import with_description
-from docshelf.ingest.formats.sphinx import directives, roles
+from docshelf.ingest.formats.sphinx import directives, listings, roles
 from docshelf.ingest.formats.sphinx.rst_parser import DirectiveNode, HeadingNode, RoleNode, parse
 
 _PAGE_FIELDS = re.compile(r"\A\s*+(?::[\w.-]+:(?: .*)?\n)+")  # such as :orphan:
@@ -255,6 +255,10 @@ class _RstWriter:
         )
 
 
+def _code(node: nodes.Element, language: str) -> str:
+    return writing.fence(listings.without_doctest_marks(node.astext()), language)
+
+
 def _elements(parent: Iterable[Any]) -> list[Any]:
     return [node for node in parent if isinstance(node, nodes.Element)]
 
@@ -266,12 +270,12 @@ _BLOCKS: dict[str, Callable[[_RstWriter, Any], str]] = {
     "bullet_list": _RstWriter.items,
     "citation": _RstWriter.footnote,
     "definition_list_item": _RstWriter.definition,
-    "doctest_block": lambda writer, node: writing.fence(node.astext(), "pycon"),
+    "doctest_block": lambda writer, node: _code(node, "pycon"),
     "enumerated_list": _RstWriter.items,
     "field_list": _RstWriter.fields,
     "footnote": _RstWriter.footnote,
     "line": _RstWriter.paragraph,
-    "literal_block": lambda writer, node: writing.fence(node.astext(), writer.conversion.language),
+    "literal_block": lambda writer, node: _code(node, writer.conversion.language),
     "option_list_item": _RstWriter.option,
     "paragraph": _RstWriter.paragraph,
     "system_message": _RstWriter.error,
