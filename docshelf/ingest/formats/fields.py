@@ -23,9 +23,9 @@ class _Collection:
 
 
 @lru_cache(16)  # every page of a site reads the same settings
-def read_fields(text: str, *, is_toml: bool = False) -> Fields:
+def read_fields(text: str, *, is_toml: bool = False, takes_list: bool = False) -> Fields:
     """As far as the first mistake. A list or table is a field too, with no text."""
-    found = _toml_fields(text) if is_toml else _yaml_fields(text)
+    found = _toml_fields(text) if is_toml else _yaml_fields(text, takes_list)
     return {name: _UNSTORABLE.sub("", value) for name, value in found}
 
 
@@ -41,14 +41,14 @@ def _toml_fields(text: str) -> Iterator[tuple[str, str]]:
         yield from flatten("", tomllib.loads(text))
 
 
-def _yaml_fields(text: str) -> Iterator[tuple[str, str]]:
+def _yaml_fields(text: str, takes_list: bool) -> Iterator[tuple[str, str]]:
     import yaml
 
     around: list[_Collection] = []
     with suppress(yaml.YAMLError, ValueError):
         for event in yaml.parse(text, yaml.CBaseLoader):
             is_list, name = isinstance(event, yaml.SequenceStartEvent), ""
-            if (is_list and not around) or len(around) > _DEEPEST:
+            if (is_list and not around and not takes_list) or len(around) > _DEEPEST:
                 return
             if around and isinstance(event, yaml.NodeEvent):
                 inner, value = around[-1], getattr(event, "value", "")

@@ -168,6 +168,13 @@ def test_marks_that_are_never_closed(path, unit):
     assert time.process_time() - start < DEADLINE / 4
 
 
+def test_a_loop_bomb_is_refused(monkeypatch):
+    monkeypatch.setenv("DOCSHELF_MAX_DOCUMENT_MB", "1")
+    page = "---\na: [1, 2, 3, 4]\n---\n" + "{% for b in page.a %}" * 20 + "{% endfor %}" * 20
+    with pytest.raises(FormatError, match="past the limit"):
+        convert(page.encode(), "a.md")
+
+
 def test_an_attribute_bomb_is_refused():
     page = ":a: bomb\n" + ":a: {a}{a}{a}{a}\n" * 30
     with pytest.raises(FormatError, match="past the limit"):

@@ -9,6 +9,8 @@ PAGE = "---\ntitle: Kiln\ncone: '6'\n---\n"
 FILES = {
     "mkdocs.yml": "markdown_extensions:\n  - toc\n  - pymdownx.snippets:\n      base_path: [shared]\n",
     "shared/lid.txt": "Shut it.",
+    "_data/cones.yml": "- {name: low, note: '!'}\n- name: high\n",
+    "_includes/list.md": "{% for c in include.of %}\n- {{ c.name }}\n{% endfor %}",
     "hugo.toml": '[params]\nrelease = "1.4"\n',
     "_config.yml": "repository: https://x.example/kiln\n",
     "_includes/warn.html": "<p>Mind the <b>{{ include.what }}</b>.{{ unknown }}</p>",
@@ -62,6 +64,13 @@ def stored(text, path="content/a.md"):
         ("{% raw %}\n```\n{% if a %}\n```\n{% endraw %}", "```\n{% if a %}\n```"),
         ("`{% raw %}{{ page.title }}{% endraw %}`", "`{{ page.title }}`"),
         ("{% if a %}One{% else %} two{% endif %}{% comment %}no{% endcomment %}.", "One two."),
+        (
+            "<table>\n  {% for c in site.data.cones %}\n    <tr><td>{{ c.name | upcase }}{{ c.note }}"
+            "</td></tr>\n  {% endfor %}\n</table>",
+            "<table>\n  <tr><td>low!</td></tr>\n<tr><td>high</td></tr>\n</table>",
+        ),
+        ("{% include list.md of=site.data.cones %}", "- low\n- high"),
+        ("`fire {{ site.data.cones.1.name }}`", "`fire high`"),
         ("## Lid\n{: #top }\n\nHot.\n{: .note}", "## Lid {#top}\n\nHot."),
     ],
 )

@@ -38,6 +38,8 @@ _LOGIC = {"if", "unless", "elsif", "elif", "else", "for", "case", "when", "assig
 _LOGIC |= {"ifversion", "with", "break", "continue", "macro"}
 _MARKS = {"raw", "hint", "tabs", "tab", "code", "content-ref", "stepper", "step", "embed", "file"}
 _LOOKS = {"class", "style", "color", "width", "height", "size", "options", "id"}
+_ROUND_SIZE = 100  # what each piece of a loop counts for, though it may write nothing
+_LOOP = re.compile(r"for +(\w+) +in +([\w.-]+)")
 _TAG = re.compile(TAG)
 _ANNOTATION = re.compile(r"""(?:\s*+(?:#([\w-]++)|\.[\w-]++|[\w-]++=(?:"[^"]*+"|\S++)))++""")
 _SHOWS_CODE = re.compile(r"(?i:highlight)[ (]++(?:\w++[ (]++)?[$.]|<pre\b")
@@ -58,7 +60,7 @@ class _Expansion:
     def __init__(self, conversion: Conversion, is_template: bool) -> None:
         self.conversion = conversion
         self.is_template = is_template  # elsewhere, a tag among words is more likely what they are about
-        self.arguments: Mapping[str, str] = {}  # of the include that is open
+        self.arguments: Mapping[str, str] = {}  # of the include or loop that is open
         self.layout = cache(self._layout)
 
     def text(self, text: str) -> str:
@@ -129,7 +131,11 @@ class _Expansion:
             is_raw_mark = (
                 tag.name == "raw" and self.conversion.fields and self.conversion.site_file("_config.yml")
             )
-            if tag.kind == "escaped" or (tag.kind == "shortcode" and tag.name == "param"):
+            if (
+                tag.kind == "escaped"
+                or (tag.kind, tag.name) == ("shortcode", "param")
+                or tag.inside[:10] == "site.data."
+            ):
                 return self.value(tag) or tag.source
             if tag.kind == "shortcode" and tag.name in _INCLUDES and (file := self.file(tag)):
                 with self.conversion.including(file):
@@ -146,7 +152,8 @@ class _Expansion:
                 inner = (each.text if isinstance(each, CodeText) else each for each in tag.children or ())
                 return tag.source + self.pieces(list(inner)) + tag.closing
             text = self.single(tag) if tag.children is None else self.paired(tag, tag.children)
-        return _OwnLines(text) if "\n" in text or (tag.is_alone and tag.name not in _LOGIC and text) else text
+        is_block = "\n" in text or (tag.is_alone and text)
+        return _OwnLines(text) if is_block and tag.name not in _LOGIC else text
 
     def is_meant(self, tag: TemplateTag) -> bool:
         if not tag.name or (tag.kind == "statement" and tag.name == "include" and tag.inside[8:9] in "\"'"):
@@ -166,7 +173,7 @@ class _Expansion:
         if tag.kind == "escaped":
             value = tag.source[:3] + tag.source[5:-5] + tag.source[-3:]
         elif tag.kind == "variable" or tag.inside.startswith("$"):
-            value = self.arguments.get(tag.inside) or site_values.variable(tag.inside, self.conversion)
+            value = self.variable(tag.inside)
         elif tag.kind == "shortcode" and tag.name == "param" and first:
             value = site_values.hugo_parameter(first, self.conversion)
         elif tag.name in _LINKS and tag.children is None and (target := first or tag.attributes.get("path")):
@@ -178,6 +185,33 @@ class _Expansion:
             value = f"{{#{annotation[1]}}}" if annotation[1] and tag.before.startswith("#") else ""
         self.conversion.grow(len(value or ""))
         return value
+
+    def variable(self, expression: str) -> str | None:
+        name = expression.partition("|")[0].strip()
+        if (meant := self.meaning(name)) == name:
+            return site_values.variable(expression, self.conversion)
+        value = site_values.variable(meant, self.conversion)
+        return (
+            self.arguments.get(name, "") * (not meant.startswith(("site.", "page.")))
+            if value is None
+            else value
+        )
+
+    def meaning(self, name: str) -> str:
+        """With the loop's variable or the include's argument that it starts with spelt out."""
+        parts = name.split(".")
+        heads = (head for count in (1, 2) if (head := ".".join(parts[:count])) in self.arguments)
+        return self.arguments[head] + name[len(head) :] if (head := next(heads, "")) else name
+
+    def loop(self, name: str, listed: str, children: list[Piece]) -> str | None:
+        """Once for each entry of a list in the front matter or a data file, as many tables are made."""
+        outer, rounds, listed = self.arguments, [], self.meaning(listed)
+        while site_values.variable(entry := f"{listed}.{len(rounds)}", self.conversion) is not None:
+            self.arguments = {**outer, name: entry}
+            rounds.append(re.sub(r"\n\s+(?=<)", "\n", self.pieces(children).strip()))
+            self.conversion.grow(len(rounds[-1]) + _ROUND_SIZE * len(children))
+        self.arguments = outer
+        return "\n".join(rounds) if rounds else None
 
     def single(self, tag: TemplateTag) -> str:
         attributes = tag.attributes
@@ -206,6 +240,9 @@ class _Expansion:
     def paired(self, tag: TemplateTag, children: list[Piece]) -> str:
         if tag.name == "comment":
             return ""
+        loop = _LOOP.match(tag.inside)
+        if loop and (rounds := self.loop(loop[1], loop[2], children)) is not None:
+            return rounds
         if len(children) == 1 and isinstance(code := children[0], CodeText):
             if tag.name == "raw":
                 return dedent(code.text).strip("\n") if "\n" in code.text else code.text
@@ -213,8 +250,10 @@ class _Expansion:
                 return self.code(tag, self.in_code(code.text))
             children = parse(code.text, self.is_verbatim)
         content = self.pieces(children)
+        if tag.name in _LOGIC:
+            return content.strip() if tag.is_alone else content
         if "\n" not in content and not tag.is_alone:
-            label = "" if tag.name in _LOGIC else captions.caption(tag.name, tag.attributes)
+            label = captions.caption(tag.name, tag.attributes)
             target = tag.attributes.get("href", "")
             return f"{label} {content.strip()}" if label else writing.link(content, target)
         first, _, rest = content.partition("\n")
@@ -224,7 +263,7 @@ class _Expansion:
             rows = re.split(r"^---+ *$", content, flags=re.M)
             cells = [[cell.strip() for cell in excerpts.list_items(row.strip("\n"))] for row in rows]
             return writing.table(cells, has_header=not content.startswith("---"))
-        label = "" if tag.name in (*_LOGIC, "tabs") else captions.caption(tag.name, tag.attributes)
+        label = "" if tag.name == "tabs" else captions.caption(tag.name, tag.attributes)
         return writing.join([label, content])
 
     def code(self, tag: TemplateTag, code: str) -> str:
