@@ -114,6 +114,10 @@ def _git_spec(address: str, ref: str) -> Spec:
     scheme = (re.findall(r"^(\w+)://", address) or [""])[0].lower()
     if scheme == "file" or not re.match(r"[\w.@-]{2,}:", address):
         return Spec("git", Path(_real(address)).as_uri(), ref)
+    if not scheme.startswith("http") and re.search(r"%|/.*\[", address.rpartition("://")[2]):
+        raise SourceError(
+            "That address has a % or [, by which git could take its path for a host. Remove it."
+        )
     if not scheme:
         return Spec("git", address, ref)
     url, login = split_login(address)

@@ -81,6 +81,7 @@ class ScratchRepository:
         self._subject, self._progress = subject, progress
         self._temporary = TemporaryDirectory(prefix="docshelf-git-", ignore_cleanup_errors=True)
         self._folder = Path(self._temporary.name)
+        self._git = self._folder / "none"
         self._runs = 0
 
     def close(self) -> None:
@@ -88,7 +89,8 @@ class ScratchRepository:
 
     def create(self, commit: str) -> None:
         """Start afresh, for objects with ids like this one."""
-        shutil.rmtree(self._folder / "git", ignore_errors=True)
+        shutil.rmtree(self._git, ignore_errors=True)  # Windows leaves its read-only packs until the end
+        self._git = self._folder / f"git{self._runs}"
         hashed = GitAccess(variables={"GIT_DEFAULT_HASH": "sha256" if len(commit) == 64 else "sha1"})
         self.run("init", "--bare", "--template=", access=hashed)
 
@@ -139,7 +141,7 @@ class ScratchRepository:
         while True:
             with suppress(subprocess.TimeoutExpired):
                 process.wait(_POLL_SECONDS)
-            downloaded, size = _size(self._folder / "git/objects"), _size(self._folder)
+            downloaded, size = _size(self._git / "objects"), _size(self._folder)
             UNPACKED_SIZE.check(size, self._subject)
             DOCUMENT_SIZE.check(
                 max(file.stat().st_size for file in read_whole), f"A list from {self._subject}"
@@ -161,7 +163,7 @@ class ScratchRepository:
             kept = {k: v for k, v in os.environ.items() if not k.startswith("GIT_") or _USERS_OWN.match(k)}
         if certificates := os.environ.get("SSL_CERT_FILE"):
             kept.setdefault("GIT_SSL_CAINFO", certificates)
-        own = {"GIT_DIR": str(self._folder / "git"), "GIT_ALLOW_PROTOCOL": access.protocols}
+        own = {"GIT_DIR": str(self._git), "GIT_ALLOW_PROTOCOL": access.protocols}
         return {**kept, **_ENVIRONMENT, **own, **access.variables}
 
 

@@ -1,6 +1,7 @@
 """git:URL[@REF]: a repository on any host, read through git or, failing that, from the host's archive."""
 
 import re
+import shlex
 from collections.abc import Generator, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
@@ -135,15 +136,22 @@ class RepositorySource:
         return SourceError(f"{self.url} has no branch or tag {ref}. {advice}")
 
     def _explained(self, error: GitError, remote: Remote, ref: str) -> SourceError:
-        if github.is_own_host(self.url) and self.url.startswith("http"):
-            login = "set GITHUB_TOKEN to a token that can read it"
-        elif not git_program():
-            login = "install git"
-        else:
-            login = "make sure that `git ls-remote` reaches it without asking anything"
-        advice = f"Check the name and ref, or {login}."
-        if remote.home is not None and error.is_lasting:
-            advice = f"Only docshelf.toml names it, so it got no login. {trust_advice(self.url)}"
-        elif not error.is_lasting and self.url.startswith("http"):
-            advice = "Check the address and your connection."
-        return SourceError(f"Cannot read {self.url}{f' at {ref}' * (ref != 'HEAD')}: {error}. {advice}")
+        cause = "it needs a login, or does not exist" if "could not read Username" in str(error) else error
+        at = f" at {ref}" * (ref != "HEAD")
+        return SourceError(f"Cannot read {self.url}{at}: {cause}. {self._advice(error, remote)}")
+
+    def _advice(self, error: GitError, remote: Remote) -> str:
+        is_web = self.url.startswith("http")
+        if is_web and not error.is_lasting:
+            return "Check the address and your connection."
+        if is_web and github.is_own_host(self.url):
+            return "Check the name and ref, or set GITHUB_TOKEN to a token that can read it."
+        if not git_program():
+            return "Install git."
+        if remote.home is not None:
+            return f"Only docshelf.toml names it, so it got no login. {trust_advice(self.url)}"
+        if is_web:
+            return "Check the address, or give a login to git's credential helper, or as USER:TOKEN@HOST."
+        if "Host key" in str(error):
+            return f"Run `git ls-remote {shlex.quote(self.url)}` once, to check the host's key and accept it."
+        return "Check the address." + " A key with a passphrase must be in ssh-agent." * error.is_refusal

@@ -76,7 +76,7 @@ def test_nothing_asks_for_a_password(private, git_home, monkeypatch):
     git(git_home, "config", "--global", "core.askPass", asker)
     monkeypatch.setenv("GIT_ASKPASS", str(asker))
     monkeypatch.setenv("SSH_ASKPASS", str(asker))
-    with pytest.raises(SourceError, match="could not read Username"):
+    with pytest.raises(SourceError, match="needs a login"):
         read(f"git:{private}")
     assert not (git_home / "asked").exists()
 

@@ -53,6 +53,8 @@ def test_addresses(text, target, ref):
         "ssh://-oProxyCommand=x/a",
         "ssh://ann:hunter2@host.example/a",
         "git@host.example:-a",
+        "git@host.example:a/@[other.example]:b",
+        "ssh://git@host.example/a%40%5Bother.example%5D/b",
         "https://ann:hunter2@host.example",
         "https://host.example/a?token=hunter2",
         "https://host.example/a@b..c",
