@@ -35,7 +35,9 @@ def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
             yield (f"**{title}**", *[""] * (len(COLUMNS) - 1))
             for source in (f"{kind}:{name}" for kind, names in chosen.items() for name in names.split()):
                 library = shelf.add(source, embed=False, follow=False).library
-                words = numbered_words(shelf.read(page.ref) for page in shelf.pages(library.label))
+                words = numbered_words(
+                    each.text for each in shelf.show([page.ref for page in shelf.pages(library.label)])
+                )
                 shares = (f"{repeated(words, run).mean():.1%}" for run in RUNS)
                 yield (f"{source} {library.version}", f"{library.pages:,}", f"{library.tokens:,}", *shares)
 

@@ -11,6 +11,7 @@ from docshelf.ingest.repeats.cutting import PageCutter, PageSection, TextPiece
 # Words. Anything shorter is worth more in its place than the room that a link would save.
 _LEAST_API_RUN = 50
 _LEAST_RUN = 150
+_WHOLE_DOCUMENT = 500  # so much prose is no lead-up to an example
 _MANY_OVERLOADS = 20  # boto3 has one for each service, under two names
 _LABEL_WORDS = 4
 _MOST_LISTED = 8
@@ -170,6 +171,8 @@ def _run_around(seed: int, pieces: list[TextPiece], free: set[int], keys: frozen
 
 def _without_first_steps(run: range, pieces: list[TextPiece]) -> range:
     """An example that stays may build on the code before it, under the same label."""
+    if _prose_words(pieces[run.start : run.stop]) >= _WHOLE_DOCUMENT:
+        return run
     labels = [n for n, piece in enumerate(pieces) if _LABEL.fullmatch(piece.text)]
     start = max([run.start, *(n for n in labels if n < run.stop)])
     stop = min([len(pieces), *(n for n in labels if n >= run.stop)])

@@ -100,6 +100,14 @@ def test_includes_of_other_pages_and_of_one_fragment(shelf, project):
     assert times(shelf, "long", 160) == 1
 
 
+def test_includes_that_run_together_with_no_heading_between(shelf, project):
+    for n in (1, 2, 3):
+        older = "".join(f".. include:: v{each}.rst\n   :start-line: 3\n\n" for each in range(n - 1, 0, -1))
+        write(project, {f"v{n}.rst": f"V{n}\n==\n\n{older}::\n\n   fire({n})\n\n{prose(f'v{n}', 600)}\n"})
+    shelf.add(project, embed=False)
+    assert [times(shelf, f"v{n}", 600) for n in (1, 2, 3)] == [1, 1, 1]
+
+
 CODE = f'''
 class Kiln:
     """A kiln.
