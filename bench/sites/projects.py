@@ -85,5 +85,32 @@ def markdown(shop: Workshop) -> Layout:
     return Layout(["div.body"], docs="docs", repeats=r"^(sitemap|search)\.html")
 
 
+def pytest(shop: Workshop) -> Layout:
+    shutil.move(shop.sdist("pytest", "7.2.1"), shop.source)
+    _copy_built(shop, "python-pytest-doc", "usr/share/doc/python-pytest-doc/html")
+    return Layout(["div.body"], docs="doc/en", repeats=_SPHINX_LISTINGS)
+
+
+def rest_framework(shop: Workshop) -> Layout:
+    """Django REST framework, by MkDocs."""
+    shutil.move(shop.debian_source("djangorestframework"), shop.source)
+    _copy_built(shop, "python-djangorestframework-doc", "usr/share/doc/python3-djangorestframework/html")
+    return Layout(["#main-content"], docs="docs")
+
+
+def weechat(shop: Workshop) -> Layout:
+    """The English manuals, by Asciidoctor."""
+    shutil.move(shop.debian_source("weechat") / "doc/en", shop.source)
+    _copy_built(shop, "weechat-doc", "usr/share/doc/weechat-doc/html")
+    return Layout(["#header > h1, #content"], repeats=r"(?<!\.en)\.html$")
+
+
+def jinja(shop: Workshop) -> Layout:
+    """Its docs show the template tags that other sites run."""
+    shutil.move(shop.sdist("jinja2", "3.1.2"), shop.source)
+    _copy_built(shop, "python-jinja2-doc", "usr/share/doc/python-jinja2-doc/html")
+    return Layout(["div.body"], docs="docs", repeats=_SPHINX_LISTINGS)
+
+
 PROJECTS: list[Callable[[Workshop], Layout]] = [django, python, click, git, asciidoctor, markdown]
-UNSEEN_PROJECTS: list[Callable[[Workshop], Layout]] = []
+UNSEEN_PROJECTS: list[Callable[[Workshop], Layout]] = [pytest, rest_framework, weechat, jinja]

@@ -205,7 +205,8 @@ class _Expansion:
 
     def loop(self, name: str, listed: str, children: list[Piece]) -> str | None:
         """Once for each entry of a list in the front matter or a data file, as many tables are made."""
-        outer, rounds, listed = self.arguments, [], self.meaning(listed)
+        outer, listed = self.arguments, self.meaning(listed)
+        rounds: list[str] = []
         while site_values.variable(entry := f"{listed}.{len(rounds)}", self.conversion) is not None:
             self.arguments = {**outer, name: entry}
             rounds.append(re.sub(r"\n\s+(?=<)", "\n", self.pieces(children).strip()))
