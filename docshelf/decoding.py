@@ -53,7 +53,8 @@ def _encoding(data: bytes, charset: str) -> str:
     guesses = chardet.detect_all(
         data, True, max_bytes=len(data), prefer_superset=True, include_encodings=usual
     )
-    best = max(
-        guesses, key=lambda each: each["confidence"] + _WESTERN_BONUS * (each["encoding"] == "Windows-1252")
-    )
-    return (best["confidence"] >= _LEAST_CONFIDENCE and best["encoding"]) or ""  # which no codec is called
+    scores = {each["encoding"] or "": each["confidence"] for each in guesses}
+    if "Windows-1252" in scores:
+        scores["Windows-1252"] += _WESTERN_BONUS
+    best = max(scores, key=scores.__getitem__)
+    return best if scores[best] >= _LEAST_CONFIDENCE else ""  # which no codec is called
