@@ -31,6 +31,7 @@ class Describer:
         self._program, self._homes = program, homes
         self._inheritance = Inheritance(program, homes)
         self._mentioned: dict[Symbol, Entry] = {}
+        self._explained: set[str] = set()
         self._unexported: Counter[Entry] = Counter()
 
     def at_home(self, exports: dict[str, Symbol], entry: Entry) -> list[ApiObject]:
@@ -100,7 +101,7 @@ class Describer:
         is_added = plugin not in (None, entry, *map(self._homes.plugin_of, owners))
         docs = [
             f"Comes with {writing.code_span(plugin.specifier)}." if plugin and is_added else "",
-            jsdoc.render_all(comments, link_to),
+            jsdoc.render_all(comments, link_to, self._explained),
             writing.bullets(dict.fromkeys(self._inner_docs(coded, folded, entry))),
             *self._pointers(meant, gathered, home, "\n".join(code)),
             f"{left_out:,} more attributes are left out." if left_out else "",

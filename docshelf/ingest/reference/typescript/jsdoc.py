@@ -83,13 +83,16 @@ def deprecation_of(comment: str, link_to: LinkTo) -> str | None:
 
 
 def render(comment: str, link_to: LinkTo) -> str:
-    return render_all([("", comment)], link_to)
+    return render_all([("", comment)], link_to, set())
 
 
-def render_all(comments: Iterable[tuple[str, str]], link_to: LinkTo) -> str:
-    """The docs of one name, in which nothing is said twice. A comment has a label if it is an overload's."""
+def render_all(comments: Iterable[tuple[str, str]], link_to: LinkTo, explained: set[str]) -> str:
+    """The docs of one name, in which nothing is said twice. A comment has a label if it is an overload's.
+
+    Libraries paste the words on a type parameter wherever it occurs, so the `explained` are left out.
+    """
     said: set[str] = set()
-    parts = [(label, _blocks(comment, link_to, said)) for label, comment in comments if comment]
+    parts = [(label, _blocks(comment, link_to, said, explained)) for label, comment in comments if comment]
     parts = [(label, blocks) for label, blocks in parts if blocks]
     is_told_apart = sum(bool(label) for label, _ in parts) > 1
     return writing.join(
@@ -97,7 +100,7 @@ def render_all(comments: Iterable[tuple[str, str]], link_to: LinkTo) -> str:
     )
 
 
-def _blocks(comment: str, link_to: LinkTo, said: set[str]) -> list[str]:
+def _blocks(comment: str, link_to: LinkTo, said: set[str], explained: set[str]) -> list[str]:
     """Those that are not `said` yet."""
     prose: list[str] = []
     lists: dict[str, list[str]] = defaultdict(list)
@@ -117,10 +120,15 @@ def _blocks(comment: str, link_to: LinkTo, said: set[str]) -> list[str]:
     listed = [
         f"**{title}**\n\n{items}"
         for title, entries in sorted(lists.items())
-        if (items := writing.bullets(entry for entry in entries if entry not in said))
+        if (
+            items := writing.bullets(
+                entry for entry in entries if entry not in said and entry not in explained
+            )
+        )
     ]
     blocks = [block for block in (*prose, *listed, *remarks, *examples) if block and block not in said]
     said.update(blocks, *lists.values())
+    explained.update(lists["Type parameters"])
     return blocks
 
 

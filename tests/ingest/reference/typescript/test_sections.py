@@ -215,3 +215,9 @@ def test_a_default_export_has_the_anchor_that_its_module_would_have(shelf):
     install("kiln", {"index.d.ts": "export default function kiln(): void;"})
     shelf.add("installed:kiln", embed=False)
     assert shelf.section("kiln/api/kiln.md#kiln").headings == ("kiln", "kiln")
+
+
+def test_pasted_words_on_a_type_parameter_are_stored_once():
+    comment = "/**\n * @typeParam T - The clay.\n * @param a - The pot.\n */"
+    result = reference("".join(f"{comment}\nexport function {name}<T>(a: T): T;\n" for name in "fg"))
+    assert (result.text.count("The clay."), result.text.count("The pot.")) == (1, 2)
