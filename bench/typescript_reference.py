@@ -34,7 +34,13 @@ KNOWN = {
     "lodash@4.18.1": ["@types/lodash@4"],
     "date-fns@4.4.0": [],
 }
-CHOSEN_LATER: dict[str, list[str]] = {}
+CHOSEN_LATER = {
+    "next@16.5.3": ["react", "react-dom", "@types/react", "@types/react-dom"],
+    "@playwright/test@1.66.1": [],
+    "mongoose@9.14.2": [],
+    "d3@7.9.2": ["@types/d3"],
+    "@reduxjs/toolkit@2.17.0": ["react", "react-redux", "@types/react"],
+}
 
 _SECTION = re.compile(
     r"#+ .*\n\n(`{3,})ts\n(?s:.+?)\n\1\n(?:\n\*\*(?:Deprecated|Legacy).*\n)?(?:\nAlso exported as (.*))?"

@@ -12,8 +12,9 @@ from docshelf.ingest.formats import writing
 from docshelf.ingest.reference.model import ApiObject, Deprecation, ObjectKind
 from docshelf.ingest.reference.typescript import jsdoc, signatures
 from docshelf.ingest.reference.typescript.declarations import Scope, Symbol, TypeDeclaration
-from docshelf.ingest.reference.typescript.homes import Entry, Home, Homes, is_public
+from docshelf.ingest.reference.typescript.homes import Home, Homes
 from docshelf.ingest.reference.typescript.inheritance import TYPES, Gathered, Inheritance
+from docshelf.ingest.reference.typescript.offerings import Entry, is_public
 from docshelf.ingest.reference.typescript.program import Reach
 from docshelf.ingest.reference.typescript.shapes import TypedProgram
 from docshelf.ingest.reference.writer import section_address

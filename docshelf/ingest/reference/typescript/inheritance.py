@@ -5,7 +5,8 @@ from dataclasses import dataclass, field
 
 from docshelf.ingest.reference.typescript import jsdoc
 from docshelf.ingest.reference.typescript.declarations import Symbol, TypeDeclaration
-from docshelf.ingest.reference.typescript.homes import Home, Homes, is_namespace
+from docshelf.ingest.reference.typescript.homes import Home, Homes
+from docshelf.ingest.reference.typescript.offerings import is_namespace
 from docshelf.ingest.reference.typescript.shapes import Shape, TypedProgram
 
 TYPES = ("interface", "type", "class", "enum")

@@ -7,7 +7,8 @@ from docshelf.ingest.formats import writing
 from docshelf.ingest.reference.model import ApiModule, ApiObject, Deprecation
 from docshelf.ingest.reference.typescript import jsdoc
 from docshelf.ingest.reference.typescript.descriptions import Describer
-from docshelf.ingest.reference.typescript.homes import Entry, Homes
+from docshelf.ingest.reference.typescript.homes import Homes
+from docshelf.ingest.reference.typescript.offerings import Entry
 from docshelf.ingest.reference.typescript.shapes import TypedProgram
 
 _FEW_EXPORTS = 10  # an entry point with no more, and none of its own, is only another name for them
