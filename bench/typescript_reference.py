@@ -6,6 +6,7 @@ only a wildcard over a folder of the build reaches, are counted apart. Misses ar
 """
 
 import json
+import logging
 import os
 import re
 import subprocess
@@ -50,6 +51,7 @@ _TIMED = "import atexit, os, sys; atexit.register(lambda: print(*os.times()[:4],
 
 
 def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
+    logging.getLogger("docshelf").setLevel(logging.ERROR)  # every read would say that there are no guides
     for title, packages in (("The first ten", KNOWN), ("The five chosen afterwards", CHOSEN_LATER)):
         found = wanted = 0
         for spec, beside in packages.items():

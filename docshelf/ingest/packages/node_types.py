@@ -22,7 +22,7 @@ from docshelf.settings import Limit
 from docshelf.specs import Spec, is_npm_name
 from docshelf.types import Progress, SourceOptions, Step
 
-TYPE_PACKAGES = Limit("DOCSHELF_MAX_TYPE_PACKAGES", 30, "packages")
+TYPE_PACKAGES = Limit("DOCSHELF_MAX_TYPE_PACKAGES", 60, "packages")
 _TAG = re.compile(r"[a-wyz][a-z]{1,30}")
 
 
