@@ -129,7 +129,7 @@ class Describer:
         if depth >= _MAX_NESTING:
             return Gathered(), []
         with_own = not is_member or any(map(_documented_places, symbol.declarations))
-        gathered = self._inheritance.gather(shape, home, with_own=with_own, only_callable=is_member)
+        gathered = self._inheritance.gather(symbol, home, with_own=with_own)
         return gathered, shape.bodies if with_own and (gathered.members or gathered.calls) else []
 
     def _members(

@@ -44,12 +44,11 @@ class Inheritance:
             for base, users in users_of.items():
                 if base in homes.of and (host := choose(base, users)):
                     self.hosts[base] = homes.of[host]
-        self.callers: dict[
-            Symbol, Home
-        ] = {}  # for an exported type with overloads, the method that shows them
+        # For a type that is described elsewhere, the function that shows its signatures too.
+        self.callers: dict[Symbol, Home] = {}
         for symbol, home in homes.of.items():  # so that what is within a namespace gets only what is left
             if symbol not in self.hosts:
-                self.gather(program.shape(symbol), home, with_own=False, only_callable=False)
+                self.gather(symbol, home, with_own=False)
 
     def _chief_heir(self, base: Symbol, heirs: list[Symbol]) -> Symbol | None:
         """An exported base that is only there to be extended: _ZodString, or HonoBase in hono/hono-base."""
@@ -86,25 +85,19 @@ class Inheritance:
             return symbol
         return meant if self.hosts.setdefault(meant, home) == home else symbol
 
-    def gather(self, shape: Shape, home: Home, *, with_own: bool, only_callable: bool) -> Gathered:
-        gathered = Gathered()
+    def gather(self, symbol: Symbol, home: Home, *, with_own: bool) -> Gathered:
+        gathered, shape = Gathered(), self._program.shape(symbol)
         if with_own:
             gathered.members |= shape.members
             gathered.calls += [each for each in shape.calls if each.node.type != "function_type"]
         bases = [base for base in map(self._homes.original, shape.bases) if base.has(*TYPES)]
-        if only_callable:
+        if symbol.has("method", "property"):
             bases = list(filter(self.is_callable, bases))
         for base in bases:
             is_free = base not in self._homes.of and base not in self._common and not self.is_catalogue(base)
             if (self.hosts.setdefault(base, home) if is_free else self.hosts.get(base)) != home:
-                calls = self._program.shape(base).calls
-                if (
-                    only_callable
-                    and calls[1:]
-                    and base not in self.hosts
-                    and self.callers.setdefault(base, home) == home
-                ):
-                    gathered.calls += calls
+                if self._shows_calls(symbol, base, home):
+                    gathered.calls += self._program.shape(base).calls
                 else:
                     gathered.elsewhere.append(base)
                 continue
@@ -117,6 +110,14 @@ class Inheritance:
             bases += [each for each in self.bases(base) if each not in bases]
         gathered.calls = [each for each in gathered.calls if not jsdoc.is_internal(each.comment)]
         return gathered
+
+    def _shows_calls(self, symbol: Symbol, base: Symbol, home: Home) -> bool:
+        """The first function of a type that is described elsewhere shows its arguments all the same."""
+        if symbol.has(*TYPES) or base in self.hosts or base in self._common or base.has("class"):
+            return False
+        # Most properties of a type with one signature are callbacks, for which the type's name says more.
+        least = 1 if symbol.has("variable") else 2
+        return len(self._program.shape(base).calls) >= least and self.callers.setdefault(base, home) == home
 
     def is_callable(self, symbol: Symbol) -> bool:
         shapes = self._lineage(symbol) if symbol.has("interface", "type") else []

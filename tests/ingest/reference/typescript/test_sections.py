@@ -221,3 +221,11 @@ def test_pasted_words_on_a_type_parameter_are_stored_once():
     comment = "/**\n * @typeParam T - The clay.\n * @param a - The pot.\n */"
     result = reference("".join(f"{comment}\nexport function {name}<T>(a: T): T;\n" for name in "fg"))
     assert (result.text.count("The clay."), result.text.count("The pot.")) == (1, 2)
+
+
+def test_a_constant_shows_the_arguments_that_an_exported_base_gives_it():
+    text = """
+        export interface Call { (url: string): void }
+        export interface Client extends Call { close(): void }
+        export const get: Client;"""
+    assert sections(reference(text))["get"] == code("const get: Client", "get(url: string): void")
