@@ -80,3 +80,11 @@ def test_a_page_with_little_to_say_does_not_become_its_menu(main, expected):
 def test_a_long_dialog_is_not_the_content():
     dialog = '<div role="dialog"><aside>' + "<p>We use cookies, as is set out here at length.</p>" * 40
     assert "cookies" not in text(SHORT + dialog)
+
+
+def test_an_unmarked_menu_ahead_of_the_title_stays_out():
+    menu, own = (
+        "<ul>" + f'<li><a href="a.html">{name}</a></li>' * 5 + "</ul>" for name in ("Elsewhere", "Raise")
+    )
+    result = text(f'<div id="content"><div>{menu}</div><div>{SHORT}{own}</div></div>')
+    assert result.count("Raise") == 6 and "Elsewhere" not in result

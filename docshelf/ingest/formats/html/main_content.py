@@ -19,6 +19,7 @@ _DECLARED = (
 )
 _GUESSED = ("article", "#content", "#main")
 _PROSE = "p, pre, table"
+_MENU_LINKS = 3
 _SITE_TEXT = 200  # characters: a banner or a copyright line may be longer than a short page
 _LONG_TEXT = 600
 # Every selector is tried on every element, so the many small ones are spared the long lists.
@@ -43,7 +44,7 @@ _NAVIGATION = """nav, noscript, [role=navigation], [role=search], [role=banner],
     .breadcrumbs, .wy-breadcrumbs, .sphinxsidebar, div.toc, .prev-next-area, .prev-next-bottom,
     .related-pages, .contents.local, .table-of-contents, aside[class*=toc], aside[class*=Sidebar],
     [aria-label^=breadcrumb i], .rustdoc-breadcrumbs, #top:has(> #titlearea), #nav-path, .header > .summary,
-    #nd-page > [class^='@container']"""
+    #nd-page > [class^='@container'], :is(div, details, ul)#toc:not(.section)"""
 _SELDOM_CONTENT = f"{_HIDDEN}, {_LARGER}:is({_FOOTER}, {_NAVIGATION}), a.skip-link, p.breadcrumbs"
 _AROUND_CONTENT = """aside:not(.footnote, .footnote-list), #sidebar, .sidebar, #footer, .footer, .navbar,
     #nav, div.menu, ul.menu, :is(body > header, #header):not(:has(h1))"""
@@ -65,6 +66,8 @@ def main_content(page: LexborHTMLParser) -> LexborNode | None:
         )
     main = evident or _choose(page, body, _ids(never + seldom), _ids(around))
     unwanted = never + seldom + (around if main.mem_id == body.mem_id else [])
+    if not evident and main.tag in ("body", "div") and "role" not in main.attributes:
+        unwanted += _menus(main)
     unwanted += unfolding.name_tabs(main)
     unfolding.name_icon_cells(main)
     kept = _ids([main, *_ancestors(main)]) | unfolding.folded(main, seldom)
@@ -118,6 +121,20 @@ def _is_the_page(
     else:
         needed = outside if outside > _SITE_TEXT or lacks_title else 0
     return _size(main, unwanted, links=True, enough=needed) >= needed
+
+
+def _menus(root: LexborNode) -> list[LexborNode]:
+    """On a page that marks nothing, the lists of mere links in its header or ahead of its title."""
+    found = root.css("h1, ul:not(ul ul)")
+    title = next((place for place, node in enumerate(found) if node.tag == "h1"), 0)
+    lists = found[:title] + root.css("header ul:not(ul ul)")
+    return [
+        node
+        for node in lists
+        if len(node.css("a[href]")) >= _MENU_LINKS
+        and node.css_first("h1, pre") is None
+        and not _size(node, set(), links=False, enough=0)
+    ]
 
 
 def _size(root: LexborNode, skipped: set[int], links: bool, enough: int | None = None) -> int:
