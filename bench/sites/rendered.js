@@ -52,6 +52,7 @@ async ({ main, code, navigation, filters }) => {
 
   const everything = document.head.appendChild(document.createElement("style"));
   everything.textContent = "* { user-select: text !important; text-transform: none !important }";
+  everything.textContent += "* { content-visibility: visible !important }"; // or what is off the screen has no text
   for (const tab of all("[role=tab]")) tab.after(" ");
   // A copy leaves out an empty line that only a style holds open.
   for (const line of all("pre .line")) if (!line.textContent && line.offsetWidth) line.append(" ");

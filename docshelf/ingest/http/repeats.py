@@ -16,7 +16,8 @@ GENERATED = re.compile(
 )
 # Known by their names only with the generator's. Their links are followed.
 _INDEXES = {
-    "Doxygen": r"(functions|globals|namespacemembers)(_\w+)?|classes|hierarchy|inherits|.*-members",
+    "Doxygen": r"(functions|globals|namespacemembers)(_\w+)?|classes|hierarchy|inherits|.*-members"
+    r"|doxygen_crawl",
     "javadoc": r"(overview|package)-(tree|use)|index-(all|\d+)|all(classes|packages)[\w-]*|help-doc|search",
     "rustdoc": r"all|help|settings",
 }

@@ -165,3 +165,15 @@ def test_a_theme_s_labels_go_only_from_the_ends_of_a_page():
         text(f"<main><p>On this page</p>{own}{after}</main>")
         == "# Terms\n\nLast updated: May 5, 2017\n\nBe kind."
     )
+
+
+def test_a_title_that_a_screen_reader_gets_from_its_box():
+    html = '<main><aside aria-label="Caution"><p aria-hidden="true">Caution</p><p>Hot.</p></aside></main>'
+    assert text(html) == "Caution\n\nHot."
+
+
+def test_the_parts_of_a_card_do_not_run_together():
+    assert (
+        text('<a href="#a">Kiln</a><span>Fires pots</span>. Two <a href="#b">kiln</a>s.')
+        == "Kiln Fires pots. Two kilns."
+    )

@@ -30,7 +30,7 @@ _PLAIN_BLOCKS |= {"fieldset", "figcaption", "figure", "footer", "form", "header"
 _PLAIN_BLOCKS |= {"main"}
 _PLAIN_BLOCKS |= {"p", "section", "td", "th", "tr"}
 _TITLE_CLASS = re.compile(
-    r"admonition-title|admonitionHeading|rubric|topic-title|sidebar-title|block-title|tab(?:bed)?-label\b"
+    r"admonition-title|aside__title|admonitionHeading|rubric|topic-title|sidebar-title|block-title|tab(?:bed)?-label\b"
 )
 _PERMALINK_CLASS = re.compile(
     r"headerlink|hash-link|header-anchor|anchor-link|anchorjs|fn-backref|footnote-back"
@@ -194,6 +194,13 @@ class _HtmlWriter:
                 return
         text = node.text()
         self.inline.append(" " * text[:1].isspace() + writing.code_span(text) + " " * text[-1:].isspace())
+        self.set_apart(node)
+
+    def set_apart(self, node: LexborNode) -> None:
+        """Where a word in the next element would touch this one, a style keeps them apart."""
+        after = node.next
+        if after is not None and after.tag in ("a", "span", "small") and after.text()[:1].isalnum():
+            self.inline.append(" ")
 
     def link(self, node: LexborNode) -> None:
         attributes = node.attributes
@@ -203,6 +210,7 @@ class _HtmlWriter:
                 return
             target = ""
         self.wrap(node, lambda text: writing.link(text, target))
+        self.set_apart(node)
 
     def image(self, node: LexborNode) -> None:
         self.inline += " ", writing.image(attribute(node, "alt"), attribute(node, "src")), " "

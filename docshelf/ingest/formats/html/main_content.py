@@ -70,7 +70,7 @@ def main_content(page: LexborHTMLParser) -> LexborNode | None:
         unwanted += _menus(main)
     unwanted += unfolding.name_tabs(main)
     unfolding.name_icon_cells(main)
-    kept = _ids([main, *_ancestors(main)]) | unfolding.folded(main, seldom)
+    kept = _ids([main, *_ancestors(main)]) | unfolding.shown_after_all(main, seldom)
     for node in {node.mem_id: node for node in unwanted if node.mem_id not in kept}.values():
         node.decompose(recursive=False)
     return main

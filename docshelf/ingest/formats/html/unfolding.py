@@ -41,9 +41,9 @@ def _remove_fallback(marker: LexborNode) -> None:
         each.decompose(recursive=False)
 
 
-def folded(main: LexborNode, hidden: list[LexborNode]) -> set[int]:
-    """The hidden elements that a control of the main content opens."""
-    hidden = [node for node in hidden if {"hidden", "aria-hidden"} & node.attributes.keys() and node.child]
+def shown_after_all(main: LexborNode, suspects: list[LexborNode]) -> set[int]:
+    """The hidden elements that a control opens, and titles that only a screen reader is not told twice."""
+    hidden = [node for node in suspects if {"hidden", "aria-hidden"} & node.attributes.keys() and node.child]
     if not hidden:
         return set()
     controls = main.css("[aria-expanded]:not([aria-haspopup], [aria-haspopup] *), [role=tab]")
@@ -51,8 +51,13 @@ def folded(main: LexborNode, hidden: list[LexborNode]) -> set[int]:
     return {
         node.mem_id
         for node in hidden
-        if node.tag != "nav" and (node.id in opened or attribute(node, "role") == "region")
+        if node.tag != "nav" and (node.id in opened or attribute(node, "role") == "region" or _is_title(node))
     }
+
+
+def _is_title(node: LexborNode) -> bool:
+    label = attribute(node.parent, "aria-label")
+    return bool(label) and "hidden" not in node.attributes and node.text().strip() == label
 
 
 def name_tabs(main: LexborNode) -> list[LexborNode]:
