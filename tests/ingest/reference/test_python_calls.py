@@ -110,3 +110,9 @@ def test_a_member_is_that_of_the_base_which_python_would_ask_first():
     code = "class _A:\n  def f(self, a): ...\nclass _C:\n  def f(self, c): ...\n"
     code += "class _B(_A): ...\nclass D(_B, _C): ..."
     assert signatures({"kiln/__init__.py": code}, "kiln.D.f") == ["def f(a)"]
+
+
+def test_a_generated_table_of_overloads_is_counted():
+    code = "".join(f"@typing.overload\ndef client(name: Literal[{n}]): ...\n" for n in range(400))
+    found = signatures({"kiln/__init__.pyi": f"import typing\n{code}"}, "kiln.client")
+    assert found[4:] == ["@overload\ndef client(name: Literal[4])", "# and 395 more overloads"]

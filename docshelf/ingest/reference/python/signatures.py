@@ -11,6 +11,9 @@ from docshelf.ingest.reference.python.symbols import Symbols
 
 _LONGEST_VALUE = 200
 _LONGEST_REPEAT = 300
+# More are a generated table, as in boto3's stubs with one for each service. No budget would hold its section.
+_MOST_OVERLOADS = 200
+_SAMPLE = 5
 _STARS = {"variadic positional": "*", "variadic keyword": "**"}
 
 
@@ -20,10 +23,13 @@ def signatures(obj: Any, name: str, symbols: Symbols) -> tuple[str, ...]:
         return _class(obj, name, symbols)
     if obj.is_function:
         keyword = "async def" if "async" in obj.labels else "def"
-        return tuple(
+        written = tuple(
             f"{decorators}{keyword} {name}({parameters}){_returns(form)}"
             for form, decorators, parameters in _calls(obj)
         )
+        if len(written) > _MOST_OVERLOADS:
+            return *written[:_SAMPLE], f"# and {len(written) - _SAMPLE} more overloads"
+        return written
     if obj.is_attribute and "property" in obj.labels:
         getter = _decorators(obj) + _declaration(name, obj.annotation, None)
         if obj.setter is None:

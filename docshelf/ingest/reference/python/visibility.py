@@ -15,7 +15,7 @@ _PRIVATE_MODULE = re.compile(
     r"|(?:^|\. )used internally[^.]* not (?:intended|meant) for",
     re.I,
 )
-_PRIVATE_OBJECT = re.compile(r"^\s*:meta private:|\A\W*for internal use only", re.M | re.I)
+_PRIVATE_OBJECT = re.compile(r"^ *:meta private:|\A\W*for internal use only", re.M | re.I)
 
 
 def is_public(name: str) -> bool:
