@@ -24,7 +24,14 @@ KNOWN = (
     "requests==2.34.2",
     "sqlalchemy==2.1.10",
 )
-CHOSEN_AFTERWARDS = ()
+# Drawn by lot from 15 that had not been looked at.
+CHOSEN_AFTERWARDS = (
+    "aiohttp==3.14.5",
+    "beautifulsoup4==4.15.0",
+    "lxml==6.2.1",
+    "paramiko==5.1.0",
+    "python-dateutil==4.0.0",
+)
 # Names with no underscore that are still not for users. Listed by hand, so that no fault can hide here.
 INTERNALS = re.compile(r"boto3\.(docs|compat|crt)\.|django\.conf\.locale\.\w+\.formats\.")
 COLUMNS = (
