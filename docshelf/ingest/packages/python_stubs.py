@@ -19,6 +19,8 @@ if TYPE_CHECKING:
 
     from docshelf.ingest.packages.python_release import Release
 
+_A_YEAR = 2000
+_MOST_DAYS_APART = 365
 _BESIDE_THE_PACKAGE = re.compile(r"(^|/)_?(tests?|examples?|vendor(ed)?|typings|stubs)/")
 
 
@@ -70,7 +72,7 @@ def _published(name: str, release: "Release", folders: list[Path]) -> "Distribut
             if error.status not in (401, 403):  # it has just served the package, so it means "not here"
                 raise
             continue
-        if found := _matching(files, Version(release.version)):
+        if found := _matching(files, release):
             return found
     return None
 
@@ -79,8 +81,7 @@ def _names(name: str) -> tuple[str, str]:
     return f"types-{python_name(name)}", f"{python_name(name)}-stubs"
 
 
-def _matching(files: "list[DistributionPackage]", wanted: Version) -> "DistributionPackage | None":
-    """Stubs take the first two numbers of the version that they describe, and often the third."""
+def _matching(files: "list[DistributionPackage]", release: "Release") -> "DistributionPackage | None":
     offers = []
     for file in files:
         try:
@@ -88,9 +89,21 @@ def _matching(files: "list[DistributionPackage]", wanted: Version) -> "Distribut
         except InvalidVersion:
             continue
         is_usable = file.package_type in ("sdist", "wheel") and not file.is_yanked
-        if is_usable and (version.major, version.minor) == (wanted.major, wanted.minor):
-            nearness = (version.micro <= wanted.micro, -abs(version.micro - wanted.micro))
+        if is_usable and (nearness := _nearness(version, file, release)):
             offers.append(
                 ((not version.is_prerelease, nearness, version, file.package_type == "wheel"), file)
             )
     return max(offers, key=lambda offer: offer[0])[1] if offers else None
+
+
+def _nearness(version: Version, file: "DistributionPackage", release: "Release") -> tuple[bool, int] | None:
+    """Most stubs take the first two numbers of the version that they describe, and often the third."""
+    wanted = Version(release.version)
+    if (version.major, version.minor) == (wanted.major, wanted.minor):
+        return version.micro <= wanted.micro, -abs(version.micro - wanted.micro)
+    # Those that are numbered by date, as types-lxml is, describe the release of their day.
+    published = release.sdist or release.wheel
+    if wanted.major < _A_YEAR <= version.major and file.upload_time and published and published.upload_time:
+        days = (file.upload_time - published.upload_time).days
+        return (days >= 0, -abs(days)) if abs(days) <= _MOST_DAYS_APART else None
+    return None

@@ -1,5 +1,7 @@
 """Stubs for a Python package with no types, and the links of what a reference lists."""
 
+import json
+
 import pytest
 
 from tests.support.sites import Response
@@ -48,6 +50,32 @@ def test_stubs_of_another_version_are_not(server):
     server.publish("clay", "1.2.3", CODE)
     server.publish("types-clay", "1.1.0", stubs("Older"))
     assert "def knead(lump)" in read("pypi:clay", follow=False).text
+
+
+@pytest.mark.parametrize(
+    ("released", "kind"),
+    [("2024-03-01", ": Y2024"), ("2025-03-01", ": Y2025"), ("2026-01-01", ": Y2025"), ("2020-01-01", "")],
+)
+def test_stubs_that_are_numbered_by_date_are_matched_by_date(server, released, kind):
+    server.publish("clay", "1.2.3", CODE)
+    for year in (2024, 2025):
+        server.publish("types-clay", f"{year}.6.1", stubs(f"Y{year}"))
+    dates = {"clay": {"1.2.3": released}, "types-clay": {"2024.6.1": "2024-06-01", "2025.6.1": "2025-06-01"}}
+    for name, days in dates.items():
+        files = [
+            {
+                "filename": (file := f"{name}-{version}.tar.gz"),
+                "url": f"/files/{file}",
+                "hashes": {},
+                "upload-time": f"{day}T00:00:00Z",
+            }
+            for version, day in days.items()
+        ]
+        page = json.dumps({"meta": {"api-version": "1.1"}, "name": name, "files": files})
+        server.routes[f"/simple/{name}/"] = Response(
+            page, headers={"Content-Type": "application/vnd.pypi.simple.v1+json"}
+        )
+    assert f"def knead(lump{kind})" in read("pypi:clay", follow=False).text
 
 
 def test_a_package_with_types_asks_for_none(server):

@@ -123,3 +123,18 @@ def test_an_endless_chain_of_names_costs_nothing_else():
     assert "kiln.fire" in sections(
         {"kiln.py": f"def a0(): ...\n{chain}@x{'1' * 60}y\n@{'_1' * 60}y\ndef fire(): ..."}
     )
+
+
+def test_a_star_brings_what_its_module_imported_but_offers_it_only_if_listed():
+    files = {
+        "kiln/__init__.py": "from .heat import *\n__all__ = ['Oven']",
+        "kiln/tools.py": "from .heat import *",
+        "kiln/heat.py": "from ._oven import Oven\nassert Oven",
+        "kiln/_oven.py": "class Oven: ...",
+    }
+    assert sections(files)["kiln.Oven"].endswith("```python\nclass Oven\n```\n")
+
+
+def test_a_compiled_twin_does_not_hide_the_definition():
+    code = "def fire(pot): ...\nwith suppress(ImportError):\n    from ._compiled import fire"
+    assert signatures({"kiln/__init__.py": code}, "kiln.fire") == ["def fire(pot)"]

@@ -72,7 +72,10 @@ class Descriptions:
         """With what its overloads add."""
         overloads: list[Any] = (obj.overloads or []) if obj.is_function else []  # type: ignore[attr-defined]
         texts = [self._docstring_text(obj), *(each.docstring.value for each in overloads if each.docstring)]
-        return writing.join(docstrings.render(text, conversion) for text in dict.fromkeys(texts) if text)
+        first, *others = list(dict.fromkeys(filter(None, texts))) or [""]
+        summary = first.partition("\n\n")[0] + "\n\n"
+        texts = [first, *(text.removeprefix(summary) for text in others)]
+        return writing.join(docstrings.render(text, conversion) for text in texts if text)
 
     def rendered(self, mark: Deprecation | None, conversion: Conversion) -> Deprecation | None:
         if not (mark and mark.reason):

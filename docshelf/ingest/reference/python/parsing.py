@@ -26,7 +26,7 @@ class Exports:
 
     restated: set[str] = field(default_factory=set)  # import x as x
     unused: set[str] = field(default_factory=set)  # imported, and never mentioned again
-    for_types: set[str] = field(default_factory=set)  # in its stub alone
+    incidental: set[str] = field(default_factory=set)  # only its stub has them, or a star swept them in
     is_open: bool = False  # `__all__` is partly computed
 
 
@@ -97,6 +97,7 @@ class _Idioms(griffe.Extension):
                 continue
             else:
                 self._rewrite_branches(statement, in_class)
+                _keep_definitions(statement, defined)
             result.append(statement)
         for statement in result:
             if isinstance(statement, Definition):
@@ -172,6 +173,13 @@ class _Idioms(griffe.Extension):
             self.exports.is_open = True
             return ast.Pass()
         return ast.copy_location(ast.AugAssign(ast.Name("__all__"), ast.Add(), added), statement)
+
+
+def _keep_definitions(block: ast.stmt, defined: dict[str, Definition]) -> None:
+    """A compiled twin that is imported over a definition, where there is one, has nothing to read."""
+    for node in ast.walk(block) if defined else ():
+        if isinstance(node, ast.ImportFrom):
+            node.names = [each for each in node.names if (each.asname or each.name) not in defined]
 
 
 def _property(

@@ -71,7 +71,7 @@ class Symbols:
         for name, member in dict[str, Any](stub.members).items():
             if name not in module.members:
                 module.members[name] = member
-                own.for_types.add(name)
+                own.incidental.add(name)
             elif not module.members[name].is_alias:
                 module.members[name] = merged(module.members[name], member)
             elif not member.is_alias:
@@ -157,8 +157,11 @@ class Symbols:
                 elif not name.endswith("*"):
                     names[name] = entry.target_path
                 elif (source := self.module(entry.target_path)) is not None:
-                    starred = self.offered(source)
-                    names.update({star: f"{source.path}.{star}" for star in starred if star not in names})
+                    meant = self.offered(source)
+                    swept = [] if self.declared(source) else filter(is_public, list(self.namespace(source)))
+                    starred = [star for star in dict.fromkeys([*meant, *swept]) if star not in names]
+                    names.update({star: f"{source.path}.{star}" for star in starred})
+                    self._exports[module.path].incidental |= set(starred).difference(meant, module.members)
         return self._namespaces[module.path]
 
     def declared(self, module: "Module", hops: int = 0) -> list[str]:
@@ -191,7 +194,7 @@ class Symbols:
         exports, package = self._exports[module.path], module.path.partition(".")[0]
         if name in exports.restated or f"{module.path}.{name}" in self._stubbed:
             return True
-        if name in exports.for_types or not target.lstrip("_").startswith(package):
+        if name in exports.incidental or not target.lstrip("_").startswith(package):
             return False
         if name not in module.members or name in exports.unused:
             return True
