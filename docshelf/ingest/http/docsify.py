@@ -12,7 +12,7 @@ from docshelf.ingest.formats.html import page as html_page
 
 _SCRIPT = re.compile(r"(^|/)docsify(@[\w.]+/?|(\.min)?\.js)?(\?.*)?$")
 _MENUS = {"loadSidebar": "_sidebar.md", "loadNavbar": "_navbar.md", "coverpage": "_coverpage.md"}
-_SETTING = re.compile(r"""([\w$]++)["']?\s*+[:=]\s*+(?:["'`]([^"'`\n]*+)["'`]|(true))""")
+_SETTING = re.compile(r"""(?<![\w$])([\w$]++)["']?\s*+[:=]\s*+(?:["'`]([^"'`\n]*+)["'`]|(true))""")
 _COMMENT = re.compile(r"^[ \t]*+//.*+", re.M)
 _ALIAS = re.compile(r"""["'](/[\w./-]++)["']\s*+:\s*+["']([^"'\n]++)["']""")
 _FILE = re.compile(r"\.[A-Za-z]{1,5}$")
@@ -77,11 +77,18 @@ def docsify_of(url: str, html: bytes) -> Docsify | None:
     if not any(_SCRIPT.search(html_page.attribute(script, "src")) for script in scripts):
         return None
     code = _COMMENT.sub("", "\n".join(text for script in scripts if "$docsify" in (text := script.text())))
-    settings = {name: value for name, value, _ in reversed(_SETTING.findall(code))}
+    settings = {name: value for name, value, _ in reversed(_SETTING.findall(code)) if _is_usable(value)}
     shell = urljoin(url, urlsplit(url).path)
     if not _FILE.search(shell.rpartition("/")[2]):
         shell = shell.rstrip("/") + "/"
     return Docsify(shell, settings, dict(_ALIAS.findall(code)))
+
+
+def _is_usable(address: str) -> bool:
+    try:
+        return urlsplit(address).scheme in ("", "http", "https")
+    except ValueError:
+        return False
 
 
 def as_shown(markdown: str, read: Callable[[str], str | None]) -> str:

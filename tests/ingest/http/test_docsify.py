@@ -63,8 +63,9 @@ def test_embedded_files_are_kept_current_and_sections_link_to_their_route(shelf,
     assert shelf.search("count twice", "loom")[0].url == f"{server.url}/#/warp?id=count"
 
 
-def test_one_without_files_gets_one_line(server):
-    server.routes["/"] = server.fallback = shell()
+@pytest.mark.parametrize("settings", ["", "basePath: 'http://[', loadSidebar: 'data:x'"])
+def test_one_without_files_gets_one_line(server, settings):
+    server.routes["/"] = server.fallback = shell(settings)
     with pytest.raises(SourceError, match="is a docsify site"):
         read(server.url)
 

@@ -29,14 +29,10 @@ _MARKS = re.compile(f"([{_START}{_END}{_EDGE}])")
 def is_code_block(node: LexborNode) -> bool:
     """Whether an element other than <pre> holds a signature, or lines of code."""
     classes = attribute(node, "class").split()
-    if node.css_first("pre, h1, h2, h3, h4") is not None:
-        return False
-    if any(name in _SIGNATURES for name in classes) or _UNWRAPPED.search(attribute(node, "style")):
-        return True
     is_holder = node.tag == "code" or any(name in _LINE_HOLDERS for name in classes)
-    return is_holder and any(
-        child.tag == "div" and _LINE.search(attribute(child, "class")) for child in node.iter()
-    )
+    lines = (child.tag == "div" and _LINE.search(attribute(child, "class")) for child in node.iter())
+    is_marked = any(name in _SIGNATURES for name in classes) or _UNWRAPPED.search(attribute(node, "style"))
+    return bool(is_marked or (is_holder and any(lines))) and node.css_first("pre, h1, h2, h3, h4") is None
 
 
 def fenced(node: LexborNode) -> str:

@@ -45,8 +45,7 @@ _SPHINX_OBJECTS |= {"option", "cmdoption", "envvar", "describe"}
 
 def convert(text: str, conversion: Conversion) -> Converted:
     page = html_page.parse(text)
-    if "$R" in text:  # as React's scripts are named
-        unfolding.place_streamed_parts(page)
+    unfolding.place_streamed_parts(page)
     about, writer = html_page.read_page(page), _HtmlWriter()
     markdown = without_furniture(writer.content(main_content(page)))
     markdown = markdown and markdown + "\n"
@@ -86,7 +85,7 @@ class _HtmlWriter:
         self.blocks, self.inline = [], []
         self.write(nodes)
         self.end_paragraph()
-        markdown = writing.join(self.blocks)
+        markdown = self.blocks[0] if len(self.blocks) == 1 else writing.join(self.blocks)
         self.blocks, self.inline = outer
         return markdown
 
@@ -96,17 +95,15 @@ class _HtmlWriter:
     def write(self, nodes: Iterable[LexborNode]) -> None:
         self.depth += 1
         for node in nodes:
-            tag = node.tag
-            if tag == "-text":
-                if node.is_empty_text_node:
-                    if self.inline:
-                        self.inline.append(" ")
-                else:
+            if node.is_text_node:
+                if not node.is_empty_text_node:
                     text = writing.escape(node.text_content or "")
                     self.inline.append(text + _SEAM if text.endswith(("<", "]")) else text)
+                elif self.inline:
+                    self.inline.append(" ")
             elif self.depth > _MAX_DEPTH:
                 self.inline.append(writing.escape(node.text(separator=" ")))
-            elif handle := _ELEMENTS.get(tag or ""):
+            elif handle := _ELEMENTS.get(node.tag or ""):
                 handle(self, node)
             else:
                 self.write(node.iter(include_text=True))

@@ -10,8 +10,8 @@ from docshelf.ingest.formats.html import unfolding
 
 # The most particular first. One counts only if the page has exactly one such element.
 _DECLARED = (
-    """:not(span, a, p, li):is([itemprop=articleBody], .theme-doc-markdown, main .vp-doc, .md-content__inner,
-        .bd-article, .container-main > .col-content)""",
+    """[itemprop=articleBody], article:is(.md-content__inner, .bd-article),
+        div:is(.theme-doc-markdown, main .vp-doc, .md-content__inner, .container-main > .col-content)""",
     "main [role=main]",
     "main:not([hidden])",
     "[role=main]",

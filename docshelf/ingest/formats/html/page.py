@@ -36,7 +36,7 @@ class HtmlPage(Converted):
 
 
 def parse(text: str) -> LexborHTMLParser:
-    if text.count("<") > _MAX_OPEN_ELEMENTS:
+    if len(text) > 3 * _MAX_OPEN_ELEMENTS and text.count("<") > _MAX_OPEN_ELEMENTS:
         _check_depth(text)
     return LexborHTMLParser(text, options=LexborDocumentOptions.WO_EVENTS)
 
@@ -60,7 +60,7 @@ def attribute(node: LexborNode | None, name: str) -> str:
 
 def read_page(page: LexborHTMLParser) -> HtmlPage:
     """All but its text. Each search of a page is slow, so there are only two."""
-    found = [(node.attrs.get("href") or "").strip() for node in page.css(":is(a, area)[href]")]
+    found = [(node.attrs.get("href") or "").strip() for node in page.css("a[href], area[href]")]
     said: dict[str, str] = {}
     for node in page.css(_DECLARATIONS):
         if node.tag == "frame":

@@ -12,7 +12,8 @@ _ICON_DEPTH = 5  # elements between it and its cell
 
 def place_streamed_parts(page: LexborHTMLParser) -> None:
     """React sends a late part hidden, as S:1, for a script to put where the marker B:1 or P:1 is."""
-    markers = _markers(page.body)
+    if not (markers := _markers(page.body)):
+        return
     for part in page.css("[hidden][id*='S:'], [hidden] [id*='S:']"):
         prefix, _, number = (part.id or "").rpartition("S:")
         marker = markers.pop(f"{prefix}B:{number}", None) or markers.pop(f"{prefix}P:{number}", None)
