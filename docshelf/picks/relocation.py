@@ -9,6 +9,7 @@ from posixpath import basename
 from typing import NamedTuple
 
 from docshelf.picks.signature import Signature, Wording, make_signature, title_hash, trail_hash
+from docshelf.reading.successors import successor
 from docshelf.refs import Ref
 from docshelf.store.catalog import Catalog
 from docshelf.store.libraries import LibraryRow
@@ -72,6 +73,9 @@ class SectionFinder:
 
     def find(self, ref: Ref, saved: Signature) -> Ref | None:
         """The section's ref today, or None if it is gone."""
+        ref, before = successor(self._store, self._library, ref._replace(label=self._label)), ref
+        if ref.path != before.path and any(section.ref == ref for section in self._on_page(ref)):
+            return ref  # it is stored only there, so its text need not be as it was
         ref = Ref(self._label, self._path_today(ref.path), ref.anchor)
         page = self._on_page(ref)
         at_ref = next((section for section in page if section.ref == ref), None)

@@ -32,6 +32,7 @@ _VERSION_NOTES = {
 }
 _UNSEEN = {"contents", "index", "testsetup", "testcleanup", "tabularcolumns", "default-role", "role"}
 _UNSEEN |= {"sectionauthor", "moduleauthor", "codeauthor", "sectnum", "default-domain", "title", "program"}
+_UNSEEN |= {"changelog_imports"}  # older changelogs, which it only searches for entries marked for this one
 _WRAPPERS = {"container", "div", "only", "ifconfig", "grid", "grid-item", "tab-set", "tabs", "rst-class"}
 _WRAPPERS |= {"cssclass", "hlist", "glossary", "card-carousel", "tab-set-code", "compound"}
 _PYTHON_OBJECTS = {"function", "class", "exception", "method", "classmethod", "staticmethod", "attribute"}
