@@ -24,9 +24,10 @@ _MOST_DAYS_APART = 365
 _BESIDE_THE_PACKAGE = re.compile(r"(^|/)_?(tests?|examples?|vendor(ed)?|typings|stubs)/")
 
 
-def has_types(paths: Collection[str]) -> bool:
-    typed = (path for path in paths if path.endswith(("py.typed", ".pyi")))
-    return any(not _BESIDE_THE_PACKAGE.search(path) for path in typed)
+def lacks_types(paths: Collection[str]) -> bool:
+    own = [path for path in paths if not _BESIDE_THE_PACKAGE.search(path)]
+    has_code = any(path.endswith((".py", ".so", ".pyd")) for path in own)
+    return has_code and not any(path.endswith(("py.typed", ".pyi")) for path in own)
 
 
 def installed_stubs(name: str, environment: Path) -> Path | None:

@@ -11,7 +11,7 @@ from docshelf.ingest.files.folder import Folder
 from docshelf.ingest.files.selection import SelectionScope
 from docshelf.ingest.ingestion import Ingestion
 from docshelf.ingest.packages.python_metadata import Metadata
-from docshelf.ingest.packages.python_stubs import has_types, installed_stubs
+from docshelf.ingest.packages.python_stubs import installed_stubs, lacks_types
 from docshelf.ingest.reference.python.module_files import StubFiles
 from docshelf.ingest.reference.python.reader import PythonReference
 from docshelf.ingest.source import Item, Source
@@ -108,7 +108,7 @@ def _open_python(spec: Spec, info: Path, version: str, ingestion: Ingestion) -> 
         if not _is_direct(info) and published not in Unpublished(list(project_folders(Path(spec.place)))):
             ingestion.notes.append(f"For guides that are not installed, add {published}.")
             reader.fields = lambda stamp: {"published": str(published)}
-        if not has_types(files.paths) and (found := installed_stubs(spec.target, Path(spec.place))):
+        if lacks_types(files.paths) and (found := installed_stubs(spec.target, Path(spec.place))):
             stubs = _Distribution(found, spec.target)
             reader.api = PythonReference(reader.tree, StubFiles(stubs, stubs.link))
         yield from reader.pages(ingestion.choose(files, SelectionScope.RELEASE), known)

@@ -17,7 +17,7 @@ from docshelf.ingest.packages.package import Package
 from docshelf.ingest.packages.python_index import PythonIndex
 from docshelf.ingest.packages.python_metadata import Metadata
 from docshelf.ingest.packages.python_release import find_release
-from docshelf.ingest.packages.python_stubs import fetch_stubs, has_types
+from docshelf.ingest.packages.python_stubs import fetch_stubs, lacks_types
 from docshelf.ingest.reference.python.reader import PythonReference
 from docshelf.ingest.source import Item, Source, keep_all
 from docshelf.ingest.stamps import same_release
@@ -59,7 +59,7 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
             wants_wheel = release.sdist and not any(map(is_module, archive.paths))
             code = download(release.wheel) if wants_wheel and release.wheel else archive
             stubs, is_settled = None, True
-            if not has_types(code.paths):
+            if lacks_types(code.paths):
                 stubs, is_settled = fetch_stubs(
                     spec.target, release, binding.folders, download, ingestion.notes
                 )
