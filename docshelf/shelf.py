@@ -39,6 +39,7 @@ if TYPE_CHECKING:
     from docshelf.answers.conversation import Conversation
     from docshelf.assistant.messages import OnText
     from docshelf.assistant.providers import Model
+    from docshelf.changes.report import Changes
     from docshelf.evaluation.compare import Comparison
     from docshelf.evaluation.scoring import Evaluation
     from docshelf.picks.saving import Picks
@@ -206,7 +207,7 @@ class Shelf:
     def search(
         self, question: str, library: Libraries = None, limit: int = 10, mode: Mode = "hybrid"
     ) -> list[Hit]:
-        with self._snapshots.reader(library, search=True) as reader:
+        with self._snapshots.reader(library, search=True, question=question) as reader:
             return reader.search(question, limit, mode)
 
     def context(
@@ -224,12 +225,26 @@ class Shelf:
         on_step: OnText | None = None,
     ) -> Context:
         """The picks and any that the model suggests, whole, then what search finds, less `exclude`."""
-        with self._reader(library, picks, search=bool(question) or suggest) as (reader, refs):
+        with self._reader(library, picks, question, search=bool(question) or suggest) as (reader, refs):
             if suggest:
                 from docshelf.answers.suggest import propose
 
                 refs = propose(reader, question or "", budget, model, refs, on_step, format).added_to(refs)
             return reader.context(question, refs, budget, format=format, mode=mode, exclude=list(exclude))
+
+    def changes(
+        self,
+        library: str,
+        since: str,
+        until: str | None = None,
+        used: bool = False,
+        budget: int = DEFAULT_BUDGET,
+    ) -> Changes:
+        """What changed from one version to another, or to the newest, with breaking changes first.
+
+        `used` keeps to the names that the project in the working folder uses.
+        """
+        return self._snapshots.changes(library, since, until, used, budget)
 
     def meter(
         self,
@@ -241,7 +256,9 @@ class Shelf:
         """What the picks cost, even when some are gone or they do not fit, and the context if they do."""
         from docshelf.picks.meter import measure
 
-        with self._snapshots.reader(library, several(picks), search=bool(question)) as reader:
+        with self._snapshots.reader(
+            library, several(picks), search=bool(question), question=question or ""
+        ) as reader:
             return measure(reader, question, several(picks), budget)
 
     @overload
@@ -282,7 +299,7 @@ class Shelf:
         """A cited answer, streamed to `on_text`; or, given `cls`, an instance of that class."""
         from docshelf.answers.ask import ask
 
-        with self._reader(library, picks) as (reader, refs):
+        with self._reader(library, picks, question) as (reader, refs):
             return ask(reader, question, refs, budget, model, **options)
 
     def show_prompt(
@@ -296,7 +313,7 @@ class Shelf:
         """What `ask` would send."""
         from docshelf.answers.ask import show_prompt
 
-        with self._reader(library, picks) as (reader, refs):
+        with self._reader(library, picks, question) as (reader, refs):
             return show_prompt(reader, question, refs, budget, model)
 
     def suggest(
@@ -311,7 +328,7 @@ class Shelf:
         """The sections that the model would pick from the table of contents."""
         from docshelf.answers.suggest import propose
 
-        with self._reader(library, picks) as (reader, refs):
+        with self._reader(library, picks, question) as (reader, refs):
             return list(propose(reader, question, budget, model, refs).sections)
 
     def chat(
@@ -351,7 +368,7 @@ class Shelf:
         """The picked, searched and combined contexts side by side, with answers if a model is set up."""
         from docshelf.evaluation.compare import compare
 
-        with self._reader(library, picks) as (reader, refs):
+        with self._reader(library, picks, question) as (reader, refs):
             return compare(reader, question, refs, budget, model, suggest, answers)
 
     def eval(
@@ -371,11 +388,11 @@ class Shelf:
 
     @contextmanager
     def _reader(
-        self, library: Libraries, picks: str | Sequence[str], search: bool = True
+        self, library: Libraries, picks: str | Sequence[str], question: str | None = None, search: bool = True
     ) -> Iterator[tuple[Reader, Sequence[str]]]:
         """A reader, and the picks with each @NAME replaced by its sections."""
         refs: Sequence[str] = several(picks)
-        with self._snapshots.reader(library, refs, search=search) as reader:
+        with self._snapshots.reader(library, refs, search=search, question=question or "") as reader:
             if any(ref.startswith("@") for ref in refs):
                 from docshelf.picks.saved_sets import expand
 

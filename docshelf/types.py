@@ -6,7 +6,8 @@ from typing import Literal, NamedTuple
 
 Mode = Literal["hybrid", "keyword", "semantic"]
 ContextFormat = Literal["markdown", "xml"]
-Libraries = str | Sequence[str] | None  # names or sources; None is the current version of every library
+Libraries = str | Sequence[str] | None  # names or sources; None leaves it to the question and the project
+WHOLE_SHELF = "*"  # in place of a name: the current version of every library
 
 
 @dataclass(frozen=True, slots=True)

@@ -109,6 +109,13 @@ def _reading_commands(commands: Any) -> None:
         "--format", choices=get_args(ContextFormat), default="markdown", help="default: %(default)s"
     )
 
+    changes = _command(commands, "changes", "changes:run", "tell what changed between two versions")
+    changes.add_argument("library", metavar="LIBRARY", help="a name, pypi:NAME or npm:NAME")
+    changes.add_argument("since", metavar="FROM", help="the version that you have")
+    changes.add_argument("until", metavar="TO", nargs="?", help="default: the newest")
+    changes.add_argument("--used", action="store_true", help="keep to the names that this project uses")
+    _budget_option(changes)
+
 
 def _asking_commands(commands: Any) -> None:
     ask = _command(commands, "ask", "ask:run", "answer a question, with citations")
@@ -222,6 +229,11 @@ def _context_options(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--suggest", action="store_true", help="let the model pick from the table of contents"
     )
+    _budget_option(command)
+    _model_option(command)
+
+
+def _budget_option(command: argparse.ArgumentParser) -> None:
     command.add_argument(
         "--budget",
         metavar="TOKENS",
@@ -229,7 +241,6 @@ def _context_options(command: argparse.ArgumentParser) -> None:
         default=DEFAULT_BUDGET,
         help=f"default: {DEFAULT_BUDGET}",
     )
-    _model_option(command)
 
 
 def _model_option(command: argparse.ArgumentParser) -> None:

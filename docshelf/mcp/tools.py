@@ -60,6 +60,7 @@ class ShelfServer(MCPServer[None]):
         self._getter = Getter(self._shelf, self._calls)
         for tool, annotations in (
             (self.search_docs, _MAY_ADD),
+            (self.get_changes, _MAY_ADD),
             (self.read_sections, _READS),
             (self.get_toc, _MAY_ADD),
             (self.list_libraries, _READS),
@@ -110,6 +111,30 @@ class ShelfServer(MCPServer[None]):
             return texts.found(found, "" if found.text else _searched(shelf, library))
 
         return await self._on_library(context, library or "", read, _TRY_A_PACKAGE)
+
+    async def get_changes(
+        self,
+        context: Context,
+        library: Annotated[str, Field(description='A library\'s name, "pypi:NAME" or "npm:NAME".')],
+        since: Annotated[str, Field(description="The version to upgrade from.")],
+        until: Annotated[
+            str | None, Field(description="The version to upgrade to. Default: the newest.")
+        ] = None,
+        used: Annotated[bool, Field(description="Keep to the names that the project's code uses.")] = False,
+        budget: Annotated[
+            int, Field(description=f"Most tokens to return, to {MAX_BUDGET}.")
+        ] = DEFAULT_BUDGET,
+    ) -> str:
+        """What changed between two versions, breaking changes first: API, changelog and migration guide."""
+
+        def read() -> str:
+            changes = self._shelf.changes(library, since, until, used, min(budget, MAX_BUDGET))
+            for each in changes.notes:
+                note(each)
+            return changes.text
+
+        with _as_tool_error(_TRY_A_PACKAGE):
+            return await self._calls.run(context, read)
 
     async def read_sections(
         self,

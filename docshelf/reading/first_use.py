@@ -12,7 +12,7 @@ from docshelf.store.catalog import Catalog
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.storage import Storage
 from docshelf.text import counted, encodable
-from docshelf.types import Libraries, Update
+from docshelf.types import WHOLE_SHELF, Libraries, Update
 
 if TYPE_CHECKING:
     from docshelf.update.updater import Updater
@@ -32,6 +32,12 @@ class FirstUse:
     def labels(self, library: Libraries) -> list[str]:
         """The libraries that names or sources stand for. A source that is not on the shelf is added."""
         names = [library] if isinstance(library, str | os.PathLike) else library or ()
+        if WHOLE_SHELF in names:
+            with self._storage.catalog() as catalog:
+                names = [
+                    *(name for name in names if name != WHOLE_SHELF),
+                    *map(catalog.label, catalog.scope(())),
+                ]
         return [self._label(os.fspath(name), isinstance(name, os.PathLike)) for name in names]
 
     def get_versions_in_use(self, labels: Sequence[str], whole_shelf: bool) -> None:

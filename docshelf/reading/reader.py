@@ -4,8 +4,8 @@ import logging
 import shlex
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import replace
-from itertools import islice
+from dataclasses import asdict, replace
+from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeVar, get_args
 
 from docshelf.errors import DocshelfError
@@ -23,6 +23,7 @@ from docshelf.text import count_tokens, encodable, listing
 from docshelf.types import Context, ContextFormat, Hit, Mode, Passage, Section
 
 if TYPE_CHECKING:
+    from docshelf.retrieval.context.lookup import Lookup
     from docshelf.retrieval.search.matches import Matches
     from docshelf.retrieval.search.query import Searchable
 
@@ -72,8 +73,12 @@ class Reader:
             raise DocshelfError(f"The limit is {limit}. Ask for 1 hit or more.")
         if not (matches := self._match(question, mode, 2 * limit)):
             return []
-        hits = [self._linked(self._marked(hit)) for hit in islice(matches.hits(), min(limit, sys.maxsize))]
-        _tell([*matches.notes, *self.notes_on(hits)])
+        lookup = self._look_up(question, mode, DEFAULT_BUDGET)
+        first = [Hit(**asdict(each.passage)) for each in lookup.candidates] if lookup else []
+        places = {(hit.ref, hit.lines) for hit in first}
+        found = chain(first, (hit for hit in matches.hits() if (hit.ref, hit.lines) not in places))
+        hits = [self._linked(self._marked(hit)) for hit in islice(found, min(limit, sys.maxsize))]
+        _tell([*(lookup.notes if lookup else ()), *matches.notes, *self.notes_on(hits)])
         return hits
 
     def context(
@@ -90,6 +95,13 @@ class Reader:
 
         self.catalog.scope(self.labels)  # an empty shelf is an error, not an empty context
         picked = self._passages(picks)
+        if lookup := self._look_up(question or "", mode, budget):
+            found = (each._replace(passage=self._marked(each.passage)) for each in lookup.candidates)
+            context = build_context(picked, found, budget, format, exclude)
+            notes = (*lookup.notes, *self.notes_on(context.passages))
+            return replace(
+                context, passages=tuple(map(self._linked, context.passages)), weak=lookup.weak, notes=notes
+            )
         covered = sum(count_tokens(each.text) for each in (*picked, *exclude))
         if not (
             matches := self._match(question or "", mode, max(0, budget + covered) // _SMALL_PASSAGE_TOKENS)
@@ -131,14 +143,32 @@ class Reader:
             return text
         return text if (found := successor(self.catalog.store, library, ref)) == ref else str(found)
 
+    def _look_up(self, question: str, mode: Mode, budget: int) -> "Lookup | None":
+        if not question.strip() or mode not in ("hybrid", "keyword") or len(question) > QUESTION_LENGTH.value:
+            return None
+        from docshelf.reading.definitions import look_up_name
+        from docshelf.reading.upgrades import look_up_upgrade
+
+        def search(text: str) -> "Matches":
+            matches = self._match(text, mode, 0)
+            assert matches
+            return matches
+
+        return look_up_upgrade(question, self.catalog, self.labels, budget) or look_up_name(
+            encodable(question), self.catalog, self._indexes, search
+        )
+
     def _match(self, question: str, mode: Mode, wanted: int) -> "Matches | None":
         QUESTION_LENGTH.check(len(question), "The question")
         if mode not in get_args(Mode):
             raise DocshelfError(f"There is no search mode {mode!r}. Use hybrid, keyword or semantic.")
         if not question.strip():
             return None
+        from docshelf.retrieval.search.error_reports import read_error
         from docshelf.retrieval.search.matches import Matches
 
+        if error := read_error(question):
+            question = error.question([label.partition("@")[0] for label in self._indexes])
         depth = weights.SHORTLIST + min(wanted, sum(len(each.passages) for each in self._indexes.values()))
         matches = Matches(encodable(question), self._indexes, mode, depth, self._cache)
         if matches.by_meaning:

@@ -19,6 +19,7 @@ from docshelf.text import encodable
 from docshelf.types import Libraries, Progress
 
 if TYPE_CHECKING:
+    from docshelf.changes.report import Changes
     from docshelf.retrieval.search.open_indexes import OpenIndexes
     from docshelf.update.updater import Updater
 
@@ -39,12 +40,16 @@ class Snapshots:
 
     @contextmanager
     def reader(
-        self, library: Libraries = None, refs: Sequence[str] = (), *, search: bool = False
+        self, library: Libraries = None, refs: Sequence[str] = (), *, search: bool = False, question: str = ""
     ) -> Iterator[Reader]:
         """One state of the shelf, with these libraries and refs up to date. `search` opens their indexes."""
         labels = self.labels(library)
         if search or not refs:
             self._first_use.get_versions_in_use(labels, whole_shelf=search)
+        if question:
+            from docshelf.reading.upgrades import get_versions_asked
+
+            get_versions_asked(self._storage, self._first_use, question, labels)
         outdated = self._bring_up_to_date(labels, refs, search)
         repaired: set[int | None] = set()
         while True:
@@ -57,6 +62,11 @@ class Snapshots:
                     yield Reader(catalog, labels, indexes, self._storage.vectors, outdated)
                     return
             self._repair(damage, repaired)
+
+    def changes(self, library: str, since: str, until: str | None, used: bool, budget: int) -> "Changes":
+        from docshelf.reading.upgrades import changes
+
+        return changes(self._storage, self._first_use, library, since, until, used, budget)
 
     def _bring_up_to_date(self, labels: Sequence[str], refs: Sequence[str], search: bool) -> set[int | None]:
         """Gives the ids of the libraries whose files may have changed, and that could not be refreshed."""
