@@ -1,28 +1,33 @@
-"""What a project's own files say it depends on."""
+"""The packages that a project depends on, and the versions that its own files ask for."""
 
+import re
 from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from docshelf.project.environment import project_folders
+from docshelf.project.declared import node_declared, python_declared, requirements_in, typed_package
+from docshelf.project.environment import node_package, project_folders
+from docshelf.project.lock_files import locked_node_version
 from docshelf.project.markers import ProjectPython
-from docshelf.project.requirements_files import read_requirements, requirement_name, requirements_files
-from docshelf.project.tool_files import listed, read_json, read_toml, table
+from docshelf.project.requirements_files import requirement_name, requirements_files
+from docshelf.project.tool_files import listed, read_toml, table
 from docshelf.project.unpublished import poetry_dependency_tables
 from docshelf.project.version_ranges import is_range
 from docshelf.specs import python_name
 
-_REQUIREMENT_FILES = ("requirements.in", "requirements.txt", "requirements/base.txt")
+_STUBS = re.compile(r"types-.*|.*-stubs")  # they have no docs, and come with the package that they describe
+# The packages of these names are not what their @types describe.
+_PLATFORMS = ("node", "bun", "deno", "web", "chrome", "aws-lambda")
 
 
 def python_dependencies(root: Path) -> dict[str, str]:
-    """The names of the direct dependencies, each with the version that pins it, if one does."""
-    project = read_toml(root / "pyproject.toml")
-    lines = listed(table(project, "project").get("dependencies"))
-    lines = lines or [name for name in table(project, "tool", "poetry", "dependencies") if name != "python"]
-    for name in _REQUIREMENT_FILES:
-        lines = lines or _requirements(root / name, "")
-    return {name: "" if is_range(wanted) else wanted for name, wanted in _wanted(lines, root).items()}
+    """The direct dependencies, then those for development, each with the version that pins it, if any."""
+    declared = python_declared(root)
+    found = _wanted(declared.main, root)
+    for name, wanted in _wanted(declared.development, root).items():
+        if not _STUBS.fullmatch(name):
+            found.setdefault(name, wanted)
+    return {name: "" if is_range(wanted) else wanted for name, wanted in found.items()}
 
 
 def python_requirement(name: str, root: Path) -> str:
@@ -37,7 +42,7 @@ def python_requirement(name: str, root: Path) -> str:
         named = [line for line in map(str, lines) if python_name(requirement_name(line)) == name]
         return _wanted(named, root).get(name)
 
-    main = _requirements(root / "requirements.txt", "", "constrained")
+    main = requirements_in(root / "requirements.txt", "", "constrained")
     if (wanted := among([*listed(project.get("dependencies")), *main])) is not None:
         return wanted
     tables = poetry_dependency_tables(table(file, "tool", "poetry"))
@@ -46,13 +51,8 @@ def python_requirement(name: str, root: Path) -> str:
             if python_name(key) == name and isinstance(text := table(entry).get("version", entry), str):
                 return text.strip().lstrip("= ")
     groups = [*table(project, "optional-dependencies").values(), *table(file, "dependency-groups").values()]
-    groups += [_requirements(each, "", "constrained") for each in requirements_files(root)]
+    groups += [requirements_in(each, "", "constrained") for each in requirements_files(root)]
     return among(line for group in groups for line in listed(group)) or ""
-
-
-def _requirements(file: Path, *kinds: str) -> list[str]:
-    top = [file.parent, *(each for each in project_folders(file.parent) if (each / ".git").exists())][-1]
-    return [line.value for line in read_requirements(file, top) if line.option in kinds]
 
 
 def _wanted(requirements: Iterable[object], root: Path) -> dict[str, str]:
@@ -81,4 +81,17 @@ def _named(requirements: Iterable[object]) -> Iterator[tuple[str, str, object]]:
 
 
 def node_dependencies(root: Path) -> list[str]:
-    return list(table(read_json(root / "package.json"), "dependencies"))
+    """The direct dependencies, then those for development."""
+    declared = node_declared(root)
+    return list(dict.fromkeys(_documented(name, root) for name in (*declared.main, *declared.development)))
+
+
+def _documented(name: str, root: Path) -> str:
+    """@types/x stands for x, unless the project has the types alone: x may then be a stranger's package."""
+
+    def is_had(package: str) -> bool:
+        locked = (locked_node_version(package, folder, root) for folder in project_folders(root))
+        return bool(node_package(package, root)) or any(locked)
+
+    typed = typed_package(name)
+    return name if typed == name or typed in _PLATFORMS or (is_had(name) and not is_had(typed)) else typed

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from docshelf.file_status import status
 from docshelf.project.tool_files import read_json
+from docshelf.project.working_folder import working_folder
 from docshelf.specs import python_name
 
 _SITE_PACKAGES = ("lib/*/site-packages", "lib64/*/site-packages", "Lib/site-packages")
@@ -25,10 +26,9 @@ class NodePackage(NamedTuple):
 
 def project_folders(start: Path | None = None) -> Iterator[Path]:
     """The working folder and those above it, as far as the top of its repository."""
-    try:
-        start = (start or Path.cwd()).resolve()
-    except OSError:  # the working folder has been deleted
+    if not (given := start or working_folder()):
         return
+    start = Path(os.path.realpath(given))
     for folder in (start, *start.parents):
         yield folder
         if os.path.lexists(folder / ".git"):

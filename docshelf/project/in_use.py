@@ -1,4 +1,4 @@
-"""Which version of a library the project in the working folder uses. Every read of a package's docs asks."""
+"""Which libraries the project in the working folder uses, and in which versions. Most reads ask."""
 
 import os
 import re
@@ -10,20 +10,23 @@ from typing import NamedTuple
 
 from docshelf.errors import DocshelfError
 from docshelf.file_status import status, unchanged
-from docshelf.project.dependencies import node_dependencies
+from docshelf.project.declared import declared_families, node_declared
 from docshelf.project.environment import find_environment, project_folders, site_packages
 from docshelf.project.lock_files import LOCK_FILES
 from docshelf.project.manifest import MANIFEST, find_manifest
 from docshelf.project.requirements_files import requirements_files
 from docshelf.project.version_ranges import is_range
 from docshelf.project.versions import node_version, python_version
+from docshelf.project.working_folder import working_folder
 from docshelf.specs import Spec, package_name, parse_spec
 
 _SETTINGS = ("VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT")
+_MOST_PROJECTS = 16  # that are remembered: a server may have clients in several
 _FILES = (
     MANIFEST,
     "pyproject.toml",
     "requirements.txt",
+    "requirements-dev.txt",
     "Pipfile",
     "package.json",
     "node_modules",
@@ -62,6 +65,16 @@ class Project:
                 self._watch([*folder.glob("*.txt"), *folder.glob("requirements/*")])
         self._watch(site_packages(environment) if (environment := find_environment()) else ())
 
+    @property
+    def listed_names(self) -> tuple[str, ...]:
+        """The libraries of docshelf.toml, in lower case. They may not be on the shelf."""
+        return tuple(self._listed)
+
+    @cached_property
+    def dependency_families(self) -> frozenset[str]:
+        """Such as pypi:httpx and npm:hono, with those for development and the optional ones."""
+        return frozenset().union(*map(declared_families, self._folders))
+
     def version_of(self, name: str, family: str) -> VersionInUse:
         """Of the library with that name and that family of sources."""
         if (name, family) not in self._versions:
@@ -76,7 +89,7 @@ class Project:
         """A repository's docs go by their name. A package's never take the version of another registry's."""
         kind, _, package = family.partition(":")
         if kind not in ("pypi", "npm", "installed"):
-            listed = (each for folder in self._folders for each in node_dependencies(folder))
+            listed = (each for folder in self._folders for names in node_declared(folder) for each in names)
             package = next((each for each in listed if package_name(each) == name), name)
         may_be_python = kind != "npm" and not package.startswith("@")
         if may_be_python and (found := python_version(package, or_range=True)):
@@ -107,11 +120,9 @@ _latest: dict[tuple[str | None, ...], Project] = {}
 
 
 def current_project() -> Project:
-    try:
-        key = (os.getcwd(), *map(os.environ.get, _SETTINGS))  # noqa: PTH109
-    except OSError:  # the working folder has been deleted
-        key = ()
+    key = (working_folder(), *map(os.environ.get, _SETTINGS))
     if not (project := _latest.get(key)) or not unchanged(project.statuses):
-        _latest.clear()
+        if len(_latest) >= _MOST_PROJECTS:
+            _latest.clear()
         project = _latest[key] = Project()
     return project

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from docshelf.errors import SourceError
+from docshelf.project.declared import poetry_development_tables
 from docshelf.project.environment import find_environment, node_package, python_package
 from docshelf.project.node_locks import is_registry_range, locked_node_package
 from docshelf.project.python_locks import locked_python_package
@@ -160,8 +161,7 @@ def _in_pyproject(file: Path) -> Iterator[tuple[str, _Declaration]]:
 
 
 def poetry_dependency_tables(poetry: dict[str, Any]) -> list[dict[str, Any]]:
-    groups = [poetry, *table(poetry, "group").values()]
-    return [table(poetry, "dev-dependencies"), *(table(group, "dependencies") for group in groups)]
+    return [table(poetry, "dependencies"), *poetry_development_tables(poetry)]
 
 
 def _in_tables(file: Path, tables: list[Any]) -> Iterator[tuple[str, _Declaration]]:

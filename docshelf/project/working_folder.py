@@ -1,0 +1,27 @@
+"""Where the search for the project starts. One process may serve several projects at once."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from pathlib import Path
+
+_chosen: ContextVar[Path | None] = ContextVar("working folder", default=None)
+
+
+def working_folder() -> str:
+    """The folder chosen for this call, or else the process's. Empty if that has been deleted."""
+    try:
+        return os.fspath(_chosen.get() or os.getcwd())  # noqa: PTH109 (every read asks, and pathlib is slow)
+    except OSError:
+        return ""
+
+
+@contextmanager
+def working_in(folder: Path | None) -> Iterator[None]:
+    """Choose the folder for this thread or task. None leaves it as it is."""
+    token = _chosen.set(folder or _chosen.get())
+    try:
+        yield
+    finally:
+        _chosen.reset(token)
