@@ -1,11 +1,11 @@
 """Reading and searching one state of the shelf. Nothing here changes a library."""
 
 import logging
-import shlex
 import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
-from dataclasses import asdict, replace
-from itertools import chain, islice
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
 from typing import TYPE_CHECKING, TypeVar, get_args
 
 from docshelf.errors import DocshelfError
@@ -14,7 +14,6 @@ from docshelf.reading.missing_guides import missing_guides_note
 from docshelf.reading.section_links import SectionLinks
 from docshelf.reading.successors import successor
 from docshelf.refs import Ref
-from docshelf.retrieval.search import weights
 from docshelf.settings import DEFAULT_BUDGET, QUESTION_LENGTH
 from docshelf.store.catalog import Catalog
 from docshelf.store.libraries import LibraryRow
@@ -23,12 +22,11 @@ from docshelf.text import count_tokens, encodable, listing
 from docshelf.types import Context, ContextFormat, Hit, Mode, Passage, Section
 
 if TYPE_CHECKING:
-    from docshelf.retrieval.context.lookup import Lookup
-    from docshelf.retrieval.search.matches import Matches
+    from docshelf.reading.finder import Finder
+    from docshelf.reading.scope import Scope
     from docshelf.retrieval.search.query import Searchable
 
 P = TypeVar("P", bound=Passage)
-_WEAK_NOTE = "The match is weak: the docs may not answer this question."
 _SMALL_PASSAGE_TOKENS = 60
 
 
@@ -40,10 +38,16 @@ class Reader:
         indexes: "Mapping[str, Searchable]",
         cache: VectorCache,
         outdated: Collection[int | None],
+        chosen: "Scope | None" = None,
     ) -> None:
-        """`labels` are the libraries asked about; none means all. `outdated` ones may have edited files."""
+        """`labels` are the libraries given. With none, a search goes to those `chosen` for it.
+
+        `outdated` ones may have edited files.
+        """
         self.catalog = catalog
         self.labels = [catalog.label(catalog.library(label)) for label in labels]
+        self._chosen = chosen
+        self._searched = self.labels or (chosen.labels if chosen else ())
         self._indexes = indexes
         self._cache = cache
         self._outdated = outdated
@@ -52,7 +56,7 @@ class Reader:
     @property
     def scope(self) -> list[str]:
         """The labels of the libraries that are searched."""
-        return list(map(self.catalog.label, self.catalog.scope(self.labels)))
+        return list(map(self.catalog.label, self.catalog.scope(self._searched)))
 
     def toc(self, page: str | None = None) -> list[Section]:
         tables = [self.catalog.toc(label, page) for label in self.scope]
@@ -71,14 +75,11 @@ class Reader:
     def search(self, question: str, limit: int = 10, mode: Mode = "hybrid") -> list[Hit]:
         if limit < 1:
             raise DocshelfError(f"The limit is {limit}. Ask for 1 hit or more.")
-        if not (matches := self._match(question, mode, 2 * limit)):
+        if not _is_asked(question, mode):
             return []
-        lookup = self._look_up(question, mode, DEFAULT_BUDGET)
-        first = [Hit(**asdict(each.passage)) for each in lookup.candidates] if lookup else []
-        places = {(hit.ref, hit.lines) for hit in first}
-        found = chain(first, (hit for hit in matches.hits() if (hit.ref, hit.lines) not in places))
+        found, notes = self._finder.hits(encodable(question), mode, limit)
         hits = [self._linked(self._marked(hit)) for hit in islice(found, min(limit, sys.maxsize))]
-        _tell([*(lookup.notes if lookup else ()), *matches.notes, *self.notes_on(hits)])
+        _tell([*notes, *self.notes_on(hits)])
         return hits
 
     def context(
@@ -95,26 +96,17 @@ class Reader:
 
         self.catalog.scope(self.labels)  # an empty shelf is an error, not an empty context
         picked = self._passages(picks)
-        if lookup := self._look_up(question or "", mode, budget):
-            found = (each._replace(passage=self._marked(each.passage)) for each in lookup.candidates)
-            context = build_context(picked, found, budget, format, exclude)
-            notes = (*lookup.notes, *self.notes_on(context.passages))
-            return replace(
-                context, passages=tuple(map(self._linked, context.passages)), weak=lookup.weak, notes=notes
-            )
-        covered = sum(count_tokens(each.text) for each in (*picked, *exclude))
-        if not (
-            matches := self._match(question or "", mode, max(0, budget + covered) // _SMALL_PASSAGE_TOKENS)
-        ):
+        if not _is_asked(question := question or "", mode):
             context = build_context(picked, (), budget, format, exclude)
             return replace(context, notes=self.notes_on(context.passages))
-        candidates = (each._replace(passage=self._marked(each.passage)) for each in matches.candidates())
+        covered = sum(count_tokens(each.text) for each in (*picked, *exclude))
+        depth = max(0, budget + covered) // _SMALL_PASSAGE_TOKENS
+        found = self._finder.evidence(encodable(question), mode, budget, depth)
+        candidates = (each._replace(passage=self._marked(each.passage)) for each in found.candidates)
         context = build_context(picked, candidates, budget, format, exclude)
-        context = replace(context, passages=tuple(map(self._linked, context.passages)))
-        weak = not picked and matches.are_weak()
-        return replace(
-            context, weak=weak, notes=(*matches.notes, *self.notes_on(context.passages), *[_WEAK_NOTE] * weak)
-        )
+        passages, weak = tuple(map(self._linked, context.passages)), found.weak and not picked
+        notes = (*found.notes, *self.notes_on(passages), *(found.if_weak if weak else ()))
+        return replace(context, passages=passages, weak=weak, notes=notes)
 
     def notes_on(self, found: Iterable[Passage | Section]) -> tuple[str, ...]:
         """Which of these are not of the project's version, lack guides, or are not what their files say."""
@@ -123,7 +115,7 @@ class Reader:
         notes = [_version_note(self.catalog, self.catalog.library(label)) for label in labels]
         # When a library that was asked for gave nothing, its want of guides is the likeliest cause.
         libraries = dict.fromkeys(
-            map(self.catalog.library, [*labels, *(self.labels if found else self.scope)])
+            map(self.catalog.library, [*labels, *(self._searched if found else self.scope)])
         )
         notes += [missing_guides_note(self.catalog.store, library) for library in libraries]
         pages = dict.fromkeys(Ref.parse(each.ref).page for each in found) if self._outdated else ()
@@ -143,54 +135,14 @@ class Reader:
             return text
         return text if (found := successor(self.catalog.store, library, ref)) == ref else str(found)
 
-    def _look_up(self, question: str, mode: Mode, budget: int) -> "Lookup | None":
-        if not question.strip() or mode not in ("hybrid", "keyword") or len(question) > QUESTION_LENGTH.value:
-            return None
-        from docshelf.reading.definitions import look_up_name
-        from docshelf.reading.upgrades import look_up_upgrade
+    @cached_property
+    def _finder(self) -> "Finder":
+        from docshelf.reading.finder import Finder
+        from docshelf.reading.scope import Scope
 
-        def search(text: str) -> "Matches":
-            matches = self._match(text, mode, 0)
-            assert matches
-            return matches
-
-        return look_up_upgrade(question, self.catalog, self.labels, budget) or look_up_name(
-            encodable(question), self.catalog, self._indexes, search
+        return Finder(
+            self.catalog, self._indexes, self._cache, Scope(self.labels) if self.labels else self._chosen
         )
-
-    def _match(self, question: str, mode: Mode, wanted: int) -> "Matches | None":
-        QUESTION_LENGTH.check(len(question), "The question")
-        if mode not in get_args(Mode):
-            raise DocshelfError(f"There is no search mode {mode!r}. Use hybrid, keyword or semantic.")
-        if not question.strip():
-            return None
-        from docshelf.retrieval.search.error_reports import read_error
-        from docshelf.retrieval.search.matches import Matches
-
-        if error := read_error(question):
-            question = error.question([label.partition("@")[0] for label in self._indexes])
-        depth = weights.SHORTLIST + min(wanted, sum(len(each.passages) for each in self._indexes.values()))
-        matches = Matches(encodable(question), self._indexes, mode, depth, self._cache)
-        if matches.by_meaning:
-            matches.notes += self._unembedded_notes()
-        return matches
-
-    def _unembedded_notes(self) -> list[str]:
-        from docshelf.retrieval.embedding.vectors import estimate_missing
-
-        pending = {
-            label: each.passages
-            for label, each in self._indexes.items()
-            if not each.vectors and len(each.passages) > weights.SHORTLIST
-        }
-        if not pending:
-            return []
-        remaining = sum(estimate_missing(index, self._cache) for index in pending.values())
-        command = shlex.join(["docshelf", "embed", *(pending if len(pending) == 1 else ())])
-        return [
-            f"About {remaining:,} passages of {listing(list(pending))} are not embedded yet, "
-            f"so only keyword matches were weighed by meaning. `{command}` embeds them."
-        ]
 
     def _marked(self, passage: P) -> P:
         is_stale = self._outdated and self._is_stale(Ref.parse(passage.ref))
@@ -199,6 +151,13 @@ class Reader:
     def _is_stale(self, ref: Ref) -> bool:
         library = self.catalog.library(ref.label)
         return library.id in self._outdated and edited(self.catalog.store.stamp(library, ref.path) or "")
+
+
+def _is_asked(question: str, mode: Mode) -> bool:
+    QUESTION_LENGTH.check(len(question), "The question")
+    if mode not in get_args(Mode):
+        raise DocshelfError(f"There is no search mode {mode!r}. Use hybrid, keyword or semantic.")
+    return bool(question.strip())
 
 
 def _version_note(catalog: Catalog, library: LibraryRow) -> str:

@@ -12,6 +12,7 @@ from docshelf.reading.first_use import FirstUse, SourcePolicy
 from docshelf.reading.local_edits import LocalEdits
 from docshelf.reading.reader import Reader
 from docshelf.refs import Ref
+from docshelf.settings import QUESTION_LENGTH
 from docshelf.store.catalog import Catalog
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.storage import Storage
@@ -20,6 +21,7 @@ from docshelf.types import Libraries, Progress
 
 if TYPE_CHECKING:
     from docshelf.changes.report import Changes
+    from docshelf.reading.scope import Scope
     from docshelf.retrieval.search.open_indexes import OpenIndexes
     from docshelf.update.updater import Updater
 
@@ -43,35 +45,50 @@ class Snapshots:
         self, library: Libraries = None, refs: Sequence[str] = (), *, search: bool = False, question: str = ""
     ) -> Iterator[Reader]:
         """One state of the shelf, with these libraries and refs up to date. `search` opens their indexes."""
+        QUESTION_LENGTH.check(len(question), "The question")
         labels = self.labels(library)
+        chosen = self.choose(question) if search and question.strip() and not labels else None
+        searched = list(chosen.labels) if chosen else labels
         if search or not refs:
-            self._first_use.get_versions_in_use(labels, whole_shelf=search)
+            self._first_use.get_versions_in_use(searched, whole_shelf=search)
         if question:
             from docshelf.reading.upgrades import get_versions_asked
 
-            get_versions_asked(self._storage, self._first_use, question, labels)
-        outdated = self._bring_up_to_date(labels, refs, search)
+            get_versions_asked(self._storage, self._first_use, question, searched)
+        outdated = self._bring_up_to_date(labels, searched, refs, search)
         repaired: set[int | None] = set()
         while True:
             with self._storage.catalog() as catalog:
                 try:
-                    indexes = self._indexes.of(catalog, catalog.scope(labels)) if search else {}
+                    indexes = self._indexes.of(catalog, catalog.scope(searched)) if search else {}
                 except DamagedIndexError as error:
                     damage = error
                 else:
-                    yield Reader(catalog, labels, indexes, self._storage.vectors, outdated)
+                    yield Reader(catalog, labels, indexes, self._storage.vectors, outdated, chosen)
                     return
             self._repair(damage, repaired)
+
+    def choose(self, question: str) -> "Scope":
+        """The libraries for a question that was given none."""
+        from docshelf.reading.scope import choose_scope
+
+        with self._storage.catalog() as catalog:
+            return choose_scope(catalog, encodable(question))
 
     def changes(self, library: str, since: str, until: str | None, used: bool, budget: int) -> "Changes":
         from docshelf.reading.upgrades import changes
 
         return changes(self._storage, self._first_use, library, since, until, used, budget)
 
-    def _bring_up_to_date(self, labels: Sequence[str], refs: Sequence[str], search: bool) -> set[int | None]:
+    def _bring_up_to_date(
+        self, labels: Sequence[str], searched: Sequence[str], refs: Sequence[str], search: bool
+    ) -> set[int | None]:
         """Gives the ids of the libraries whose files may have changed, and that could not be refreshed."""
         with self._storage.catalog() as catalog:
-            needed = _libraries_needed(catalog, labels, refs, search)
+            needed = _libraries_needed(catalog, labels, refs)
+            needed = list(
+                dict.fromkeys([*(_given(catalog, searched) if search or not refs else ()), *needed])
+            )
         outdated = set()
         for library in needed:
             if library.is_local and self._edits.possible(library):
@@ -124,12 +141,13 @@ class Snapshots:
         return Updater(self._storage, self._progress, quick=True)
 
 
-def _libraries_needed(
-    catalog: Catalog, labels: Sequence[str], refs: Sequence[str], search: bool
-) -> list[LibraryRow]:
-    """Those that a read depends on. A ref to an unedited page depends on nothing else."""
-    scope = list(map(catalog.library, labels)) or catalog.libraries
-    needed = list(scope) if search or not refs else []
+def _given(catalog: Catalog, labels: Sequence[str]) -> list[LibraryRow]:
+    return list(map(catalog.library, labels)) or catalog.libraries
+
+
+def _libraries_needed(catalog: Catalog, labels: Sequence[str], refs: Sequence[str]) -> list[LibraryRow]:
+    """Those that the refs depend on. A ref to an unedited page depends on nothing else."""
+    scope, needed = _given(catalog, labels), []
     for text in refs:
         ref = Ref.parse(encodable(text))
         if library := catalog.find(ref.label):
@@ -137,4 +155,4 @@ def _libraries_needed(
             needed += [library, *scope] if stamp is None else [library] if edited(stamp) else []
         else:  # a heading is looked for in the scope, and a saved set may lead anywhere
             needed += catalog.libraries if text.startswith("@") else scope
-    return list(dict.fromkeys(needed))
+    return needed

@@ -2,6 +2,7 @@
 
 import logging
 import os
+from functools import cache
 from pathlib import Path
 
 from docshelf import settings
@@ -18,10 +19,24 @@ def model_files() -> list[Path]:
     return cached if all(map(Path.exists, cached)) else _download()
 
 
+def is_everyday_word(word: str) -> bool:
+    """Whether the model knows it whole. Until the model is downloaded, any word is taken for one."""
+    try:
+        return f'"{word}":'.encode() in _vocabulary(_snapshot() / _FILES[1])
+    except OSError:
+        return True
+
+
+@cache
+def _vocabulary(tokenizer: Path) -> bytes:
+    """Unparsed: that would take longer than a search."""
+    return tokenizer.read_bytes()
+
+
 def _snapshot() -> Path:
     """The hub's documented cache layout. Importing its client to ask would double the time of a search."""
-    cache = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache"))
-    hub = os.environ.get("HF_HUB_CACHE") or Path(os.environ.get("HF_HOME", cache / "huggingface"), "hub")
+    caches = Path(os.environ.get("XDG_CACHE_HOME", "~/.cache"))
+    hub = os.environ.get("HF_HUB_CACHE") or Path(os.environ.get("HF_HOME", caches / "huggingface"), "hub")
     return Path(hub, f"models--{REPOSITORY.replace('/', '--')}", "snapshots", REVISION).expanduser()
 
 

@@ -1,6 +1,7 @@
 """What a search found, as hits or as candidates for a context."""
 
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
+from functools import cached_property
 from math import log
 
 from docshelf.errors import EmbedderError
@@ -10,6 +11,7 @@ from docshelf.retrieval.search import weights
 from docshelf.retrieval.search.query import Query, Searchable
 from docshelf.retrieval.search.ranking import Ranked, rank
 from docshelf.retrieval.search.weak_matches import weakness
+from docshelf.settings import DEFAULT_BUDGET
 from docshelf.store.vectors import VectorCache
 from docshelf.types import Hit, Mode
 
@@ -18,11 +20,17 @@ _LABEL_CHARS = 60
 
 class Matches:
     def __init__(
-        self, question: str, libraries: Mapping[str, Searchable], mode: Mode, depth: int, cache: VectorCache
+        self,
+        question: str,
+        libraries: Mapping[str, Searchable],
+        mode: Mode,
+        depth: int,
+        cache: VectorCache,
+        preferred: Collection[str] = (),
     ) -> None:
         """Ranks the best `depth` passages of the libraries, which are given by label."""
         self.notes: list[str] = []
-        self._labels, searched = list(libraries), list(libraries.values())
+        self.labels, searched = list(libraries), list(libraries.values())
         try:
             self._query = Query(question, searched, mode)
         except EmbedderError as error:
@@ -43,7 +51,7 @@ class Matches:
                 seen.add(key)
                 yield hit
 
-    def candidates(self) -> Iterator[Candidate]:
+    def candidates(self, budget: int = DEFAULT_BUDGET) -> Iterator[Candidate]:
         """After the best, a long passage must be likelier to get in: it takes the room of several others."""
 
         def worth(ranked: Ranked) -> float:
@@ -54,13 +62,14 @@ class Matches:
             hit, parts = self._read(ranked)
             yield Candidate(hit, ranked.row, parts)
 
-    def are_weak(self) -> bool:
+    @cached_property
+    def is_weak(self) -> bool:
         return not self._exact and weakness(self._query, self.hits()) > 0
 
     def _read(self, ranked: Ranked) -> tuple[Hit, Sequence[str]]:
         index, _, _, version = self._query.libraries[ranked.library]
         page, chunk = index.page(ranked.row), index.chunk(ranked.row)
-        ref = str(Ref(self._labels[ranked.library], page.path, chunk.anchor))
+        ref = str(Ref(self.labels[ranked.library], page.path, chunk.anchor))
         url, lines = section_url(page.url, chunk.anchor), (chunk.first_line, chunk.last_line)
         return Hit(
             ref, page.path, chunk.headings, chunk.text, url, lines, version=version, score=ranked.score
