@@ -29,6 +29,7 @@ from docshelf.text import count_tokens
 from docshelf.types import Context, Libraries, Passage, Section
 
 _FOLLOW_UP_TOKENS = 10  # a question this short is unlikely to stand alone
+_LEANED_ON = 3  # earlier questions
 _EARLIER_CHARACTERS = 300
 _KEPT_BUDGETS = 10  # of earlier passages: each question sends them all again, and each search must pass them
 _log = logging.getLogger("docshelf")
@@ -102,7 +103,9 @@ class Conversation:
     def ask(self, question: str, on_text: OnText | None = None, on_step: OnText | None = None) -> Answer:
         """A question that fails, is interrupted or is refused leaves the chat as it was."""
         check_question(question)
-        with self._snapshots.reader(self.library, self.picks, search=True) as reader:
+        with self._snapshots.reader(
+            self.library, self.picks, search=True, question=self._naming(question)
+        ) as reader:
             self.turns = self._earlier.up_to_date(reader.catalog, self.turns)
             answer = self._answer(reader, question, on_text, on_step)
         self._save()
@@ -185,10 +188,17 @@ class Conversation:
         more = reader.context(second, (), left, exclude=[*sent, *context.passages])
         return joined(context, more)
 
+    def _naming(self, question: str) -> str:
+        """The question that chooses the libraries: a follow-up stays with those that were named last."""
+        recent = [question, *(turn.question for turn in reversed(self.turns[-_LEANED_ON:]))]
+        return next(
+            (each for each in recent if not self.library and self._snapshots.choose(each).is_named), question
+        )
+
     def _topic(self, question: str) -> str:
         """The question after those it may lean on: back to the last one long enough to stand alone."""
         parts = [question]
-        for turn in reversed(self.turns[-3:]):
+        for turn in reversed(self.turns[-_LEANED_ON:]):
             parts.insert(0, turn.question[:_EARLIER_CHARACTERS])
             if not _is_short(turn.question):
                 break

@@ -21,6 +21,7 @@ from docshelf.store.vectors import VectorCache
 from docshelf.text import listing
 from docshelf.types import Hit, Mode
 
+_SMALL_PASSAGE_TOKENS = 60
 _WEAK_NOTE = "The match is weak: the docs may not answer this question."
 
 
@@ -54,12 +55,14 @@ class Finder:
         notes = [*(lookup.notes if lookup else ()), *self._notes(scope, found), *_if_weak(scope) * is_weak]
         return chain(first, rest), notes
 
-    def evidence(self, question: str, mode: Mode, budget: int, depth: int) -> Evidence:
+    def evidence(self, question: str, mode: Mode, budget: int, covered: int) -> Evidence:
+        """`covered` are the tokens of the docs that the reader has already, which a search may find again."""
         scope, asked = self._route(question)
         if lookup := self._look_up(question, scope, asked, mode, budget):
             return Evidence(lookup.candidates, [*lookup.notes, *scope.notes], lookup.weak, ())
-        found = [self._match(each, scope, mode, depth) for each in asked]
-        candidates = _in_equal_shares([each.candidates(budget) for each in found])
+        reach = max(0, budget + covered)
+        found = [self._match(each, scope, mode, reach // _SMALL_PASSAGE_TOKENS) for each in asked]
+        candidates = _in_equal_shares([each.candidates(reach) for each in found])
         return Evidence(
             candidates, self._notes(scope, found), all(each.is_weak for each in found), _if_weak(scope)
         )

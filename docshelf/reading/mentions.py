@@ -17,7 +17,7 @@ _NEARBY = 40  # characters
 
 _LEADS_UP = re.compile(r"(?:^|\s)(?:in|using|with|via|vs\.?|versus|than)\s+$", re.I)
 _MAY_LEAD_UP = re.compile(r"(?:^|\s)(?:in|using|does|can|will|make|tell|use)\s+$", re.I)
-_PREPOSITION = re.compile(r"(?:^|(?<=\s))(?:in|using|with|via|for|of)\s+(?:the\s+)?$", re.I)
+_PREPOSITION = re.compile(r"(?:^|(?<=\s))(?:in|using|with|via|for|of|to)\s+(?:the\s+)?$", re.I)
 _SENTENCE_START = re.compile(r"(?:^|[.?!:\n])[\s\"'(\[]*$")
 _CLAUSE_END = re.compile(
     r"\s*(?:$|[,.;:?!)\n])|\s+(?:and|or|vs|versus|to|when|without|so|but|if|how|what|why|i|instead)\b", re.I
@@ -57,24 +57,31 @@ def find_mentions(
 
 
 def without_name(question: str, mentions: Sequence[Mention], name: str) -> str:
-    """What to ask one library. Another's name stays, as in "pydantic models in fastapi", unless it is a rival."""
+    """What to ask one library. Another's name stays ("pydantic models in fastapi"), unless it is a rival."""
     own = [each for each in mentions if each.name == name]
     rivals = [each for each in mentions if any(_are_joined(question, each, other) for other in own)]
-    kept, position = [], 0
-    for each in sorted({*own, *rivals}, key=lambda each: each.start):
-        if each.in_code or each.start < position:
-            continue
-        before = question[position : each.start]
-        if each.version:
-            kept.append(f"{before}version")
-            position = each.end
-            continue
-        after = _A_LIBRARY.match(question, each.end)
-        is_joint = position and _JOINED.fullmatch(before)
-        kept.append("" if is_joint else before[:-_NEARBY] + _PREPOSITION.sub("", before[-_NEARBY:]))
-        position = after.end() if after else each.end
-    rest = re.sub(r"\(\s*\)|\[\s*\]|(?<=\S) +(?=[?.,]( |$)| )", "", "".join(kept) + question[position:])
-    return rest.lstrip(" ,:").strip() if kept else question
+    spans: list[Mention] = []
+    for each in sorted((each for each in {*own, *rivals} if not each.in_code), key=lambda each: each.start):
+        if spans and (each.start < spans[-1].end or _are_joined(question, spans[-1], each)):
+            spans[-1] = each._replace(start=spans[-1].start)
+        else:
+            spans.append(each)
+    for span in reversed(spans):
+        before, after = question[: span.start], question[span.end :]
+        question = f"{before}version {after.lstrip('@= ')}" if span.version else _closed_up(before, after)
+    return question
+
+
+def _closed_up(before: str, after: str) -> str:
+    """The text on both sides of a name, less the brackets and words that only served the name."""
+    if before[-1:] + after[:1] in ("()", "[]", "``"):
+        before, after = before[:-1], after[1:]
+    if noun := _A_LIBRARY.match(after):
+        after = after[noun.end() :]
+    if _CLAUSE_END.match(after):
+        before = before[:-_NEARBY] + _PREPOSITION.sub("", before[-_NEARBY:])
+    before = before.rstrip(" ,")
+    return before + after if before else after.lstrip(" ,:")
 
 
 def _candidates(question: str, names: Mapping[str, Sequence[str]]) -> Iterator[Mention]:

@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from docshelf.retrieval.search.query import Searchable
 
 P = TypeVar("P", bound=Passage)
-_SMALL_PASSAGE_TOKENS = 60
 
 
 class Reader:
@@ -100,8 +99,7 @@ class Reader:
             context = build_context(picked, (), budget, format, exclude)
             return replace(context, notes=self.notes_on(context.passages))
         covered = sum(count_tokens(each.text) for each in (*picked, *exclude))
-        depth = max(0, budget + covered) // _SMALL_PASSAGE_TOKENS
-        found = self._finder.evidence(encodable(question), mode, budget, depth)
+        found = self._finder.evidence(encodable(question), mode, budget, covered)
         candidates = (each._replace(passage=self._marked(each.passage)) for each in found.candidates)
         context = build_context(picked, candidates, budget, format, exclude)
         passages, weak = tuple(map(self._linked, context.passages)), found.weak and not picked

@@ -10,6 +10,10 @@ from docshelf.refs import Ref
 from docshelf.types import ContextFormat, Passage
 
 _NOT_LETTERS = re.compile(r"[\W_]+")
+_RELEASE = re.compile(r"\d\.\d|\bv\d|\b20\d\d\b|unreleased", re.IGNORECASE)
+_VAGUE_WORDS = 2
+_REPEAT = re.compile(r"[-_]\d+$")  # how an anchor is told from an earlier one of the same heading
+_STEM = 5
 # Only the form's own tags are escaped, so that code in a document stays exact.
 _XML_TAG = re.compile(r"<(?=\s{0,20}/?\s{0,20}(?:documents?|document-content|src)(?![\w-]))", re.IGNORECASE)
 
@@ -51,17 +55,38 @@ def _remarks(passage: Passage, earlier: Iterable[Passage]) -> str:
 
 
 def _markdown_entry(number: int, passage: Passage, remarks: str) -> str:
-    label = f"[{passage.ref}]"
-    # The anchor nearly always spells the heading, which then need not be paid for twice.
-    title = passage.headings[-1] if passage.headings and not passage.picked else ""
-    if _letters(title) not in _letters(passage.ref):
-        label += f" {title}"
-    return f"{label}{remarks}\n{_ended(passage.text)}"
+    return f"[{passage.ref}]{whereabouts(passage)}{remarks}\n{_ended(passage.text)}"
+
+
+def whereabouts(passage: Passage) -> str:
+    """The headings that the ref does not tell, after a space: "0.28.0 > Changed" for #changed-12."""
+    if not passage.headings:
+        return ""
+    ref, told = Ref.parse(passage.ref), _letters(passage.ref)
+    *above, own = passage.headings
+    is_repeat = bool(_REPEAT.search(ref.anchor)) and _letters(ref.anchor) != _letters(own)
+    # "Example" needs what it is under, and "Dropping old Pythons" only the number of its release.
+    is_vague = is_repeat or len(own.split()) <= _VAGUE_WORDS
+    # The page's path stands for its title.
+    has_title = above and (not is_repeat or _words(above[0]) & _words(str(ref.page)))
+    shown = [
+        heading
+        for depth, heading in enumerate(above)
+        if _letters(heading) not in told
+        and (_RELEASE.search(heading) or (is_vague and (depth or not has_title)))
+    ]
+    if not passage.picked and (shown or _letters(own) not in told):  # a pick's text starts with its heading
+        shown.append(own)
+    return f" {' > '.join(shown)}" if shown else ""
+
+
+def _words(text: str) -> set[str]:
+    return {word[:_STEM] for word in _NOT_LETTERS.split(text.lower()) if word}
 
 
 def _xml_entry(number: int, passage: Passage, remarks: str) -> str:
     ref, text = (_XML_TAG.sub("&lt;", each) for each in (passage.ref, passage.text.strip("\n").rstrip()))
-    source = f"<src>\n{ref}{_XML_TAG.sub('&lt;', remarks)}\n</src>"
+    source = f"<src>\n{ref}{_XML_TAG.sub('&lt;', whereabouts(passage) + remarks)}\n</src>"
     return (
         f'<document index="{number}">{source}<document-content>\n{_ended(text)}</document-content></document>'
     )

@@ -13,6 +13,7 @@ from docshelf.retrieval.search.ranking import Ranked, rank
 from docshelf.retrieval.search.weak_matches import weakness
 from docshelf.settings import DEFAULT_BUDGET
 from docshelf.store.vectors import VectorCache
+from docshelf.text import BYTES_PER_TOKEN
 from docshelf.types import Hit, Mode
 
 _LABEL_CHARS = 60
@@ -52,19 +53,40 @@ class Matches:
                 yield hit
 
     def candidates(self, budget: int = DEFAULT_BUDGET) -> Iterator[Candidate]:
-        """After the best, a long passage must be likelier to get in: it takes the room of several others."""
+        """As many as are likely to help: the more has been given, the nearer the best the next must be.
+
+        After the best, a long passage must be likelier to get in: it takes the room of several others.
+        """
+
+        def size(ranked: Ranked) -> int:
+            return int(self._query.libraries[ranked.library].passages.sizes[ranked.row]) + _LABEL_CHARS
 
         def worth(ranked: Ranked) -> float:
-            size = self._query.libraries[ranked.library].passages.sizes[ranked.row]
-            return ranked.score - weights.LENGTH * log(size + _LABEL_CHARS)
+            return ranked.score - weights.LENGTH * log(size(ranked))
 
+        bar = max(map(worth, self._best), default=0)
+        most = weights.PATIENCE * max(budget, DEFAULT_BUDGET) * BYTES_PER_TOKEN
+        given = 0
         for ranked in self._best[:1] + sorted(self._best[1:], key=worth, reverse=True):
+            is_too_far = bar - worth(ranked) > weights.WIDEST_GAP * (1 - given / most)
+            if given and (is_too_far or (self.is_weak and given + size(ranked) > self._room_if_weak)):
+                return
+            given += size(ranked)
             hit, parts = self._read(ranked)
             yield Candidate(hit, ranked.row, parts)
 
     @cached_property
     def is_weak(self) -> bool:
-        return not self._exact and weakness(self._query, self.hits()) > 0
+        if self._exact:
+            return False
+        is_far = self.by_meaning and (not self._best or self._best[0].score < weights.LEAST_SCORE)
+        return is_far or weakness(self._query, self.hits()) > 0
+
+    @cached_property
+    def _room_if_weak(self) -> float:
+        """In characters. Most of a README would not be short."""
+        whole = sum(int(each.passages.sizes.sum()) for each in self._query.libraries)
+        return min(weights.WEAK_TOKENS * BYTES_PER_TOKEN, weights.WEAK_SHARE * whole)
 
     def _read(self, ranked: Ranked) -> tuple[Hit, Sequence[str]]:
         index, _, _, version = self._query.libraries[ranked.library]

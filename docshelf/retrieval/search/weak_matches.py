@@ -20,7 +20,7 @@ _SMALL_LIBRARY = 250  # passages
 def weakness(query: Query, hits: Iterable[Hit]) -> float:
     """Above zero for a weak match: few keywords meet anywhere, or the best hits lack what the question names.
 
-    Cosines are no help here. A question on a library's topic is near its pages, answered or not.
+    This finds what meaning does not: a question on a library's topic is near its pages, answered or not.
     """
     size = max(1, sum(len(each.passages) for each in query.libraries))
     keywords = log(query.best_passage_score / log(size + 1) + 0.1)

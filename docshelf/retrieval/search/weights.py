@@ -17,6 +17,12 @@ LENGTH = 0.05  # times the logarithm of its length, taken when a budget is fille
 LACKING_NAMES = 2.0  # weakness, times the share of the question that is names missing from the best hits
 WEAKNESS_ALLOWED = 0.55
 SMALLNESS = 0.35
+LEAST_SCORE = 0.5  # a best passage below this is weak, whatever its keywords
+WEAK_TOKENS = 1000  # the most that a weak match gives,
+WEAK_SHARE = 0.2  # and the most of the docs
+
+WIDEST_GAP = 0.5  # how far below the best a passage may be, to be in a context
+PATIENCE = 1.25  # the gap narrows as the context grows, to nothing at this many budgets
 
 SHORTLIST = 40  # passages that are matched word by word, or embedded on the spot
 MOST_REPAIRS = 4  # misspelt words; a text with more unknown ones is a paste or another language
