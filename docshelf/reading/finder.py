@@ -1,4 +1,4 @@
-"""From a question to its evidence: a lookup where one answers it, and else a search of the right libraries."""
+"""From a question to its evidence: a lookup if one answers it, else a search of the right libraries."""
 
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence

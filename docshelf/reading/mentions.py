@@ -1,4 +1,4 @@
-"""Finding the libraries that a question names. Many have the names of everyday words: requests, click, next."""
+"""Finding the libraries that a question names. Many are called by everyday words: requests, next."""
 
 import re
 from collections.abc import Collection, Iterator, Mapping, Sequence
@@ -37,7 +37,7 @@ class Mention(NamedTuple):
 
 
 def spellings(name: str) -> tuple[str, set[str]]:
-    """The key of a name, and those of what else people call it: vue is Vue.js, and @prisma/client is prisma."""
+    """The key of a name, and those of what else people call it: Vue.js, or prisma for @prisma/client."""
     scope, _, bare = name.casefold().rpartition("/")
     short = _AFFIX.sub("", bare if "-" in bare or not scope else scope)
     return _key(name), {_key(each) + suffix for each in (name, short) if _key(each) for suffix in ("", "js")}

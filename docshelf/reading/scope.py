@@ -1,7 +1,7 @@
 """Which libraries a question is put to, and in what words."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from docshelf.project.in_use import current_project
@@ -14,6 +14,7 @@ from docshelf.store.catalog import Catalog
 from docshelf.store.libraries import LibraryRow, version_order
 from docshelf.text import listing
 
+_WIDEN = 'To search the whole shelf, give "*" as the library. On the command line, that is --all.'
 _NUMBERED = re.compile(r"\d\.\d")
 
 
@@ -33,53 +34,40 @@ class Search(NamedTuple):
     is_error: bool = False
 
 
+class _ProjectLibraries(NamedTuple):
+    listed: list[str]  # in docshelf.toml, and on the shelf
+    unsynced: list[str]  # listed, but not on the shelf
+    depended_on: list[str]
+    lacking: dict[str, str]  # the source of each dependency that is not on the shelf
+
+
 def choose_scope(catalog: Catalog, question: str) -> Scope:
     """For a read with no library: those that the question names, else the project's, else all."""
-    project = current_project()
     rows = {row.name: row for row in catalog.libraries}
-    listed_names = {name.casefold() for name in project.listed_names}
-    listed = [name for name in rows if name.casefold() in listed_names]
-    packages = {family.partition(":")[2]: family for family in project.dependency_families}
-    depended_on = [name for name, row in rows.items() if _is_among(row, packages)]
-    # Names that the project knows and the shelf does not: other libraries' text is no answer about them.
-    held = {row.package.casefold() for row in rows.values()} | {name.casefold() for name in rows}
-    lacking = {
-        package: family
-        for package, family in packages.items()
-        if held.isdisjoint({package, package_name(package)})
-    }
+    project = _project_libraries(rows)
+    # Other libraries' text is no answer about one that the shelf lacks, so those are looked for too.
     known = [(name, code_names(catalog.store, row)) for name, row in rows.items()]
-    known += [(package, (package,)) for package in lacking]
-    mentions = _named(question, known, [*listed, *depended_on] or list(rows))
-    named = list(dict.fromkeys(each.name for each in mentions))
+    known += [(package, (package,)) for package in project.lacking]
+    expected = [*project.listed, *project.depended_on] or list(rows)
+    mentions = _named(question, by_spelling(known), rows, expected)
     notes = [
-        f"This project depends on {name}, which is not on the shelf. Give {lacking[name]} as the library to add it."
-        for name in named
-        if name in lacking
+        f"This project depends on {name}, which is not on the shelf. Give {source} as the library to add it."
+        for name, source in project.lacking.items()
+        if any(each.name == name for each in mentions)
     ]
-    if here := [each for each in mentions if each.name in rows]:
-        labels = list(dict.fromkeys(_label(catalog, question, each) for each in here))
-        return Scope(
-            labels,
-            (),
-            True,
-            notes,
-            _others_note(len(rows) > len(labels), listing(labels), "the question names"),
-        )
-    unsynced = sorted(listed_names - {name.casefold() for name in listed})
-    if unsynced:
+    labels = list(dict.fromkeys(_label(catalog, question, each) for each in mentions if each.name in rows))
+    if labels:
+        if_weak = [f"Searched only {listing(labels)}, which the question names. {_WIDEN}"]
+        return Scope(labels, is_named=True, notes=notes, if_weak=if_weak * (len(labels) < len(rows)))
+    if project.unsynced:
         notes.append(
-            f"docshelf.toml lists {listing(unsynced)}, which the shelf lacks. `docshelf sync` adds what it lists."
+            f"The shelf lacks {listing(project.unsynced)}, which docshelf.toml lists. "
+            "`docshelf sync` adds all that it lists."
         )
-    if listed:
-        return Scope(
-            listed,
-            (),
-            False,
-            notes,
-            _others_note(len(rows) > len(listed), "the libraries", "docshelf.toml lists"),
-        )
-    return Scope((), depended_on if len(depended_on) < len(rows) else (), False, notes)
+    if project.listed:
+        if_weak = [f"Searched only the libraries that docshelf.toml lists. {_WIDEN}"]
+        return Scope(project.listed, notes=notes, if_weak=if_weak * (len(project.listed) < len(rows)))
+    return Scope(preferred=project.depended_on if len(project.depended_on) < len(rows) else (), notes=notes)
 
 
 def searches(catalog: Catalog, question: str, labels: Sequence[str]) -> list[Search]:
@@ -97,23 +85,39 @@ def searches(catalog: Catalog, question: str, labels: Sequence[str]) -> list[Sea
 
 
 def _named(
-    question: str, known: Sequence[tuple[str, tuple[str, ...]]], expected: Sequence[str]
+    question: str, names: Mapping[str, Sequence[str]], on_shelf: Collection[str], expected: Collection[str]
 ) -> list[Mention]:
-    names = by_spelling(known)
     if not (error := read_error(question)):
         return find_mentions(question, names, expected)
-    # Its paths name every library on the way, and the user's own folders too.
+    # Its paths name every library on the way, and the user's own folders too, so only the likeliest counts.
+    found: list[Mention] = []
     for package in error.packages:
-        if found := names.get(spellings(package)[0]):
-            return [Mention(name, 0, 0) for name in found]
-    return find_mentions(error.question(()), names, ())
+        found += [Mention(name, 0, 0) for name in names.get(spellings(package)[0], ())]
+        if any(each.name in on_shelf for each in found):
+            return found + find_mentions(error.remarks, names, ())
+    return found + find_mentions(error.question(()), names, ())
 
 
-def _is_among(library: LibraryRow, packages: dict[str, str]) -> bool:
-    """A repository's or a site's docs go by their name. A package's are not those of another registry's."""
-    if library.family.startswith(("pypi:", "npm:")):
-        return library.family in packages.values()
-    return library.package in packages or library.name.casefold() in map(package_name, packages)
+def _project_libraries(rows: Mapping[str, LibraryRow]) -> _ProjectLibraries:
+    project = current_project()
+    by_name = {name.lower(): name for name in rows}
+    families = {family.partition(":")[2]: family for family in sorted(project.dependency_families)}
+    usual_names = {package_name(package): package for package in families}
+
+    def package_of(row: LibraryRow) -> str:
+        """A repository's or a site's docs go by their name. A package's are not another registry's."""
+        if row.family.startswith(("pypi:", "npm:")):
+            return row.package * (row.family in project.dependency_families)
+        return row.package if row.package in families else usual_names.get(row.name.lower(), "")
+
+    held = {name: package for name, row in rows.items() if (package := package_of(row))}
+    taken = {*held.values(), *(usual_names.get(name) for name in by_name)}
+    return _ProjectLibraries(
+        [by_name[name] for name in project.listed_names if name in by_name],
+        [name for name in project.listed_names if name not in by_name],
+        list(held),
+        {package: family for package, family in families.items() if package not in taken},
+    )
 
 
 def _label(catalog: Catalog, question: str, mention: Mention) -> str:
@@ -127,12 +131,6 @@ def _label(catalog: Catalog, question: str, mention: Mention) -> str:
     if fits(catalog.library(mention.name)) or not (rows := list(filter(fits, catalog.libraries))):
         return mention.name
     return catalog.label(max(rows, key=lambda row: version_order(row.version)))
-
-
-def _others_note(has_others: bool, searched: str, why: str) -> list[str]:
-    return [
-        f'Searched only {searched} that {why}. The library "*" is the whole shelf. So is --all.'
-    ] * has_others
 
 
 def _says_something(text: str) -> bool:

@@ -65,10 +65,10 @@ class Matches:
             return ranked.score - weights.LENGTH * log(size(ranked))
 
         bar = max(map(worth, self._best), default=0)
-        most = weights.PATIENCE * max(budget, DEFAULT_BUDGET) * BYTES_PER_TOKEN
+        reach = max(budget, DEFAULT_BUDGET) * BYTES_PER_TOKEN
         given = 0
         for ranked in self._best[:1] + sorted(self._best[1:], key=worth, reverse=True):
-            is_too_far = bar - worth(ranked) > weights.WIDEST_GAP * (1 - given / most)
+            is_too_far = bar - worth(ranked) > weights.WIDEST_GAP * (1 - given / reach / weights.PATIENCE)
             if given and (is_too_far or (self.is_weak and given + size(ranked) > self._room_if_weak)):
                 return
             given += size(ranked)
