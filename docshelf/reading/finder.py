@@ -43,11 +43,13 @@ class Finder:
         """With no `scope`, each question chooses its own among the indexes."""
         self._catalog, self._indexes, self._cache, self._scope = catalog, indexes, cache, scope
 
-    def hits(self, question: str, mode: Mode, limit: int) -> tuple[Iterator[Hit], list[str]]:
+    def hits(
+        self, question: str, also: Sequence[str], mode: Mode, limit: int
+    ) -> tuple[Iterator[Hit], list[str]]:
         """Best first, each named library in turn; and the notes on them."""
         scope, asked = self._route(question)
         lookup = self._look_up(question, scope, asked, mode, DEFAULT_BUDGET)
-        found = [self._match(each, scope, mode, 2 * limit) for each in asked]
+        found = [self._match(each, also, scope, mode, 2 * limit) for each in asked]
         first = [Hit(**asdict(each.passage)) for each in lookup.candidates] if lookup else []
         in_turn = filter(None, chain.from_iterable(zip_longest(*(each.hits() for each in found))))
         rest = (hit for hit in in_turn if not any(_overlap(hit, each) for each in first))
@@ -55,13 +57,13 @@ class Finder:
         notes = [*(lookup.notes if lookup else ()), *self._notes(scope, found), *_if_weak(scope) * is_weak]
         return chain(first, rest), notes
 
-    def evidence(self, question: str, mode: Mode, budget: int, covered: int) -> Evidence:
+    def evidence(self, question: str, also: Sequence[str], mode: Mode, budget: int, covered: int) -> Evidence:
         """`covered` are the tokens of the docs that the reader has already, which a search may find again."""
         scope, asked = self._route(question)
         if lookup := self._look_up(question, scope, asked, mode, budget):
             return Evidence(lookup.candidates, [*lookup.notes, *scope.notes], lookup.weak, ())
         reach = max(0, budget + covered)
-        found = [self._match(each, scope, mode, reach // _SMALL_PASSAGE_TOKENS) for each in asked]
+        found = [self._match(each, also, scope, mode, reach // _SMALL_PASSAGE_TOKENS) for each in asked]
         candidates = _in_equal_shares([each.candidates(reach) for each in found])
         return Evidence(
             candidates, self._notes(scope, found), all(each.is_weak for each in found), _if_weak(scope)
@@ -86,13 +88,15 @@ class Finder:
             question if is_error else text,
             self._catalog,
             {label: self._indexes[label] for label in (*scope.preferred, *labels) if label in labels},
-            lambda words: self._match(Search(words, labels), scope, mode, 0),
+            lambda words: self._match(Search(words, labels), (), scope, mode, 0),
         )
 
-    def _match(self, search: Search, scope: Scope, mode: Mode, wanted: int) -> Matches:
+    def _match(self, search: Search, also: Sequence[str], scope: Scope, mode: Mode, wanted: int) -> Matches:
         indexes = {label: self._indexes[label] for label in search.labels}
         depth = weights.SHORTLIST + min(wanted, sum(len(each.passages) for each in indexes.values()))
-        return Matches(search.text, indexes, mode, depth, self._cache, scope.preferred)
+        others = [searches(self._catalog, each, search.labels) for each in also]
+        wordings = [each[0].text if len(each) == 1 else text for each, text in zip(others, also, strict=True)]
+        return Matches(" ".join([search.text, *wordings]), indexes, mode, depth, self._cache, scope.preferred)
 
     def _notes(self, scope: Scope, found: Sequence[Matches]) -> list[str]:
         searched = [label for each in found if each.by_meaning for label in each.labels]

@@ -14,11 +14,11 @@ from docshelf.reading.missing_guides import missing_guides_note
 from docshelf.reading.section_links import SectionLinks
 from docshelf.reading.successors import successor
 from docshelf.refs import Ref
-from docshelf.settings import DEFAULT_BUDGET, QUESTION_LENGTH
+from docshelf.settings import DEFAULT_BUDGET, QUESTION_LENGTH, Limit
 from docshelf.store.catalog import Catalog
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.vectors import VectorCache
-from docshelf.text import count_tokens, encodable, listing
+from docshelf.text import count_tokens, encodable, listing, several
 from docshelf.types import Context, ContextFormat, Hit, Mode, Passage, Section
 
 if TYPE_CHECKING:
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
     from docshelf.reading.scope import Scope
     from docshelf.retrieval.search.query import Searchable
 
+WORDINGS = Limit("DOCSHELF_MAX_WORDINGS", 8, "wordings")
 P = TypeVar("P", bound=Passage)
 
 
@@ -71,12 +72,14 @@ class Reader:
         _tell(self.notes_on(passages))
         return passages
 
-    def search(self, question: str, limit: int = 10, mode: Mode = "hybrid") -> list[Hit]:
+    def search(
+        self, question: str, limit: int = 10, mode: Mode = "hybrid", also: Sequence[str] = ()
+    ) -> list[Hit]:
         if limit < 1:
             raise DocshelfError(f"The limit is {limit}. Ask for 1 hit or more.")
         if not _is_asked(question, mode):
             return []
-        found, notes = self._finder.hits(encodable(question), mode, limit)
+        found, notes = self._finder.hits(encodable(question), _wordings(also), mode, limit)
         hits = [self._linked(self._marked(hit)) for hit in islice(found, min(limit, sys.maxsize))]
         _tell([*notes, *self.notes_on(hits)])
         return hits
@@ -90,6 +93,7 @@ class Reader:
         format: ContextFormat = "markdown",
         mode: Mode = "hybrid",
         exclude: Sequence[Passage] = (),
+        also: Sequence[str] = (),
     ) -> Context:
         from docshelf.retrieval.context.budget import build_context
 
@@ -99,7 +103,7 @@ class Reader:
             context = build_context(picked, (), budget, format, exclude)
             return replace(context, notes=self.notes_on(context.passages))
         covered = sum(count_tokens(each.text) for each in (*picked, *exclude))
-        found = self._finder.evidence(encodable(question), mode, budget, covered)
+        found = self._finder.evidence(encodable(question), _wordings(also), mode, budget, covered)
         candidates = (each._replace(passage=self._marked(each.passage)) for each in found.candidates)
         context = build_context(picked, candidates, budget, format, exclude)
         passages, weak = tuple(map(self._linked, context.passages)), found.weak and not picked
@@ -156,6 +160,13 @@ def _is_asked(question: str, mode: Mode) -> bool:
     if mode not in get_args(Mode):
         raise DocshelfError(f"There is no search mode {mode!r}. Use hybrid, keyword or semantic.")
     return bool(question.strip())
+
+
+def _wordings(also: Sequence[str]) -> list[str]:
+    given = list(dict.fromkeys(encodable(each) for each in several(also) if each.strip()))
+    WORDINGS.check(len(given), "The number of other wordings")
+    QUESTION_LENGTH.check(sum(map(len, given)), "The text of the other wordings")
+    return given
 
 
 def _version_note(catalog: Catalog, library: LibraryRow) -> str:
