@@ -1,0 +1,101 @@
+"""What kind of change an entry of a changelog tells of, by its words and the headings above it."""
+
+import re
+from collections.abc import Sequence
+from typing import Literal
+
+EntryKind = Literal["breaking", "deprecated", "changed", "added", "fixed", "other"]
+
+
+def _words(pattern: str) -> re.Pattern[str]:
+    return re.compile(rf"\b(?:{pattern})", re.I)
+
+
+_HEADINGS: dict[EntryKind, re.Pattern[str]] = {
+    "breaking": _words(
+        r"(?<!non-)(?<!non )(?<!no )breaking|incompatib|remov(?:e|ed|als?)\b|major changes|dropped"
+        r"|expired deprecations|compatibility notes|migrat(?:ion|ing)(?: guide| from| to|$)|upgrad(?:e notes|ing)"
+    ),
+    "deprecated": _words("deprecat"),
+    "other": _words(
+        r"doc(?:s|umentation)\b|contributors|authors|thanks|internal|chores?\b|trivial|maintenance|ci\b|tests?$"
+        r"|build(?: system)?$|packaging|dependenc|deps\b|commits|pull requests|refactor"
+    ),
+    "fixed": _words(r"(?:bug ?)?fix|bugs?\b|patch changes|security|regressions|performance|reverts?\b"),
+    "added": _words(r"add(?:ed|itions)?\b|new\b|feat(?:ures?)?\b|enhancements?|improvements?|minor changes"),
+    "changed": _words(r"changed?$|behaviou?r|api changes|other changes|notable"),
+}
+_MARKED = re.compile(
+    r"(?<!NON-)BREAKING|^\W*(?:\w+(?:\([^)]*\))?!:|(?i:breaking\b))|[\[(*_](?i:breaking)(?: changes?)?[\])*_:]"
+    r"|(?i:(?<!not a )(?<!non-)(?<!no )(?:breaking change|backwards?[- ]incompatible))|⚠|💥"
+)
+_TAKEN_AWAY = _words(
+    r"remov(?:e[sd]?|al of)\b|drop(?:s|ped)?\b|renam(?:e[sd]?)\b|no longer (?:support|accept|availab|export|allow)"
+    r"|(?:is|are) no longer an? |now (?:requires?|required|mandatory|keyword-only|raises?|throws?|defaults?)"
+    r"|must now|requires? (?:at least )?(?:node|python|typescript)|minimum\b.{0,50}\bversion|(?:pure ESM|ESM[- ]only)"
+    r"|chang(?:e[sd]?) (?:the )?(?:\S+ ){0,3}default|default\b.{0,60}\b(?:changed|is now)"
+)
+_WILL_GO = _words(r"(?:will|to|may|might|would) be (?:removed|dropped|renamed)|for removal")
+_DEPRECATES = _words("deprecat")
+_CHORE = re.compile(
+    r"\W*(?:(?:deps|docs?|chore|ci|tests?|build|refactor|style|perf)(?:\([^)]*\))?\W{0,3}:|bump(?:ed)? "
+    r"|updated? dependenc|released?:? (?:on )?\W*(?:\d|\w+ \d)|release date|full changelog|see the full|thanks?\b)",
+    re.I,
+)
+_FIX = re.compile(r"\W*(?:(?:bug ?)?fix|correct|resolve|prevent|avoid|ensure)", re.I)
+_ADDITION = re.compile(r"\W*(?:add|feat|new\b|support|allow|introduc|implement)", re.I)
+_NAMED = r"`[^`]{1,80}`"
+_REMOVAL = re.compile(r"\b(?:remov(?:e[sd]?|al of)|drop(?:s|ped)?|renamed?|deleted?)\b", re.I)
+
+
+def heading_kind(title: str) -> EntryKind | None:
+    plain = re.sub(r"^\W+|\W+$", "", re.sub(_NAMED, "", title))
+    return next((kind for kind, words in _HEADINGS.items() if words.search(plain)), None)
+
+
+def entry_kind(text: str, headings: Sequence[str]) -> EntryKind:
+    """`headings` are those within its release, and its label, the outermost first."""
+    kinds = [kind for kind in map(heading_kind, headings) if kind]
+    # Under "Deprecated" or "Breaking", a heading only names the subject.
+    above = next((kind for kind in kinds if kind in ("breaking", "deprecated")), kinds[-1] if kinds else None)
+    if kinds and kinds[0] == "added" and above == "breaking" and "breaking" not in " ".join(headings).lower():
+        above = "changed"  # a feature whose heading has such a word
+    prose = " ".join(re.sub(_NAMED, "`x`", text.partition("```")[0][:2000]).split())
+    if _MARKED.search(prose):
+        return "breaking"
+    takes_away = bool(_TAKEN_AWAY.search(_WILL_GO.sub("", prose)))
+    if above == "breaking":
+        is_mixed = any(map(_DEPRECATES.search, headings)) and "expired" not in " ".join(headings).lower()
+        return "deprecated" if is_mixed and _DEPRECATES.search(prose) and not takes_away else "breaking"
+    if above == "other" or _CHORE.match(prose):
+        return "other"
+    if above == "deprecated":
+        return "deprecated"
+    if _FIX.match(prose) or above == "fixed":
+        return "fixed"
+    if takes_away and above != "added" and not _ADDITION.match(prose):
+        return "breaking"
+    if _DEPRECATES.search(prose) and not _ADDITION.match(prose):
+        return "deprecated"
+    return above or ("added" if _ADDITION.match(prose) else "changed")
+
+
+def is_declared_breaking(text: str, headings: Sequence[str]) -> bool:
+    """Whether its authors say so, as against a guess from its verbs."""
+    return bool(_MARKED.search(text[:2000])) or "breaking" in map(heading_kind, headings)
+
+
+def removes(text: str, headings: Sequence[str], name: re.Pattern[str]) -> bool:
+    """Whether an entry says that the name itself went, and not a part of it or something that it replaces."""
+    for sentence in re.split(r"(?<=[.;])\s+(?=[A-Zu])| - (?=use)", _WILL_GO.sub("", " ".join(text.split()))):
+        said = re.split(r"\b(?:in favou?r of|[Uu]se|replaced (?:by|with)|instead)\b", sentence)[0]
+        if not (mention := name.search(said)):
+            continue
+        before, after = said[: mention.start()], said[mention.end() :]
+        if re.search(r"\b(?:from|of|in|on|to|for|by|with)(?: the)? \W*$", before.replace("removal of", "")):
+            continue
+        if _REMOVAL.search(before) or re.search(r"\b(?:is|are|was|were|been) (?:now )?(?:remov|renam)", after):
+            return True
+        if any(map(_REMOVAL.search, headings)) and len(before) < 20:
+            return True
+    return False
