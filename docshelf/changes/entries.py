@@ -11,7 +11,9 @@ from docshelf.fences import close_last, indentation, outside_code
 _BULLET = re.compile(r"[ \t]*(?:[-*+]|\d{1,3}[.)])[ \t]+")
 _NO_TEXT = re.compile(r"\s*(?:[-=~^_*]{3,}|\[[^\]]+\]:\s*\S+.*|<a [^>]*>\s*</a>|<!--.*-->)\s*")
 _LONGEST_LABEL = 60
-_LINK = re.compile(r"!?\[((?:[^\[\]]|\[[^\[\]]{0,200}\]){0,400})\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"]*\")?\)")
+_LINK = re.compile(
+    r"!?\[((?:[^\[\]]|\[[^\[\]]{0,200}\]){0,400})\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"]*\")?\)"
+)
 _TICKET = r"(?:\[?(?:[\w.-]{1,40}/[\w.-]{1,40})?(?:#|GH-? ?|gh-)\d+\]?|`?(?=[a-f]*\d)[0-9a-f]{7,40}`?)"
 _TICKETS = rf"{_TICKET}(?:[ ,;]+{_TICKET}){{0,20}}"
 _CREDITS = re.compile(
@@ -41,12 +43,13 @@ def pieces(lines: list[str], offset: int = 0, label: str = "") -> Iterator[Piece
             yield from pieces(rest, offset + start + 1, name)
         elif is_label and not bullet and not below and (heading_kind(name) or first.startswith("**")):
             label = name
-        elif text := tidied("\n".join([first, *rest])):
+        elif (below or not _LINK.fullmatch(first)) and (text := tidied("\n".join([first, *rest]))):
             yield Piece(text, label, (offset + start, offset + end), bool(bullet))
 
 
 def _spans(lines: list[str]) -> Iterator[tuple[int, int]]:
-    starts, margin, is_item, after_gap = [], 0, False, True
+    starts: list[int] = []
+    margin, is_item, after_gap = 0, False, True
     for number, line in outside_code(lines, 0):
         if line.strip() and not _NO_TEXT.fullmatch(line):
             depth, bullet = indentation(line), _BULLET.match(line)
@@ -81,7 +84,9 @@ def tidied(text: str) -> str:
 def _without_links(line: str) -> str:
     def words(link: re.Match[str]) -> str:
         # Where the notes only point to another site, its address is all that they give.
-        points_away = re.search(r"(?i)\b(?:here|guide|post|notes|changelog)\b", link[1]) and "](http" in link[0]
+        points_away = (
+            re.search(r"(?i)\b(?:here|guide|post|notes|changelog)\b", link[1]) and "](http" in link[0]
+        )
         return link[0] if points_away else link[1]
 
     return _CREDITS.sub("", _LINK.sub(words, line))

@@ -23,7 +23,9 @@ def release_that_removed(catalog: Catalog, library_row: LibraryRow, name: str) -
     )
     for section, piece in entries:
         if last in piece.text and removes(piece.text, (*section.headings, piece.label), mention):
-            return str(section.release), str(Ref(catalog.label(library_row), section.path, section.node.anchor))
+            return str(section.release), str(
+                Ref(catalog.label(library_row), section.path, section.node.anchor)
+            )
     return None
 
 
@@ -32,4 +34,6 @@ def _mention(owners: list[str], last: str) -> re.Pattern[str]:
     owner = re.escape(owners[-1]) if owners else r"\w+"
     is_word = bool(re.fullmatch("[A-Z]?[a-z]+", last))
     alone = "(?<=`)" if is_word else r"(?<![\w.$-])"
-    return re.compile(rf"(?:(?<![\w.])(?:\w+\.){{0,8}}(?i:{owner})[.#]|{alone}){re.escape(last)}(?![\w-]|\.\w)")
+    return re.compile(
+        rf"(?:(?<![\w.])(?:\w+\.){{0,8}}(?i:{owner})[.#]|{alone}){re.escape(last)}(?![\w-]|\.\w)"
+    )

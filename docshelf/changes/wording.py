@@ -14,7 +14,8 @@ def _words(pattern: str) -> re.Pattern[str]:
 _HEADINGS: dict[EntryKind, re.Pattern[str]] = {
     "breaking": _words(
         r"(?<!non-)(?<!non )(?<!no )breaking|incompatib|remov(?:e|ed|als?)\b|major changes|dropped"
-        r"|expired deprecations|compatibility notes|migrat(?:ion|ing)(?: guide| from| to|$)|upgrad(?:e notes|ing)"
+        r"|expired deprecations|compatibility notes|migrat(?:ion|ing)(?: guide| from| to|$)"
+        r"|upgrad(?:e notes|ing)"
     ),
     "deprecated": _words("deprecat"),
     "other": _words(
@@ -26,20 +27,23 @@ _HEADINGS: dict[EntryKind, re.Pattern[str]] = {
     "changed": _words(r"changed?$|behaviou?r|api changes|other changes|notable"),
 }
 _MARKED = re.compile(
-    r"(?<!NON-)BREAKING|^\W*(?:\w+(?:\([^)]*\))?!:|(?i:breaking\b))|[\[(*_](?i:breaking)(?: changes?)?[\])*_:]"
-    r"|(?i:(?<!not a )(?<!non-)(?<!no )(?:breaking change|backwards?[- ]incompatible))|⚠|💥"
+    r"(?<!NON-)BREAKING|^\W*(?:\w+(?:\([^)]*\))?!:|(?i:breaking\b))|⚠|💥"
+    r"|(?i:[\[(*_]breaking(?: changes?)?[\])*_:])"
+    r"|(?i:(?<!not a )(?<!non-)(?<!no )(?:breaking change|backwards?[- ]incompatible))"
 )
 _TAKEN_AWAY = _words(
-    r"remov(?:e[sd]?|al of)\b|drop(?:s|ped)?\b|renam(?:e[sd]?)\b|no longer (?:support|accept|availab|export|allow)"
-    r"|(?:is|are) no longer an? |now (?:requires?|required|mandatory|keyword-only|raises?|throws?|defaults?)"
-    r"|must now|requires? (?:at least )?(?:node|python|typescript)|minimum\b.{0,50}\bversion|(?:pure ESM|ESM[- ]only)"
+    r"remov(?:e[sd]?|al of)\b|drop(?:s|ped)?\b|renam(?:e[sd]?)\b|(?:is|are) no longer an? "
+    r"|no longer (?:support|accept|availab|export|allow|takes)|must now|pure ESM|ESM[- ]only"
+    r"|now (?:requires?|required|mandatory|keyword-only|raises?|throws?|defaults?)"
+    r"|requires? (?:at least )?(?:node|python|typescript)|minimum\b.{0,50}\bversion"
     r"|chang(?:e[sd]?) (?:the )?(?:\S+ ){0,3}default|default\b.{0,60}\b(?:changed|is now)"
 )
 _WILL_GO = _words(r"(?:will|to|may|might|would) be (?:removed|dropped|renamed)|for removal")
 _DEPRECATES = _words("deprecat")
 _CHORE = re.compile(
     r"\W*(?:(?:deps|docs?|chore|ci|tests?|build|refactor|style|perf)(?:\([^)]*\))?\W{0,3}:|bump(?:ed)? "
-    r"|updated? dependenc|released?:? (?:on )?\W*(?:\d|\w+ \d)|release date|full changelog|see the full|thanks?\b)",
+    r"|updated? dependenc|released?:? (?:on )?\W*(?:\d|\w+ \d)|release date|thanks?\b"
+    r"|full changelog)",
     re.I,
 )
 _FIX = re.compile(r"\W*(?:(?:bug ?)?fix|correct|resolve|prevent|avoid|ensure)", re.I)
@@ -67,7 +71,8 @@ def entry_kind(text: str, headings: Sequence[str]) -> EntryKind:
     if above == "breaking":
         is_mixed = any(map(_DEPRECATES.search, headings)) and "expired" not in " ".join(headings).lower()
         return "deprecated" if is_mixed and _DEPRECATES.search(prose) and not takes_away else "breaking"
-    if above == "other" or _CHORE.match(prose):
+    # What is listed under a new version of a dependency can change the library's own behaviour.
+    if above == "other" or (_CHORE.match(prose) and not (takes_away and "\n" in text)):
         return "other"
     if above == "deprecated":
         return "deprecated"
@@ -87,15 +92,23 @@ def is_declared_breaking(text: str, headings: Sequence[str]) -> bool:
 
 def removes(text: str, headings: Sequence[str], name: re.Pattern[str]) -> bool:
     """Whether an entry says that the name itself went, and not a part of it or something that it replaces."""
-    for sentence in re.split(r"(?<=[.;])\s+(?=[A-Zu])| - (?=use)", _WILL_GO.sub("", " ".join(text.split()))):
+    introduction = text.partition("\n")[0]
+    lists_removals = any(map(_REMOVAL.search, (*headings, introduction if "\n" in text else "")))
+    for sentence in re.split(r"\n|(?<=[.;]) +(?=[A-Zu])", _WILL_GO.sub("", text)):
         said = re.split(r"\b(?:in favou?r of|[Uu]se|replaced (?:by|with)|instead)\b", sentence)[0]
         if not (mention := name.search(said)):
             continue
         before, after = said[: mention.start()], said[mention.end() :]
-        if re.search(r"\b(?:from|of|in|on|to|for|by|with)(?: the)? \W*$", before.replace("removal of", "")):
+        is_its_place = re.search(r"(?<!removal )\b(?:from|of|in|on|to|for|by|with)(?: the)? \W*$", before)
+        if is_its_place or re.match(r"\W*(?:'s |(?:option|argument|parameter|attribute|method)s? `)", after):
             continue
-        if _REMOVAL.search(before) or re.search(r"\b(?:is|are|was|were|been) (?:now )?(?:remov|renam)", after):
-            return True
-        if any(map(_REMOVAL.search, headings)) and len(before) < 20:
+        is_removed = _REMOVAL.search(before) or re.search(
+            r"\b(?:is|are|was|were|been) (?:now )?re(?:mov|nam)", after
+        )
+        if is_removed or (lists_removals and len(before) < 20 and not _DEPRECATES.search(after)):
             return True
     return False
+
+
+def takes_something_away(text: str) -> bool:
+    return bool(_TAKEN_AWAY.search(text) or _MARKED.search(text))
