@@ -23,6 +23,11 @@ def offline() -> bool:
     return os.environ.get("DOCSHELF_OFFLINE", "").lower() not in ("", "0", "false", "no")
 
 
+def follow() -> bool:
+    """Whether a package's links to its repository and its site may be followed."""
+    return os.environ.get("DOCSHELF_FOLLOW", "").strip().lower() not in ("0", "false", "no", "off")
+
+
 @dataclass(frozen=True, slots=True)
 class Limit:
     variable: str

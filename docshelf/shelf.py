@@ -5,11 +5,14 @@ from __future__ import annotations
 import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
 
 from docshelf import settings
+from docshelf.errors import DocshelfError
+from docshelf.project.working_folder import tied_to, working_folder
 from docshelf.reading.first_use import SourcePolicy
 from docshelf.reading.reader import Reader
 from docshelf.reading.snapshots import Snapshots
@@ -26,6 +29,7 @@ from docshelf.types import (
     Library,
     Meter,
     Mode,
+    Outline,
     Passage,
     Progress,
     Section,
@@ -59,16 +63,22 @@ class Shelf:
         *,
         progress: Progress = no_progress,
         add_sources: SourcePolicy = None,
+        project: PathLike | None = None,
     ) -> None:
         """`add_sources` says what `library=` may add on first use: any source, none, or "registry" packages.
 
         By default it may add packages, and a path that is given as a path object.
+        `project` is the folder whose versions, docshelf.toml and code count, if not the working folder.
         """
+        self._project = Path(project).expanduser().resolve() if project else None
+        if self._project and not self._project.is_dir():
+            raise DocshelfError(f"There is no folder {self._project}. Give the project's folder.")
         self.path = (Path(path).expanduser() if path else settings.home()).absolute()
         self._storage = Storage(self.path)
         self._progress = progress
         self._snapshots = Snapshots(self._storage, progress, add_sources)
         self.saved_chats = SavedChats(self._storage.database)
+        tied_to(self._project, self)
 
     def __enter__(self) -> Self:
         return self
@@ -101,7 +111,7 @@ class Shelf:
         from docshelf.update.options import GivenOptions
 
         included, excluded = (None if globs is None else several(globs) for globs in (include, exclude))
-        given = GivenOptions(included, excluded, follow, embedder, embed, force)
+        given = GivenOptions(included, excluded, follow, embedder, embed, force, follow_now=bool(follow))
         return self._updater(progress).add(os.fspath(source), name, given)
 
     def libraries(self) -> list[Library]:
@@ -154,7 +164,7 @@ class Shelf:
         """The packages that the project in the working folder depends on: what `sync(create=True)` lists."""
         from docshelf.project.manifest_entries import direct_dependencies
 
-        return direct_dependencies(Path.cwd())
+        return direct_dependencies(Path(working_folder()))
 
     def sync(
         self,
@@ -164,15 +174,18 @@ class Shelf:
         prune: bool = False,
         create: bool = False,
         force: bool = False,
+        update: bool = False,
     ) -> Updates:
         """Add or refresh each library of a docshelf.toml, which `create` writes if there is none.
 
-        `prune` also removes all other libraries.
+        `prune` also removes all other libraries. The result's `drift` is how the file differs from the
+        project. `update` first writes the project's versions and missing dependencies into it.
         """
-        from docshelf.update.batch import find_or_create_manifest, sync
+        from docshelf.update.batch import find_or_create_manifest, mend_manifest, sync
 
         path = Path(manifest) if manifest else find_or_create_manifest(create)
-        return sync(self._storage, self._updater(), path, embed, prune, force)
+        relisted = mend_manifest(path) if update else ()
+        return replace(sync(self._storage, self._updater(), path, embed, prune, force), relisted=relisted)
 
     def check(self) -> list[str]:
         """Verify the database and every index, rebuild damaged indexes, and say what was mended."""
@@ -185,10 +198,38 @@ class Shelf:
         with self._snapshots.reader(library) as reader:
             return reader.catalog.pages(reader.scope[0])
 
-    def toc(self, library: str, page: str | None = None) -> list[Section]:
-        """The sections of a library, or of one of its pages, in reading order."""
+    def toc(self, library: str, page: str | None = None, depth: int | None = None) -> list[Section]:
+        """The sections of a library in reading order, or those of a page or folder: `page`, or LIBRARY/PATH.
+
+        `depth` keeps to so many levels of headings. With 0, each page is one section.
+        """
+        from docshelf.reading.contents import Contents
+
+        library, path = self.split_target(library)
         with self._snapshots.reader(library) as reader:
-            return reader.toc(page)
+            if not (path or page) and depth is None:
+                return reader.toc()
+            contents = Contents(reader, page or path)
+            if not page:
+                contents.require_pages()
+            return contents.sections(depth)
+
+    def outline(self, library: str, page: str | None = None, depth: int | None = None) -> Outline:
+        """The same for someone to read. With no `depth`, a long one becomes an overview."""
+        from docshelf.reading.contents import Contents
+
+        library, path = self.split_target(library)
+        with self._snapshots.reader(library) as reader:
+            return Contents(reader, page or path).outline(depth)
+
+    def split_target(self, target: str) -> tuple[str, str]:
+        """The library and the path in LIBRARY[/PATH]. Nothing is added."""
+        if not isinstance(target, str) or "/" not in target:  # a path object is a source
+            return target, ""
+        from docshelf.reading.contents import split_target
+
+        with self._storage.catalog() as catalog:
+            return split_target(catalog, target)
 
     def section(self, ref: str, library: Libraries = None) -> Section:
         """The one section that a ref, a heading or the end of a heading path means."""
@@ -344,16 +385,17 @@ class Shelf:
         """A conversation about the docs, saved after every turn."""
         from docshelf.answers.conversation import Conversation
 
-        return Conversation(
+        conversation = Conversation(
             self._snapshots, self.saved_chats, library, several(picks), budget, model, resume, suggest=suggest
         )
+        return tied_to(self._project, conversation)
 
     @cached_property
     def picks(self) -> Picks:
         """The saved sets of picks: `save`, `get`, `list` and `remove`."""
         from docshelf.picks.saving import Picks
 
-        return Picks(self._storage, self._snapshots)
+        return tied_to(self._project, Picks(self._storage, self._snapshots))
 
     def compare(
         self,

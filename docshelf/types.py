@@ -81,12 +81,25 @@ class Update:
 
 
 @dataclass(frozen=True, slots=True)
+class Drift:
+    """One way in which docshelf.toml differs from the project."""
+
+    # It lists another version, lacks a dependency, or lists a package that is no dependency.
+    kind: Literal["version", "unlisted", "unused"]
+    library: str  # its name in the file
+    listed: str  # the source that the file has, if any
+    wanted: str  # the source that matches the project, if any
+
+
+@dataclass(frozen=True, slots=True)
 class Updates:
     """What a refresh or sync of several libraries did. One that fails does not stop the others."""
 
     updates: tuple[Update, ...] = ()
     failures: tuple[Problem, ...] = ()  # the path is the library's name
     removed: tuple[str, ...] = ()
+    drift: tuple[Drift, ...] = ()  # that a sync found, and left
+    relisted: tuple[Drift, ...] = ()  # that it mended in docshelf.toml
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,6 +109,25 @@ class Section:
     headings: tuple[str, ...]  # empty for the text above a page's first heading, whose ref is the page's
     tokens: int  # subsections included: what picking it costs
     url: str
+
+
+class OutlineEntry(NamedTuple):
+    """A section, a page, or the pages whose refs start alike, as those of a folder do."""
+
+    ref: str
+    title: str
+    level: int  # of a section's heading, from 1
+    tokens: int
+    pages: int = 0  # none for a section
+
+
+class Outline(NamedTuple):
+    """A table of contents for someone to read."""
+
+    libraries: tuple[Library, ...]
+    entries: tuple[OutlineEntry, ...]
+    pages: int  # that it covers
+    is_overview: bool  # detail was left out, to keep it short
 
 
 @dataclass(frozen=True, slots=True)

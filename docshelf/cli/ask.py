@@ -3,7 +3,6 @@
 import sys
 from argparse import Namespace
 from collections.abc import Callable
-from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
 from docshelf.answers.answer import Answer, versions_line
@@ -16,7 +15,6 @@ from docshelf.shelf import Shelf
 from docshelf.text import printable
 
 if TYPE_CHECKING:
-    from rich.console import Console, ConsoleOptions, RenderResult
     from rich.live import Live
 
 _QUOTE_WIDTH = 160
@@ -91,6 +89,9 @@ class _RenderedStream:
     """Redraws only the block being written: a terminal cannot redraw what has scrolled away."""
 
     def __init__(self) -> None:
+        from docshelf.cli.markdown import TerminalMarkdown
+
+        self._markdown = TerminalMarkdown
         self._text = ""
         self._live: Live | None = None
 
@@ -101,38 +102,18 @@ class _RenderedStream:
             from rich.live import Live
 
             display.stop()
-            self._live = Live(console=Console(), get_renderable=lambda: _Markdown(self._text), transient=True)
+            self._live = Live(
+                console=Console(), get_renderable=lambda: self._markdown(self._text), transient=True
+            )
             self._live.start()
         *finished, last = markdown_blocks(self._text)
         if finished and not last[0].isspace():  # an indented block belongs to the list item before it
             self._text = last
-            self._live.console.print(_Markdown("".join(finished)), "")
+            self._live.console.print(self._markdown("".join(finished)), "")
 
     def close(self) -> bool:
         if self._live:
             text, self._text = self._text, ""
             self._live.stop()
-            self._live.console.print(_Markdown(text))
+            self._live.console.print(self._markdown(text))
         return self._live is not None
-
-
-@dataclass(frozen=True, slots=True)
-class _Markdown:
-    text: str
-
-    def __rich_console__(self, console: "Console", options: "ConsoleOptions") -> "RenderResult":
-        from markdown_it import MarkdownIt
-        from rich.markdown import Markdown
-        from rich.text import Text
-
-        # With HTML on, <name> would vanish; with hyperlinks on, a link could hide where it leads.
-        rendered = Markdown("", code_theme="ansi_dark", hyperlinks=False)
-        rendered.parsed = MarkdownIt("js-default").parse(printable(self.text))
-        # Two columns stay free: if an echoed ^C wrapped, the redraw would miss a line.
-        rows = console.render_lines(rendered, options.update(width=max(options.max_width - 2, 1)), pad=False)
-        # Filtered again, for an entity can spell a control character.
-        lines = [Text.assemble(*((printable(part.text), part.style or "") for part in row)) for row in rows]
-        for line in lines:
-            line.rstrip()
-        written = [number for number, line in enumerate(lines) if line]
-        yield from lines[written[0] : written[-1] + 1] if written else ()

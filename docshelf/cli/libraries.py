@@ -3,7 +3,7 @@
 import sys
 import time
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 
 from docshelf.cli.output import emit, emit_json, table, warn
 from docshelf.shelf import Shelf
@@ -80,7 +80,30 @@ def sync(shelf: Shelf, args: Namespace) -> int:
         if not args.yes and (args.json or not _confirm(f"Write them to {MANIFEST} and add them? [y/N] ")):
             warn(f"Nothing was added. `docshelf sync --yes` writes {MANIFEST} and adds these.")
             return 0
-    return _report(shelf.sync(embed=not args.no_embed, prune=args.prune, create=True, force=args.force), args)
+    result = shelf.sync(
+        embed=not args.no_embed, prune=args.prune, create=True, force=args.force, update=args.update
+    )
+    status = _report(result, args)
+    for line in _drift_lines(result, MANIFEST):
+        warn(line)
+    return status
+
+
+def _drift_lines(result: Updates, manifest: str) -> Iterator[str]:
+    if result.relisted:
+        yield f"{manifest} now lists {', '.join(each.wanted for each in result.relisted)}."
+    for each in result.drift:
+        if each.kind == "version":
+            yield f"{manifest} lists {each.listed}, but this project uses {each.wanted}."
+    if unlisted := [each.wanted for each in result.drift if each.kind == "unlisted"]:
+        yield f"This project also depends on {', '.join(unlisted)}, which {manifest} does not list."
+    if any(each.wanted for each in result.drift):
+        yield f"`docshelf sync --update` writes that into {manifest}, and gets the docs."
+    if unused := [each.library for each in result.drift if each.kind == "unused"]:
+        yield (
+            f"This project does not depend on {', '.join(unused)}. "
+            f"Delete from {manifest} what you no longer need."
+        )
 
 
 def check(shelf: Shelf, args: Namespace) -> int:
@@ -117,7 +140,7 @@ def _report(result: Update | Updates, args: Namespace, summary: Callable[[Update
         emit_json(result)
     elif results.removed:
         emit(f"Removed {', '.join(results.removed)}.")
-    elif results == Updates():
+    elif not (results.updates or results.failures or results.drift):
         warn("There is no library to update. Add one with `docshelf add SOURCE`.")
     return int(bool(results.failures))
 

@@ -6,7 +6,7 @@ from typing import Any, get_args
 
 from docshelf import __version__
 from docshelf.settings import DEFAULT_BUDGET
-from docshelf.types import ContextFormat, Mode
+from docshelf.types import WHOLE_SHELF, ContextFormat, Mode
 
 _SOURCES = (
     "a file, folder or archive; a URL; pypi:NAME[==VERSION]; npm:NAME[@VERSION]; "
@@ -28,6 +28,7 @@ def build_parser() -> argparse.ArgumentParser:
     _picking_commands(commands)
     _mcp_command(commands)
     _serve_command(commands)
+    _command(commands, "skill", "skill:run", "print a SKILL.md that teaches agents this command", json=False)
     completion = _command(
         commands, "completion", "libraries:completion", "print a shell completion script", json=False
     )
@@ -47,7 +48,12 @@ def _shelf_commands(commands: Any) -> None:
         default=None,
         help="stay with the registry if a package has no docs",
     )
-    add.add_argument("--follow", action="store_true", default=None, help="undo an earlier --no-follow")
+    add.add_argument(
+        "--follow",
+        action="store_true",
+        default=None,
+        help="undo an earlier --no-follow, or overrule DOCSHELF_FOLLOW=0",
+    )
     add.add_argument(
         "--include", metavar="GLOB", action="append", help="take these files (repeatable; '' clears)"
     )
@@ -76,6 +82,11 @@ def _shelf_commands(commands: Any) -> None:
         action="store_true",
         help="with no docshelf.toml, write one from the project's dependencies",
     )
+    sync.add_argument(
+        "--update",
+        action="store_true",
+        help="first write the project's versions and new dependencies into it",
+    )
     sync.add_argument("--prune", action="store_true", help="also remove every library that it does not list")
     sync.add_argument("--no-embed", action="store_true", help="stop once they are searchable by keyword")
     for command in (add, refresh, sync):
@@ -88,7 +99,15 @@ def _shelf_commands(commands: Any) -> None:
 
 def _reading_commands(commands: Any) -> None:
     toc = _command(commands, "toc", "reading:toc", "show a library's sections, with refs and token counts")
-    toc.add_argument("library", metavar="LIBRARY", help="a name or a source")
+    toc.add_argument(
+        "library", metavar="LIBRARY[/PATH]", help="a name or a source, and perhaps a folder or page of it"
+    )
+    toc.add_argument(
+        "--depth",
+        metavar="N",
+        type=_whole,
+        help="levels of headings; 0 for pages (default: all, or an overview if that is long and not --json)",
+    )
 
     show = _command(commands, "show", "reading:show", "print sections")
     show.add_argument("refs", metavar="REF", nargs="+", help="a ref, a heading, or the end of a heading path")
@@ -96,7 +115,7 @@ def _reading_commands(commands: Any) -> None:
 
     search = _command(commands, "search", "reading:search", "find the passages that answer a question")
     search.add_argument("question", metavar="QUESTION", help="any text")
-    _library_option(search)
+    _scope_options(search)
     search.add_argument(
         "--limit", metavar="N", type=_positive, default=10, help="hits (default: %(default)s)"
     )
@@ -208,17 +227,25 @@ def _command(
     return command
 
 
-def _library_option(command: argparse.ArgumentParser) -> None:
+def _library_option(command: Any, default: str = "all") -> None:
     command.add_argument(
         "-l",
         "--library",
         action="append",
-        help="a name, or a source to add on first use (repeatable; default: all)",
+        help=f"a name, or a source to add on first use (repeatable; default: {default})",
+    )
+
+
+def _scope_options(command: argparse.ArgumentParser) -> None:
+    either = command.add_mutually_exclusive_group()
+    _library_option(either, "those that the question names, else the project's, else all")
+    either.add_argument(
+        "--all", action="store_const", dest="library", const=[WHOLE_SHELF], help="search the whole shelf"
     )
 
 
 def _context_options(command: argparse.ArgumentParser) -> None:
-    _library_option(command)
+    _scope_options(command)
     command.add_argument(
         "--pick",
         metavar="REF",
@@ -254,6 +281,12 @@ def _model_option(command: argparse.ArgumentParser) -> None:
 def _port(text: str) -> int:
     if not text.isdecimal() or int(text) > 65535:
         raise argparse.ArgumentTypeError(f"{text!r} is not a port from 0 to 65535")
+    return int(text)
+
+
+def _whole(text: str) -> int:
+    if not text.isdecimal():
+        raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
     return int(text)
 
 

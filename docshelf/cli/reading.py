@@ -1,35 +1,57 @@
 """The commands that print the docs themselves."""
 
+import re
+import shlex
+import sys
 from argparse import Namespace
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from docshelf.cli.notices import notify, tell_once
 from docshelf.cli.output import emit, emit_json, styled, warn
 from docshelf.cli.progress import display
 from docshelf.refs import Ref
 from docshelf.shelf import Shelf
-from docshelf.text import printable
-from docshelf.types import Passage, Section
+from docshelf.text import counted, printable
+from docshelf.types import Hit, Library, OutlineEntry, Passage
 
 _TITLE_WIDTH = 48
 
 
 def toc(shelf: Shelf, args: Namespace) -> int:
-    sections = shelf.toc(args.library)
-    if sections and (library := shelf.library(Ref.parse(sections[0].ref).label)).version:
-        warn(f"{library.label}: version {library.version}.")
-    emit_json(sections) if args.json else emit("\n".join(toc_lines(sections)))
+    if args.json:
+        sections = shelf.toc(args.library, depth=args.depth)
+        _tell_versions(shelf.library(Ref.parse(each.ref).label) for each in sections[:1])
+        emit_json(sections)
+        return 0
+    outline = shelf.outline(args.library, depth=args.depth)
+    _tell_versions(outline.libraries)
+    emit("\n".join(_toc_lines(outline.entries)))
+    if outline.is_overview:
+        largest = shlex.quote(max(outline.entries, key=lambda each: (each.level, each.tokens)).ref)
+        emit(
+            f"\nThis is an overview of {counted(outline.pages, 'page')}. "
+            f"To go deeper, give any ref: `docshelf toc {largest}`.\n"
+            "--depth N lists the headings to that level, and --depth 0 the pages."
+        )
     return 0
 
 
-def toc_lines(sections: Sequence[Section]) -> Iterator[str]:
+def _tell_versions(libraries: Iterable[Library]) -> None:
+    for library in libraries:
+        if library.version:
+            warn(f"{library.label}: version {library.version}.")
+
+
+def _toc_lines(entries: Sequence[OutlineEntry]) -> Iterator[str]:
     page = None
-    for section in sections:
-        if section.page != page:
-            page = section.page
-            yield page
-        title = "  " * len(section.headings) + section.headings[-1] if section.headings else "  (whole page)"
-        yield f"{title:<{_TITLE_WIDTH}} {section.tokens:>7,}  {section.ref}"
+    for entry in entries:
+        if entry.pages:
+            title = counted(entry.pages, "page") if entry.pages > 1 else entry.title
+        else:
+            title = "  " * entry.level + entry.title if entry.level else "  (whole page)"
+            if (path := Ref.parse(entry.ref).path) != page:
+                yield (page := path)
+        yield f"{title:<{_TITLE_WIDTH}} {entry.tokens:>7,}  {entry.ref}"
 
 
 def show(shelf: Shelf, args: Namespace) -> int:
@@ -58,8 +80,22 @@ def search(shelf: Shelf, args: Namespace) -> int:
             styled(title, "bold"), styled(f"({', '.join([f'score {hit.score:.2f}', *_remarks(hit)])})", "dim")
         )
         print(styled(f"{hit.ref}\n{hit.url}", "dim"))
-        print(f"\n{printable(hit.text)}\n")
+        _show_rendered(hit) if sys.stdout.isatty() else print(f"\n{printable(hit.text)}\n")
     return 0
+
+
+def _show_rendered(hit: Hit) -> None:
+    from rich.console import Console
+
+    from docshelf.cli.markdown import TerminalMarkdown
+
+    first, _, rest = hit.text.partition("\n")
+    repeats_title = (
+        hit.headings and rest.strip() and re.match(r"#{1,6} ", first) and hit.headings[-1] in first
+    )
+    print()
+    Console().print(TerminalMarkdown(rest if repeats_title else hit.text))
+    print()
 
 
 def _remarks(passage: Passage) -> list[str]:

@@ -3,8 +3,9 @@
 import asyncio
 import time
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 from typing import Any, NamedTuple, TypeVar
 
 from mcp.server.mcpserver import Context
@@ -12,14 +13,16 @@ from mcp.server.mcpserver import Context
 from docshelf.errors import DocshelfError
 from docshelf.mcp import texts
 from docshelf.mcp.jobs import Job, Jobs
+from docshelf.project.working_folder import chosen_folder
 from docshelf.serving import note
 from docshelf.types import Progress, Step, no_progress
 
 T = TypeVar("T")
-# Desktop clients cancel a call after about a minute. These two stay under 20 s together.
+# Desktop clients cancel a call after about a minute. These two, and the wait for roots, stay under 20 s.
 WAIT_SECONDS = 13.0
 _MEANWHILE_SECONDS = 5.0  # a read waits 3 s for another writer before it gives stale text
 _REPORT_SECONDS = 0.5
+_KEPT_SECONDS = 120  # for a text that came after its call had returned; the docs or the code may change
 
 
 class Need(NamedTuple):
@@ -27,6 +30,14 @@ class Need(NamedTuple):
 
     title: str
     work: Callable[[], object]
+
+
+class Read(NamedTuple):
+    """What gives a call its text. With a `key`, a repeat of the call waits for the same job."""
+
+    work: Callable[[], str]
+    title: str = "Reading the shelf"
+    key: str = ""
 
 
 @dataclass(slots=True)
@@ -49,31 +60,32 @@ class _ProgressReports:
 class Calls:
     def __init__(self, jobs: Jobs) -> None:
         self._jobs = jobs
-        self._needs: dict[str, Job[object]] = {}  # by title, until a call has had the outcome
+        # For each project, until a call has had the outcome.
+        self._needs: dict[tuple[Path | None, str], Job[object]] = {}
+        self._reads: dict[tuple[Path | None, str], Job[str]] = {}
         self._left: deque[Job[Any]] = deque()  # nobody waits for these, so a later call tells if they fail
 
     async def run(
         self,
         context: Context | None,
-        read: Callable[[], str],
-        need: Need | None = None,
+        read: Read,
+        needs: Sequence[Need] = (),
         meanwhile: Callable[[], str] | None = None,
     ) -> str:
         """The text of `read` under its notes. If that takes too long, of `meanwhile`, which must not wait."""
         deadline = time.monotonic() + WAIT_SECONDS
         watcher = _ProgressReports(context, asyncio.get_running_loop()) if context else no_progress
         earlier: list[str] = []
-        if need:
-            needed = self._join(need)
+        for needed in list(map(self._join, needs)):
             if not await self._wait(needed, deadline, watcher):
                 return await self._unfinished(needed, meanwhile, earlier)
-            if self._needs.get(need.title) is needed:
-                del self._needs[need.title]
+            self._needs = {key: job for key, job in self._needs.items() if job is not needed}
             needed.outcome.result()
-            earlier = needed.notes
-        reading = self._jobs.start("Reading the shelf", read)
+            earlier += needed.notes
+        reading = self._join_read(read)
         if not await self._wait(reading, deadline, watcher):
             return await self._unfinished(reading, meanwhile, earlier)
+        self._reads = {key: job for key, job in self._reads.items() if job is not reading}
         # What bears on this text comes first, since the last notes may find no room.
         return texts.under_notes(reading.outcome.result(), [*reading.notes, *self._failures(), *earlier])
 
@@ -88,11 +100,11 @@ class Calls:
 
     def under_way(self) -> list[str]:
         """A note on each thing that an earlier call asked for, and that is not there yet."""
-        late = [job for job in list(self._needs.values()) if not job.outcome.done() and not job.watchers]
-        return list(map(_state, late))
+        own = (job for job in list(self._needs.values()) if job.project == chosen_folder())
+        return [_state(job) for job in own if not job.outcome.done() and not job.watchers]
 
     def _join(self, need: Need) -> Job[object]:
-        job = self._needs.get(need.title)
+        job = self._needs.get(key := (chosen_folder(), need.title))
         if job and (not job.outcome.done() or job.failure):
             return job
         # One that ended well is done again, which is quick, since the project may have changed since.
@@ -103,7 +115,16 @@ class Calls:
                 note(each)
             need.work()
 
-        job = self._needs[need.title] = self._jobs.start(need.title, work)
+        job = self._needs[key] = self._jobs.start(need.title, work)
+        return job
+
+    def _join_read(self, read: Read) -> Job[str]:
+        oldest = time.monotonic() - _KEPT_SECONDS
+        self._reads = {key: job for key, job in self._reads.items() if job.ended > oldest}
+        key = (chosen_folder(), read.key)
+        job = self._reads.get(key) or self._jobs.start(read.title, read.work)
+        if read.key:
+            self._reads[key] = job
         return job
 
     async def _wait(self, job: Job[Any], deadline: float, watcher: Progress) -> bool:
@@ -131,7 +152,7 @@ class Calls:
         return texts.under_notes(text, [*notes, *self._failures(), *job.notes, *earlier])
 
     def _failures(self) -> list[str]:
-        ended = [job for job in self._left.copy() if job.outcome.done()]
+        ended = [job for job in self._left.copy() if job.outcome.done() and job.project == chosen_folder()]
         for job in ended:
             self._left.remove(job)
         return [f"{job.title} failed. {job.failure}" for job in ended if job.failure]

@@ -2,15 +2,15 @@
 
 import re
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 
 from docshelf.errors import NotFoundError
 from docshelf.mcp.calls import Calls, Need
 from docshelf.shelf import Shelf
 from docshelf.specs import is_registry_package, package_name, parse_spec, python_name
-from docshelf.types import Library
+from docshelf.types import WHOLE_SHELF, Library
 
 _VERSION = re.compile(r"(?<=.)(@|==).*", re.DOTALL)
 
@@ -23,40 +23,44 @@ class Getter:
         self._freed = threading.Condition()
         self._embedding: set[tuple[str, float]] = set()
 
-    def need(self, library: str) -> Need:
-        """What a read of this library, or of all, would add first: a package, or the project's version."""
-        if not library:
-            return Need("Getting the project's versions", self._get_all)
-        spelled = str(parse_spec(library)) if is_registry_package(library) else library[:300]
-        return Need(f"Getting {spelled}", partial(self._get, library))
+    def needs(self, libraries: Sequence[str]) -> list[Need]:
+        """What a read of these would add first: packages, or the project's versions of them."""
+        spelled = {
+            str(parse_spec(each)) if is_registry_package(each) else each[:300]: each
+            for each in libraries
+            if each != WHOLE_SHELF
+        }
+        return [Need(f"Getting {title}", partial(self._get, each)) for title, each in spelled.items()]
+
+    def comparing(self, library: str) -> AbstractContextManager[None]:
+        """Comparisons of one library take turns, so that each version is fetched once. No search waits."""
+        return self._alone_with(f"changes/{_name(library)}")
+
+    def finish_embedding(self, labels: Collection[str]) -> None:
+        """For the libraries that a read has chosen, and perhaps fetched, by itself."""
+        for each in self._shelf.libraries():
+            if each.version and each.label in labels:
+                self._embed_later(each)
 
     def _get(self, library: str) -> None:
-        with self._alone_with({_name(library)}):
+        with self._alone_with(_name(library)):
             found = self._shelf.library(library)
             if found.version:
                 self._shelf.context(None, library)
                 found = self._shelf.library(library)
             self._embed_later(found)
 
-    def _get_all(self) -> None:
-        if names := {each.name for each in self._shelf.libraries() if each.version}:
-            with self._alone_with(set(map(_name, names))):
-                self._shelf.context(None, sorted(names))
-                for each in self._shelf.libraries():
-                    if each.label in names:
-                        self._embed_later(each)
-
     @contextmanager
-    def _alone_with(self, names: set[str]) -> Iterator[None]:
+    def _alone_with(self, name: str) -> Iterator[None]:
         """The shelf's own lock would let a second add wait its turn, and then fetch everything again."""
         with self._freed:
-            self._freed.wait_for(lambda: self._busy.isdisjoint(names))
-            self._busy |= names
+            self._freed.wait_for(lambda: name not in self._busy)
+            self._busy.add(name)
         try:
             yield
         finally:
             with self._freed:
-                self._busy -= names
+                self._busy.remove(name)
                 self._freed.notify_all()
 
     def _embed_later(self, library: Library) -> None:
@@ -68,15 +72,19 @@ class Getter:
             )
 
 
-def already_here(shelf: Shelf, library: str) -> str:
-    """The name under which a shelf that adds nothing holds a package. It may be half embedded."""
-    if not is_registry_package(library):
-        return library
-    wanted = parse_spec(library)
-    for each in shelf.libraries():
-        if is_registry_package(each.source) and parse_spec(each.source).family == wanted.family:
-            return f"{each.name}@{wanted.version}".removesuffix("@")
-    raise NotFoundError(f"{library} is not on the shelf yet.")
+def already_here(shelf: Shelf, libraries: Sequence[str]) -> list[str]:
+    """Those that a shelf which adds nothing holds, by their names there. They may be half embedded."""
+    packages = (each for each in shelf.libraries() if is_registry_package(each.source))
+    names = {parse_spec(each.source).family: each.name for each in packages}
+    here = []
+    for library in libraries:
+        if not is_registry_package(library):
+            here.append(library)
+        elif (wanted := parse_spec(library)).family in names:
+            here.append(f"{names[wanted.family]}@{wanted.version}".removesuffix("@"))
+    if libraries and not here:
+        raise NotFoundError(f"{libraries[0]} is not on the shelf yet.")
+    return here
 
 
 def _name(library: str) -> str:

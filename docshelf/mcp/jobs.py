@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import math
 import threading
 import time
 from collections.abc import Callable
@@ -11,6 +12,7 @@ from contextvars import ContextVar
 from typing import Any, Generic, TypeVar
 
 from docshelf.errors import DocshelfError
+from docshelf.project.working_folder import chosen_folder, working_in
 from docshelf.serving import Stopped, collect_notes
 from docshelf.types import Progress, Step
 
@@ -22,6 +24,8 @@ _current: ContextVar["Job[Any]"] = ContextVar("job")
 class Job(Generic[T]):
     def __init__(self, title: str, work: Callable[[], T]) -> None:
         self.title = title
+        self.project = chosen_folder()  # a thread does not inherit it
+        self.ended = math.inf
         self.notes: list[str] = []
         self.step: Step | None = None
         self.watchers: tuple[Progress, ...] = ()
@@ -34,7 +38,8 @@ class Job(Generic[T]):
         _current.set(self)
         self.notes = collect_notes()
         try:
-            self.outcome.set_result(work())
+            with working_in(self.project):
+                self.outcome.set_result(work())
         except DocshelfError as error:
             self.outcome.set_exception(error)
         except Stopped:
@@ -42,6 +47,7 @@ class Job(Generic[T]):
         except Exception as error:
             logging.getLogger("docshelf").warning("%s failed with %r.", self.title, error)
             self.outcome.set_exception(DocshelfError(f"Failed with {error!r}."))
+        self.ended = time.monotonic()
 
     async def ends_by(self, deadline: float, watcher: Progress) -> bool:
         self.watchers += (watcher,)

@@ -3,27 +3,29 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby
-from posixpath import commonpath
 
-from docshelf.errors import DocshelfError, NotFoundError
+from docshelf.errors import DocshelfError
 from docshelf.refs import Ref
-from docshelf.text import BYTES_PER_TOKEN, listing
-from docshelf.types import Context, Library, Passage, Section, Step
+from docshelf.text import BYTES_PER_TOKEN, counted, listing
+from docshelf.types import Context, Library, Outline, OutlineEntry, Passage, Step
 
 # Claude Code puts a result of over about 50,000 characters in a file, where the agent does not see it.
 MOST_CHARACTERS = 48_000
 PART_TOKENS = 6000
 _NOTES_CHARACTERS = 6000
 _PART_BYTES = PART_TOKENS * BYTES_PER_TOKEN
-_LINKS = 5
+_LINKS = 3
 _LONGEST_LINK = 300
+# An agent cannot choose a library's files or options.
+_FOR_USERS = ("Left out: ", "Kept from the last add: ")
 _SENTENCE_END = re.compile(r"(?<=\.) ")
 
 
 def under_notes(text: str, notes: Sequence[str]) -> str:
     """The text, after as many of the notes as there is room for."""
-    lines = list(dict.fromkeys(f"Note: {for_agents(each)}" for each in notes))
+    lines = list(
+        dict.fromkeys(f"Note: {for_agents(each)}" for each in notes if not each.startswith(_FOR_USERS))
+    )
     room = min(_NOTES_CHARACTERS, MOST_CHARACTERS - len(text)) - len("And 1,000,000 more notes.\n\n")
     kept = []
     for line in lines:
@@ -84,8 +86,10 @@ def library_line(library: Library) -> str:
 
 
 def found(context: Context, searched: str) -> str:
-    pages = {Ref.parse(each.ref).page: _web_page(each) for each in context.passages}
-    links = [f"{page} {url}" for page, url in pages.items() if url]
+    pages = {Ref.parse(each.ref).page: _web_page(each) for each in context.passages if not context.weak}
+    # A link that several pages share leads to their package, and not to any of them.
+    uses = Counter(pages.values())
+    links = [f"{page} {url}" for page, url in pages.items() if url and uses[url] == 1]
     links = [link for link in links if len(link) < _LONGEST_LINK][:_LINKS]
     body = context.text or f"Nothing matches in {searched}. Try other words, or browse with get_toc."
     return body + ("\nOn the web:\n" + "\n".join(links) if links else "")
@@ -101,40 +105,13 @@ def _web_page(passage: Passage) -> str:
     return passage.url.partition("#")[0] if passage.url.startswith(("http://", "https://")) else ""
 
 
-def contents(label: str, sections: Sequence[Section], path: str) -> str:
-    """The sections at or below a path if they fit one part; else its pages; else its folders."""
-    path = path.strip("/")
-    as_ref = [each for each in sections if _below(str(Ref.parse(each.ref).page), path)]
-    chosen = as_ref or [each for each in sections if _below(each.page, path)]
-    if not chosen:
-        raise NotFoundError(f"{label} has no page or folder {path[:200]!r}.")
-    pages = [list(group) for _, group in groupby(chosen, lambda each: each.page)]
-    if len(pages) == 1 or _fits(map(_section_line, chosen)):
-        return "\n".join(["ref | heading | tokens", *map(_section_line, chosen)])
-    head = f"{len(chosen):,} sections on {len(pages):,} pages. Give one of these as `path` to see its own."
-    if _fits(map(_page_line, pages)):
-        return "\n".join([head, *map(_page_line, pages)])
-    root = commonpath([page[0].page for page in pages])
-    skip = len(root) + bool(root)
-    folders = Counter(page[0].page[: end + 1] for page in pages if (end := page[0].page.find("/", skip)) >= 0)
-    own = [page for page in pages if "/" not in page[0].page[skip:]]
-    listed = (f"{label}/{folder} | {count:,} pages" for folder, count in folders.items())
-    return "\n".join([head, *listed, *map(_page_line, own)])
+def contents(outline: Outline, part: int) -> str:
+    origin = listing([release(each.name, each.version) for each in outline.libraries])
+    head = f"An overview of {counted(outline.pages, 'page')}. Give any ref as `path` to go deeper.\n"
+    lines = "\n".join(["ref | title | tokens", *map(_outline_line, outline.entries)])
+    return paged(f"Contents of {origin}\n{head * outline.is_overview}{lines}", part, origin=origin)
 
 
-def _below(page: str, path: str) -> bool:
-    return not path or f"{page}/".startswith(f"{path}/")
-
-
-def _fits(lines: Iterator[str]) -> bool:
-    return all(size < _PART_BYTES - 200 for size in accumulate(len(line.encode()) + 1 for line in lines))
-
-
-def _section_line(section: Section) -> str:
-    title = section.headings[-1] if section.headings else "(whole page)"
-    return f"{'  ' * len(section.headings[1:])}{section.ref} | {title} | {section.tokens}"
-
-
-def _page_line(sections: Sequence[Section]) -> str:
-    title = next((each.headings[0] for each in sections if each.headings), "")
-    return f"{Ref.parse(sections[0].ref).page} | {title}"
+def _outline_line(entry: OutlineEntry) -> str:
+    title = counted(entry.pages, "page") if entry.pages > 1 else entry.title or "(whole page)"
+    return f"{'  ' * max(entry.level - 1, 0)}{entry.ref} | {title} | {entry.tokens}"

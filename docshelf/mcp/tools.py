@@ -1,7 +1,7 @@
 """The tools and resources. A tool's docstring and field descriptions are what the agent reads."""
 
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from inspect import getdoc
@@ -19,18 +19,21 @@ from pydantic import Field
 from docshelf import __version__
 from docshelf.errors import DocshelfError, NotFoundError
 from docshelf.mcp import texts
-from docshelf.mcp.calls import Calls
+from docshelf.mcp.calls import Calls, Read
 from docshelf.mcp.getting import Getter, already_here
 from docshelf.mcp.jobs import Jobs
+from docshelf.mcp.roots import ProjectFromRoots
+from docshelf.refs import Ref
 from docshelf.serving import note
 from docshelf.settings import DEFAULT_BUDGET
 from docshelf.shelf import Shelf
 from docshelf.specs import is_registry_package
-from docshelf.text import listing
-from docshelf.types import Mode
+from docshelf.text import listing, several
+from docshelf.types import WHOLE_SHELF, Mode
 
 MAX_BUDGET = 11_000  # which leaves room for links and notes within texts.MOST_CHARACTERS
 MAX_REFS = 50
+MAX_LIBRARIES = 20
 _WARM_AFTER_SECONDS = 0.3  # by then a client has its list of tools, which loading the model would slow
 _PICKS_URI = "docshelf://picks/"
 _INSTRUCTIONS = """\
@@ -46,13 +49,15 @@ _MAY_ADD = ToolAnnotations(
 )
 
 _PACKAGE = '"pypi:NAME", "pypi:NAME==VERSION", "npm:NAME" or "npm:NAME@VERSION"'
-_LIBRARY = f"A library's name, or a package, which is added on first use: {_PACKAGE}."
+_LIBRARY = 'A name, or a package, added on first use: "pypi:NAME[==VERSION]" or "npm:NAME[@VERSION]".'
+Budget = Annotated[int, Field(description=f"Most tokens to return, to {MAX_BUDGET}.")]
 Part = Annotated[int, Field(description="Which part of a long result to return.")]
 
 
 class ShelfServer(MCPServer[None]):
     def __init__(self, path: Path) -> None:
         super().__init__("docshelf", instructions=_INSTRUCTIONS, version=__version__, log_level=None)
+        self.middleware.append(ProjectFromRoots())
         self._jobs = Jobs()
         self._calls = Calls(self._jobs)
         self._shelf = Shelf(path, progress=self._jobs.progress, add_sources="registry")
@@ -85,56 +90,62 @@ class ShelfServer(MCPServer[None]):
     async def search_docs(
         self,
         context: Context,
-        question: Annotated[str, Field(description="A whole question, or an error message.")],
-        library: Annotated[str | None, Field(description=f"{_LIBRARY} Default: all.")] = None,
-        budget: Annotated[
-            int, Field(description=f"Most tokens to return, to {MAX_BUDGET}.")
-        ] = DEFAULT_BUDGET,
+        question: Annotated[
+            str, Field(description="A whole question, a symbol's name, or a whole traceback.")
+        ],
+        library: Annotated[
+            str | Annotated[list[str], Field(max_length=MAX_LIBRARIES)] | None,
+            Field(
+                description=f'{_LIBRARY} Or a list of them, or "{WHOLE_SHELF}" for the whole shelf. '
+                "Default: those on the shelf that the question names, else the project's."
+            ),
+        ] = None,
+        budget: Budget = DEFAULT_BUDGET,
     ) -> str:
-        """Find the passages of a library's documentation that answer a question, best first.
+        """Find the documentation that answers a question or explains an error, best first.
 
-        Each is labelled with a [ref], which you can cite or pass to read_sections for the whole section.
+        A name alone, such as Client.stream, gives its definition. Cite a [ref], or give it to read_sections.
         """
         if not question.strip():
             raise ToolError("There is no question. Say what you want to know, or browse with get_toc.")
 
-        def read(shelf: Shelf, library: str) -> str:
-            if budget > MAX_BUDGET:
-                note(f"The budget was lowered to {MAX_BUDGET} tokens, the most that one call returns.")
+        def read(shelf: Shelf, libraries: Sequence[str]) -> str:
             # The wait may be for the model.
             mode: Mode = "keyword" if shelf is self._as_it_is else "hybrid"
-            found = shelf.context(question, library or None, budget=min(budget, MAX_BUDGET), mode=mode)
+            found = shelf.context(question, libraries or None, budget=_bounded(budget), mode=mode)
             for each in (*found.notes, *["Try other words, or get_toc."] * found.weak):
                 note(each)
-            for each in () if library else self._calls.under_way():
-                note(each)
-            return texts.found(found, "" if found.text else _searched(shelf, library))
+            if not libraries or WHOLE_SHELF in libraries:
+                self._getter.finish_embedding({Ref.parse(each.ref).label for each in found.passages})
+                for each in self._calls.under_way():
+                    note(each)
+            return texts.found(found, "" if found.text else _searched(shelf, libraries))
 
-        return await self._on_library(context, library or "", read, _TRY_A_PACKAGE)
+        key = repr((question, library, budget))
+        return await self._on_libraries(context, library or (), read, _TRY_A_PACKAGE, key)
 
     async def get_changes(
         self,
         context: Context,
-        library: Annotated[str, Field(description='A library\'s name, "pypi:NAME" or "npm:NAME".')],
+        library: Annotated[str, Field(description='A name, "pypi:NAME" or "npm:NAME".')],
         since: Annotated[str, Field(description="The version to upgrade from.")],
-        until: Annotated[
-            str | None, Field(description="The version to upgrade to. Default: the newest.")
-        ] = None,
+        until: Annotated[str | None, Field(description="Default: the newest.")] = None,
         used: Annotated[bool, Field(description="Keep to the names that the project's code uses.")] = False,
-        budget: Annotated[
-            int, Field(description=f"Most tokens to return, to {MAX_BUDGET}.")
-        ] = DEFAULT_BUDGET,
+        budget: Budget = DEFAULT_BUDGET,
     ) -> str:
         """What changed between two versions, breaking changes first: API, changelog and migration guide."""
+        given = (library.strip(), since.strip(), (until or "").strip() or None, used)
 
         def read() -> str:
-            changes = self._shelf.changes(library, since, until, used, min(budget, MAX_BUDGET))
+            with self._getter.comparing(given[0]):
+                changes = self._shelf.changes(*given, _bounded(budget))
             for each in changes.notes:
                 note(each)
             return changes.text
 
+        title = f"Comparing the versions of {given[0][:300]}"
         with _as_tool_error(_TRY_A_PACKAGE):
-            return await self._calls.run(context, read)
+            return await self._calls.run(context, Read(read, title, repr((*given, budget))))
 
     async def read_sections(
         self,
@@ -157,25 +168,28 @@ class ShelfServer(MCPServer[None]):
         self,
         context: Context,
         library: Annotated[str, Field(description=_LIBRARY)],
-        path: Annotated[str, Field(description="A page or folder to keep to.")] = "",
+        path: Annotated[str, Field(description="A folder, page or ref to keep to.")] = "",
+        depth: Annotated[int | None, Field(description="Levels of headings; 0 for pages.", ge=0)] = None,
         part: Part = 1,
     ) -> str:
-        """List a library's sections with their refs and sizes. For a large one, its pages or folders."""
+        """List a library's sections with their refs and sizes. A large one gets an overview."""
 
-        def read(shelf: Shelf, library: str) -> str:
-            found = shelf.library(library)
-            lines = texts.contents(found.label, shelf.toc(library), path)
-            release = texts.release(found.name, found.version)
-            return texts.paged(f"Contents of {release}\n{lines}", part, origin=release)
+        def read(shelf: Shelf, libraries: Sequence[str]) -> str:
+            return texts.contents(shelf.outline(libraries[0], path.strip() or inner, depth), part)
 
-        return await self._on_library(
-            context, library, read, "Leave out `path` to see them." if path else _TRY_A_PACKAGE
-        )
+        with _as_tool_error():
+            library, inner = await self._calls.value(partial(self._shelf.split_target, library.strip()))
+        if not library:
+            raise ToolError(f"There is no library. {_TRY_A_PACKAGE}")
+        advice = "Leave out `path` to see what it has." if path or inner else _TRY_A_PACKAGE
+        return await self._on_libraries(context, library, read, advice)
 
     async def list_libraries(self, context: Context, part: Part = 1) -> str:
         """List the libraries whose documentation is here, and the user's saved picks."""
         with _as_tool_error():
-            return await self._calls.run(context, lambda: texts.paged("\n".join(self._holdings()), part))
+            return await self._calls.run(
+                context, Read(lambda: texts.paged("\n".join(self._holdings()), part))
+            )
 
     async def add_library(
         self, context: Context, package: Annotated[str, Field(description=f"{_PACKAGE}.")]
@@ -186,11 +200,11 @@ class ShelfServer(MCPServer[None]):
                 f"Only packages can be added here: {_PACKAGE}. Ask the user to add anything else."
             )
 
-        def read(shelf: Shelf, library: str) -> str:
-            shelf.toc(library)  # which says so if the project uses another version
-            return f"Ready to search: {texts.library_line(shelf.library(library))}"
+        def read(shelf: Shelf, libraries: Sequence[str]) -> str:
+            shelf.toc(libraries[0], depth=0)  # which says so if the project uses another version
+            return f"Ready to search: {texts.library_line(shelf.library(libraries[0]))}"
 
-        return await self._on_library(context, package, read, f"Use {_PACKAGE}.")
+        return await self._on_libraries(context, package, read, f"Use {_PACKAGE}.")
 
     async def saved_picks(self, name: str) -> str:
         """Sections of documentation that the user has picked and saved under a name."""
@@ -215,23 +229,28 @@ class ShelfServer(MCPServer[None]):
             for saved in sets
         ]
 
-    async def _on_library(
-        self, context: Context, library: str, read: Callable[[Shelf, str], str], if_unknown: str
+    async def _on_libraries(
+        self,
+        context: Context,
+        library: str | Sequence[str],
+        read: Callable[[Shelf, Sequence[str]], str],
+        if_unknown: str,
+        key: str = "",
     ) -> str:
-        """The library goes to the shelf as the client gave it, so that it can mean the project's version."""
-        library = library.strip()
+        """A library goes to the shelf as the client gave it, so that it can mean the project's version."""
+        libraries = [each.strip() for each in several(library) if each.strip()]
         with _as_tool_error(if_unknown):
             return await self._calls.run(
                 context,
-                partial(read, self._shelf, library),
-                self._getter.need(library),
-                lambda: read(self._as_it_is, already_here(self._as_it_is, library)),
+                Read(partial(read, self._shelf, libraries), key=key),
+                self._getter.needs(libraries),
+                lambda: read(self._as_it_is, already_here(self._as_it_is, libraries)),
             )
 
     async def _sections(self, context: Context | None, refs: list[str], part: int, how: str) -> str:
         read = partial(_read_sections, refs=refs, part=part, how=how)
         return await self._calls.run(
-            context, partial(read, self._shelf), meanwhile=partial(read, self._as_it_is)
+            context, Read(partial(read, self._shelf)), meanwhile=partial(read, self._as_it_is)
         )
 
     def _holdings(self) -> Iterator[str]:
@@ -258,13 +277,16 @@ def _read_sections(shelf: Shelf, refs: list[str], part: int, how: str) -> str:
     return texts.paged(text, part, how, texts.releases(found.picks))
 
 
-def _searched(shelf: Shelf, library: str) -> str:
-    found = (
-        [shelf.library(library)]
-        if library
-        else [each for each in shelf.libraries() if each.label == each.name]
-    )
-    return listing([texts.release(each.name, each.version) for each in found])
+def _bounded(budget: int) -> int:
+    if budget > MAX_BUDGET:
+        note(f"The budget was lowered to {MAX_BUDGET} tokens, the most that one call returns.")
+    return min(budget, MAX_BUDGET)
+
+
+def _searched(shelf: Shelf, libraries: Sequence[str]) -> str:
+    if not libraries or WHOLE_SHELF in libraries:
+        return "the libraries that were searched"
+    return listing([texts.release(each.name, each.version) for each in map(shelf.library, libraries)])
 
 
 @contextmanager

@@ -10,10 +10,14 @@ from typing import NamedTuple
 
 from docshelf.file_status import status
 from docshelf.project.tool_files import read_json
-from docshelf.project.working_folder import working_folder
+from docshelf.project.working_folder import chosen_folder, working_folder
 from docshelf.specs import python_name
 
 _SITE_PACKAGES = ("lib/*/site-packages", "lib64/*/site-packages", "Lib/site-packages")
+_MARKS = (
+    *("docshelf.toml", ".git", ".venv", "package.json", "node_modules"),
+    *("pyproject.toml", "requirements.txt", "requirements", "Pipfile", "setup.py"),
+)
 _INFO = re.compile(r"(.+?)-(\d[^-]*)(?:-py[\d.]+)?\.(?:dist|egg)-info")
 _VERSION = re.compile(r"\d[\w.!+-]*", re.A)
 
@@ -42,14 +46,21 @@ def project_root() -> Path:
     return next((folder for folder in folders if any((folder / mark).exists() for mark in marks)), folders[0])
 
 
+def is_project(start: Path) -> bool:
+    """Whether the folder is in one. The home folder is none, whatever a stray install has left in it."""
+    folders = set(project_folders(start)) - set(project_folders(Path(os.path.expanduser("~"))))  # noqa: PTH111
+    return any(os.path.lexists(folder / mark) for folder in folders for mark in _MARKS)
+
+
 def find_environment(start: Path | None = None) -> Path | None:
     active = os.environ.get("VIRTUAL_ENV", "")
     is_own = active and Path(active).resolve() == Path(sys.prefix).resolve()
     names = [*filter(None, [os.environ.get("UV_PROJECT_ENVIRONMENT")]), ".venv", "venv", "env"]
     nearby = [folder / name for folder in project_folders(start) for name in names]
     # docshelf's own environment comes last, and only if activated: it may be installed in the project's.
+    # So does the one that a server was started in, when it is asked about a project elsewhere.
     candidates: list[str | Path] = [
-        "" if is_own else active,
+        "" if is_own or chosen_folder() else active,
         *(folder for folder in nearby if os.path.lexists(folder / "pyvenv.cfg")),
         os.environ.get("CONDA_PREFIX", "") if not active else "",
         active,

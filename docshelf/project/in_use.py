@@ -17,7 +17,7 @@ from docshelf.project.manifest import MANIFEST, find_manifest
 from docshelf.project.requirements_files import requirements_files
 from docshelf.project.version_ranges import is_range
 from docshelf.project.versions import node_version, python_version
-from docshelf.project.working_folder import working_folder
+from docshelf.project.working_folder import chosen_folder, working_folder
 from docshelf.specs import Spec, package_name, parse_spec
 
 _SETTINGS = ("VIRTUAL_ENV", "CONDA_PREFIX", "UV_PROJECT_ENVIRONMENT")
@@ -116,11 +116,11 @@ class Project:
         return {}
 
 
-_latest: dict[tuple[str | None, ...], Project] = {}
+_latest: dict[tuple[object, ...], Project] = {}
 
 
 def current_project() -> Project:
-    key = (working_folder(), *map(os.environ.get, _SETTINGS))
+    key = (working_folder(), chosen_folder(), *map(os.environ.get, _SETTINGS))
     if not (project := _latest.get(key)) or not unchanged(project.statuses):
         if len(_latest) >= _MOST_PROJECTS:
             _latest.clear()

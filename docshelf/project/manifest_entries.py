@@ -12,6 +12,7 @@ from docshelf.errors import SourceError
 from docshelf.project.dependencies import node_dependencies, python_dependencies
 from docshelf.project.environment import project_folders
 from docshelf.project.manifest import edit_manifest, inside_project, read_manifest
+from docshelf.project.tool_files import table
 from docshelf.project.versions import node_version, python_version
 from docshelf.specs import Spec, is_path, package_name, parse_spec
 from docshelf.text import several
@@ -50,8 +51,13 @@ def listed_libraries(manifest: Path) -> list[ProjectLibrary]:
 
 
 def write_libraries(manifest: Path, libraries: Iterable[ProjectLibrary]) -> None:
-    """Add packages to the file, which is made if need be."""
-    edit_manifest(manifest, "libraries", {library.name: library.source for library in libraries})
+    """Add packages to the file, which is made if need be. One that it has keeps its options."""
+    entries = table(read_manifest(manifest), "libraries") if manifest.exists() else {}
+    changes = {
+        each.name: old | {"source": each.source} if (old := table(entries, each.name)) else each.source
+        for each in libraries
+    }
+    edit_manifest(manifest, "libraries", changes)
 
 
 def shared_picks(manifest: Path) -> list[PickSet]:
@@ -67,7 +73,7 @@ def share_picks(manifest: Path, picks: PickSet) -> None:
     edit_manifest(manifest, "picks", {picks.name: fields})
 
 
-def _entries(manifest: Path, table: str, kind: type[T], main_field: str) -> dict[str, T]:
+def _entries(manifest: Path, key: str, kind: type[T], main_field: str) -> dict[str, T]:
     """An entry that is no table is short for its main field."""
 
     def checked(subject: str, value: object, wanted: Any) -> Any:
@@ -75,13 +81,13 @@ def _entries(manifest: Path, table: str, kind: type[T], main_field: str) -> dict
             return msgspec.convert(value, wanted)
         except msgspec.ValidationError as error:
             raise SourceError(
-                f"In {manifest}, {subject} is not valid: {error}. Write it like {_EXAMPLES[table]}. "
+                f"In {manifest}, {subject} is not valid: {error}. Write it like {_EXAMPLES[key]}. "
                 "Quote a name with dots."
             ) from error
 
     return {
-        name: checked(f"{table}.{name}", value if isinstance(value, dict) else {main_field: value}, kind)
-        for name, value in checked(table, read_manifest(manifest).get(table, {}), dict).items()
+        name: checked(f"{key}.{name}", value if isinstance(value, dict) else {main_field: value}, kind)
+        for name, value in checked(key, read_manifest(manifest).get(key, {}), dict).items()
     }
 
 

@@ -5,8 +5,15 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from types import FunctionType
+from typing import TypeVar
 
+T = TypeVar("T")
 _chosen: ContextVar[Path | None] = ContextVar("working folder", default=None)
+
+
+def chosen_folder() -> Path | None:
+    return _chosen.get()
 
 
 def working_folder() -> str:
@@ -25,3 +32,11 @@ def working_in(folder: Path | None) -> Iterator[None]:
         yield
     finally:
         _chosen.reset(token)
+
+
+def tied_to(folder: Path | None, instance: T) -> T:
+    """The instance, each of whose public methods now works in that folder, from whichever thread."""
+    for name in dir(type(instance)) if folder else ():
+        if not name.startswith("_") and isinstance(getattr(type(instance), name), FunctionType):
+            setattr(instance, name, working_in(folder)(getattr(instance, name)))
+    return instance

@@ -1,11 +1,13 @@
 """Work on many libraries at once: refresh all, sync with a project, check."""
 
+import logging
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from docshelf.errors import DocshelfError, SourceError, StoreError
+from docshelf.project.drift import find_drift
 from docshelf.project.environment import project_folders
 from docshelf.project.manifest import MANIFEST, find_manifest
 from docshelf.project.manifest_entries import (
@@ -14,10 +16,11 @@ from docshelf.project.manifest_entries import (
     listed_libraries,
     write_libraries,
 )
+from docshelf.project.working_folder import working_folder
 from docshelf.store.database import DamagedDatabaseError
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.storage import Storage
-from docshelf.types import Problem, Update, Updates
+from docshelf.types import Drift, Problem, Update, Updates
 from docshelf.update.cleanup import tidy
 from docshelf.update.options import GivenOptions
 from docshelf.update.updater import Updater
@@ -36,15 +39,23 @@ def embed_all(storage: Storage, updater: Updater, only_if_wanted: bool) -> Updat
 def find_or_create_manifest(create: bool) -> Path:
     if found := find_manifest():
         return found
-    if not (libraries := direct_dependencies(Path.cwd())):
+    folder = Path(working_folder())
+    if not (libraries := direct_dependencies(folder)):
         raise SourceError(
             f"There is no {MANIFEST} here, and no dependencies in pyproject.toml, requirements or "
             f'package.json. Write {MANIFEST} with [libraries], then lines like click = "pypi:click".'
         )
     if not create:
         raise SourceError(f"There is no {MANIFEST} here or above. `docshelf sync --yes` writes one.")
-    write_libraries(Path.cwd() / MANIFEST, libraries)
-    return Path.cwd() / MANIFEST
+    write_libraries(folder / MANIFEST, libraries)
+    return folder / MANIFEST
+
+
+def mend_manifest(manifest: Path) -> tuple[Drift, ...]:
+    """List the project's versions and missing dependencies. What is no dependency may be there on purpose."""
+    if mended := tuple(each for each in find_drift(manifest) if each.wanted):
+        write_libraries(manifest, [ProjectLibrary(each.wanted, each.library) for each in mended])
+    return mended
 
 
 def sync(
@@ -62,16 +73,25 @@ def sync(
         return updater.add(entry.source, entry.name, replace(given, by_project=options.by_project))
 
     updates, failures = _each((entry.name, partial(add, entry)) for entry in listed_libraries(manifest))
+    drift = _drift(manifest)
     # Other projects share the shelf, so only an explicit and wholly successful prune removes anything.
     if not prune or failures:
-        return Updates(updates, failures)
+        return Updates(updates, failures, drift=drift)
     listed = {(each.library.name, each.library.version) for each in updates}
     unlisted = {
         label: row for label, row in _labelled(storage).items() if (row.name, row.version) not in listed
     }
     for row in unlisted.values():
         updater.remove(row)
-    return Updates(updates, failures, tuple(unlisted))
+    return Updates(updates, failures, tuple(unlisted), drift)
+
+
+def _drift(manifest: Path) -> tuple[Drift, ...]:
+    try:
+        return tuple(find_drift(manifest))
+    except DocshelfError as error:  # the libraries are on the shelf all the same
+        logging.getLogger("docshelf").warning("Could not compare %s with the project. %s", MANIFEST, error)
+        return ()
 
 
 def check(storage: Storage, updater: Updater) -> list[str]:

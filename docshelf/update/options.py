@@ -4,6 +4,7 @@ import shlex
 from dataclasses import dataclass
 from pathlib import Path
 
+from docshelf import settings
 from docshelf.settings import DEFAULT_EMBEDDER
 from docshelf.store.libraries import LibraryRow
 from docshelf.types import SourceOptions
@@ -22,6 +23,11 @@ class GivenOptions:
     force: bool = False  # take the source as it is, even if that looks like trouble
     project: Path | None = None  # whose settings say where a package comes from, if not the working folder's
     by_project: bool = False  # see SourceOptions
+    follow_now: bool = False  # the user asked this very add to follow links, whatever DOCSHELF_FOLLOW says
+
+    @property
+    def may_follow(self) -> bool:
+        return self.follow_now or settings.follow()
 
     def source_options(self, earlier: LibraryRow | None) -> SourceOptions:
         old = earlier.source_options if earlier else SourceOptions()

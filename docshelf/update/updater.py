@@ -11,12 +11,13 @@ from docshelf.ingest.sources import open_source
 from docshelf.retrieval.embedding.loading import NO_RUNTIME, lacks_runtime, load_embedder
 from docshelf.retrieval.embedding.vectors import estimate_missing
 from docshelf.retrieval.index.passage_index import PassageIndex
-from docshelf.specs import parse_spec
+from docshelf.specs import is_registry_package, parse_spec
 from docshelf.store.libraries import LibraryRow, encode_options
 from docshelf.store.storage import Storage
 from docshelf.text import counted
 from docshelf.types import Library, Page, Progress, SourceOptions, Update
 from docshelf.update.cleanup import sole_writer
+from docshelf.update.following import keeping_followed_guides
 from docshelf.update.indexing import embed_passages, is_sound, write_keywords
 from docshelf.update.options import GivenOptions
 from docshelf.update.page_changes import PageChanges, read_changes
@@ -44,7 +45,7 @@ class Updater:
         earlier = find_earlier(self._storage.libraries(), parse_spec(spec), name)
         options = given.source_options(earlier)
         lookup = Lookup(given.project, earlier.origin if earlier else None)
-        source = open_source(spec, options, self._progress, lookup)
+        source = self._open(spec, options, given, lookup)
         name = name or source.name
         with sole_writer(self._storage, name):
             libraries = self._storage.libraries()
@@ -54,7 +55,7 @@ class Updater:
             # Only now, with its name and version known, is it certain which library the source gave before.
             earlier = placement.replaces or earlier
             if given.source_options(earlier) != options:
-                source = open_source(spec, given.source_options(earlier), self._progress, lookup)
+                source = self._open(spec, given.source_options(earlier), given, lookup)
                 placement = find_placement(libraries, source, name)
             return self._update(source, placement, given, earlier)
 
@@ -67,7 +68,7 @@ class Updater:
                 options.include, options.exclude, options.follow, current.embedder, current.embed, force
             )
             given = replace(given, by_project=options.by_project)
-            source = self._reopen(current.source, options, current)
+            source = self._reopen(current.source, options, given, current)
             return self._update(
                 source, find_placement(self._storage.libraries(), source, current.name), given
             )
@@ -128,15 +129,19 @@ class Updater:
                 with sole_writer(self._storage, library.name, patience=0):
                     embed_passages(self._storage, library, self._progress, at_most=0)
 
-    def _reopen(self, spec: str, options: SourceOptions, library: LibraryRow) -> Source:
-        return open_source(spec, options, self._progress, Lookup(earlier=library.origin, is_refresh=True))
+    def _open(self, spec: str, options: SourceOptions, given: GivenOptions, lookup: Lookup) -> Source:
+        now = replace(options, follow=options.follow and given.may_follow)
+        return open_source(spec, now, self._progress, lookup)
+
+    def _reopen(self, spec: str, options: SourceOptions, given: GivenOptions, library: LibraryRow) -> Source:
+        return self._open(spec, options, given, Lookup(earlier=library.origin, is_refresh=True))
 
     def _keep_fuller(self, library: LibraryRow, installed: Source, given: GivenOptions) -> Update:
         """An installed copy does not push out the docs of the same release from its registry."""
         given = replace(given, follow=None)  # it means nothing for an installed package
         options = given.source_options(library)
         if (options, given.model(library)) != (library.source_options, library.embedder):
-            source = self._reopen(pinned(library), options, library)
+            source = self._reopen(pinned(library), options, given, library)
             source.spec = library.source
             placement = find_placement(self._storage.libraries(), source, library.name)
             update = self._update(source, placement, given, library)
@@ -157,6 +162,9 @@ class Updater:
     def _update(
         self, source: Source, placement: Placement, given: GivenOptions, earlier: LibraryRow | None = None
     ) -> Update:
+        options = given.source_options(earlier)
+        if options.follow and not given.may_follow and is_registry_package(source.family):
+            source, placement = keeping_followed_guides(self._storage, source, placement, options)
         old = placement.replaces
         library = self._new_row(source, placement, given, earlier)
         changes = self._read(source, old, library, given.force)
