@@ -124,6 +124,12 @@ class Shelf:
         with self._storage.catalog() as catalog:
             return catalog.describe(catalog.library(label))
 
+    def scope(self, question: str, library: Libraries = None) -> list[Library]:
+        """The libraries that a search for this question would take."""
+        labels = self._snapshots.labels(library) or self._snapshots.choose(question).labels
+        with self._storage.catalog() as catalog:
+            return list(map(catalog.describe, catalog.scope(labels)))
+
     @overload
     def embed(self, library: str, *, only_if_wanted: bool = ...) -> Update: ...
     @overload

@@ -119,7 +119,7 @@ class ShelfServer(MCPServer[None]):
                 self._getter.finish_embedding({Ref.parse(each.ref).label for each in found.passages})
                 for each in self._calls.under_way():
                     note(each)
-            return texts.found(found, "" if found.text else _searched(shelf, libraries))
+            return texts.found(found, "" if found.text else _searched(shelf, question, libraries))
 
         key = repr((question, library, budget))
         return await self._on_libraries(context, library or (), read, _TRY_A_PACKAGE, key)
@@ -283,10 +283,8 @@ def _bounded(budget: int) -> int:
     return min(budget, MAX_BUDGET)
 
 
-def _searched(shelf: Shelf, libraries: Sequence[str]) -> str:
-    if not libraries or WHOLE_SHELF in libraries:
-        return "the libraries that were searched"
-    return listing([texts.release(each.name, each.version) for each in map(shelf.library, libraries)])
+def _searched(shelf: Shelf, question: str, libraries: Sequence[str]) -> str:
+    return listing([texts.release(each.name, each.version) for each in shelf.scope(question, libraries)])
 
 
 @contextmanager

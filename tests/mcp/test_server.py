@@ -45,7 +45,14 @@ def test_a_client_drives_every_tool(address, shelf, server, tmp_path):
     async def session():
         async with mcp.Client(address) as client:
             tools = {tool.name for tool in (await client.list_tools()).tools}
-            assert tools == {"search_docs", "read_sections", "get_toc", "list_libraries", "add_library"}
+            assert tools == {
+                "search_docs",
+                "get_changes",
+                "read_sections",
+                "get_toc",
+                "list_libraries",
+                "add_library",
+            }
             assert "no libraries yet" in await text_of(client, "list_libraries")
             assert "pypi:NAME" in await text_of(client, "search_docs", error=True, question="kiln")
 
@@ -168,7 +175,7 @@ def test_large_results_are_bounded_and_can_be_read_to_the_end(call, shelf, tmp_p
         assert len(parts) > 1 and max(map(count_tokens, parts)) < texts.PART_TOKENS + 50
         return "".join(part.rpartition("\n[Part ")[0] for part in parts)
 
-    assert call("get_toc", library="big").split("\n")[2:] == [
+    assert [line.rpartition(" | ")[0] for line in call("get_toc", library="big").split("\n")[3:]] == [
         "big/api/ | 250 pages",
         "big/guide/ | 250 pages",
         "big/long.md | Long",
