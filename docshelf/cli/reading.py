@@ -27,10 +27,11 @@ def toc(shelf: Shelf, args: Namespace) -> int:
     _tell_versions(outline.libraries)
     emit("\n".join(_toc_lines(outline.entries)))
     if outline.is_overview:
-        largest = shlex.quote(max(outline.entries, key=lambda each: (each.level, each.tokens)).ref)
+        largest = max(outline.entries, key=lambda each: (each.level, each.tokens)).ref
+        example = shlex.quote(largest.partition("#")[0] if outline.pages > 1 else largest)
         emit(
             f"\nThis is an overview of {counted(outline.pages, 'page')}. "
-            f"To go deeper, give any ref: `docshelf toc {largest}`.\n"
+            f"To go deeper, give any ref: `docshelf toc {example}`.\n"
             "--depth N lists the headings to that level, and --depth 0 the pages."
         )
     return 0

@@ -15,8 +15,9 @@ from docshelf.store.catalog import Catalog
 from docshelf.text import encodable, folded, listing
 from docshelf.types import Outline, OutlineEntry, Section
 
-_ROOM = 23_000  # bytes of refs and titles: some 250 lines, and one result of the MCP server
+_ROOM = 23_000  # bytes of refs and titles: one result of the MCP server
 _LINE = 16  # bytes of each line that are neither
+_MOST_SECTIONS = 250
 _MOST_PAGES = 120  # that are listed one by one
 _OVERVIEW_LINES = 50
 _MOST_SLASHES = 30
@@ -48,7 +49,7 @@ def _label(catalog: Catalog, library: str) -> str | None:
         return None
     from docshelf.ingest.sources import canonical_spec
 
-    return catalog.label_of_source(canonical_spec(library) or "")
+    return catalog.label_of_source(spec) if (spec := canonical_spec(library)) else None
 
 
 class Contents:
@@ -140,12 +141,13 @@ def _pages_at(pages: Sequence[Section], path: str) -> list[Section]:
     """The path may start with its library, as a ref does, and a page's may lack its suffix."""
     if not (path := path.removeprefix("./").lstrip("/")):
         return list(pages)
-    if exact := [each for each in pages if path in (each.page, each.ref)]:
+    names = [(each, (each.page, each.ref.partition("/")[2], each.ref)) for each in pages]
+    if exact := [each for each, spellings in names if path in spellings]:
         return exact[:1]
     for start in [path] if path.endswith(("/", ".")) else [f"{path}/", f"{path}."]:
-        found = [each for each in pages if each.page.startswith(start)]
-        if found := found or [each for each in pages if each.ref.startswith(start)]:
-            return found
+        for way in range(3):
+            if found := [each for each, spellings in names if spellings[way].startswith(start)]:
+                return found
     return []
 
 
@@ -166,7 +168,9 @@ def _if_short(entries: Iterable[OutlineEntry]) -> list[OutlineEntry]:
     kept, room = [], _ROOM
     for entry in entries:
         kept.append(entry)
-        if (room := room - len(f"{entry.ref}{entry.title}".encode()) - _LINE) < 0:
+        if (room := room - len(f"{entry.ref}{entry.title}".encode()) - _LINE) < 0 or len(
+            kept
+        ) > _MOST_SECTIONS:
             return []
     return kept
 

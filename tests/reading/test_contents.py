@@ -7,7 +7,9 @@ import pytest
 from docshelf import DocshelfError
 from tests.conftest import write
 from tests.support.commands import command
+from tests.support.git_hosts import GitHost
 from tests.support.projects import project, server
+from tests.support.repositories import git
 
 __all__ = ["command", "project", "server"]
 
@@ -55,9 +57,9 @@ def test_depth_counts_levels_of_headings(kiln, command):
         kiln.toc("kiln", depth=-1)
 
 
-def test_names_and_sources_may_hold_slashes(shelf, server, project, command):
+def test_names_and_sources_may_hold_slashes(shelf, server, project, tmp_path):
     server.publish_npm("@acme/kiln", "1.0.0", DOCS)
-    server.push("acme/oven", "refs/heads/fix/heat", DOCS)
+    git(GitHost(server, tmp_path / "git").push("github/acme/oven", DOCS), "branch", "fix/heat")
     shelf.add("npm:@acme/kiln", embed=False, follow=False)
     shelf.add("github:acme/oven@fix/heat", embed=False)
     for library in ("@acme/kiln", "@acme/kiln@1.0.0", "npm:@acme/kiln", "github:acme/oven@fix/heat"):
