@@ -6,6 +6,8 @@ import re
 import mcp
 import pytest
 
+from docshelf.mcp import texts
+from docshelf.mcp.tools import MAX_BUDGET
 from tests.conftest import write
 
 LONG = "# Firing\n\n" + "".join(f"## Step {n}\n\n{f'Heat pot {n} in the kiln. ' * 8}\n\n" for n in range(900))
@@ -61,11 +63,13 @@ def test_finding_nothing_says_where_it_looked(glaze, call):
 def test_no_result_is_too_long_for_a_client(call, shelf, server):
     """`call` checks the length of each."""
     unreadable = {f"docs/{'n' * 200}{n}.ipynb": "{" for n in range(40)}
-    server.publish(
-        "glaze", "2.0", {**{f"docs/{n}.md": LONG[n * 9000 :][:9000] for n in range(9)}, **unreadable}
-    )
+    # Words that are on every page would be a weak match, which is short.
+    others = {"docs/b.md": "".join(f"# Colour {n}\n\nBlue {n}.\n\n" for n in range(3000))}
+    server.publish("glaze", "2.0", {"docs/0.md": LONG[:55_000], **others, **unreadable})
     found = call("search_docs", question="heat the pot in the kiln", library="pypi:glaze", budget=10**6)
-    assert len(found) > 40_000 and "budget was lowered" in found and re.search(r"And \d+ more notes", found)
+    assert len(found) > 20_000 and "budget was lowered" in found and re.search(r"And \d+ more notes", found)
+    fullest = texts.under_notes("x" * (MAX_BUDGET * 4 + 1000), [f"{n} {'n' * 200}" for n in range(99)])
+    assert texts.MOST_CHARACTERS - 500 < len(fullest) <= texts.MOST_CHARACTERS
     call("read_sections", refs=["glaze/docs/0.md", *(f"{n}{'x' * 5000}" for n in range(49))])
     call("read_sections", error=True, refs=[f"{n}{'x' * 5000}" for n in range(50)])
     call("read_sections", error=True, refs=[0] * 5000)
