@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from docshelf.changes.entries import Piece, pieces
 from docshelf.changes.releases import NUMBER, ReleaseNumber, release_number
-from docshelf.changes.wording import heading_kind
+from docshelf.changes.wording import is_category
 from docshelf.fences import outside_code
 from docshelf.store.libraries import LibraryRow, LibraryTables
 from docshelf.types import Node
@@ -94,7 +94,7 @@ class Changelog:
         for position, (node, title, number) in enumerate(zip(nodes, titles, numbers, strict=True)):
             if number and (is_changelog or any(map(_HEADING.fullmatch, node.headings))):
                 current, depth = number, len(node.headings)
-            elif releases.isdisjoint(node.headings) and not (is_changelog and _is_category(title)):
+            elif releases.isdisjoint(node.headings) and not (is_changelog and is_category(title)):
                 # Some tools give a patch release the level of its own "Bug Fixes".
                 current = None
             elif re.match(r"(?i)\W*unreleased", title):
@@ -143,10 +143,6 @@ class Changelog:
             ReleaseSection(number, path, _node_at(nodes, start), (), (start + 1, end))
             for (start, number), end in zip(starts, ends, strict=False)
         ]
-
-
-def _is_category(title: str) -> bool:
-    return len(title.split()) <= 4 and bool(heading_kind(title)) and not re.search(r"\d", title)
 
 
 def _node_at(nodes: Sequence[Node], line: int) -> Node:

@@ -57,6 +57,11 @@ def heading_kind(title: str) -> EntryKind | None:
     return next((kind for kind, words in _HEADINGS.items() if words.search(plain)), None)
 
 
+def is_category(title: str) -> bool:
+    """Whether a heading is one like "Bug Fixes", and not the name of one change."""
+    return len(title.split()) <= 4 and bool(heading_kind(title)) and not re.search(r"\d", title)
+
+
 def entry_kind(text: str, headings: Sequence[str]) -> EntryKind:
     """`headings` are those within its release, and its label, the outermost first."""
     kinds = [kind for kind in map(heading_kind, headings) if kind]
@@ -108,7 +113,3 @@ def removes(text: str, headings: Sequence[str], name: re.Pattern[str]) -> bool:
         if is_removed or (lists_removals and len(before) < 20 and not _DEPRECATES.search(after)):
             return True
     return False
-
-
-def takes_something_away(text: str) -> bool:
-    return bool(_TAKEN_AWAY.search(text) or _MARKED.search(text))

@@ -4,12 +4,13 @@ import logging
 import os
 import time
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
 from docshelf.errors import DocshelfError, NotFoundError, SourceError
 from docshelf.store.catalog import Catalog
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.libraries import LibraryRow, encode_options
 from docshelf.store.storage import Storage
 from docshelf.text import counted, encodable
 from docshelf.types import WHOLE_SHELF, Libraries, Update
@@ -19,6 +20,7 @@ if TYPE_CHECKING:
 
 SourcePolicy = bool | Literal["registry"] | None  # see Shelf
 _RETRY_SECONDS = 300
+_QUICK_TOKENS = 200_000
 _log = logging.getLogger("docshelf")
 
 
@@ -49,13 +51,58 @@ class FirstUse:
             rows = {catalog.library(name) for name in names if "@" not in name}
             lacking = [(row, version) for row in rows if (version := _lacking_version(catalog, row))]
         for row, version in lacking:
-            tried = self._tried.get((row.name, version), -_RETRY_SECONDS)
-            if time.monotonic() - tried >= _RETRY_SECONDS and self._storage.database.writable:
+            if self._storage.database.writable and self.is_due(row.name, version):
                 try:
                     _report(self._updater().add(row.source_of(version), row.name))
                 except DocshelfError as error:
                     _log.warning("Could not get %s %s, which this project uses. %s", row.name, version, error)
-                self._tried[row.name, version] = time.monotonic()
+                self.note_try(row.name, version)
+        # What was only compared so far is embedded at its first search, if that is quick.
+        for row in rows if whole_shelf else ():
+            is_pending = (
+                row.is_for_comparison and not self._storage.generations.vectors(row.generation).exists()
+            )
+            if is_pending and row.tokens <= _QUICK_TOKENS:
+                with suppress(DocshelfError):
+                    self._updater().finish(row)
+
+    def is_due(self, name: str, versions: str) -> bool:
+        """What could not be had is not asked for again at every question."""
+        return time.monotonic() - self._tried.get((name, versions), -_RETRY_SECONDS) >= _RETRY_SECONDS
+
+    def note_try(self, name: str, versions: str) -> None:
+        self._tried[name, versions] = time.monotonic()
+
+    def may_add(self, source: str) -> bool:
+        """Of a package, or of another version of a library that is on the shelf."""
+        is_package = source.startswith(("pypi:", "npm:"))
+        return self._policy is not False and (is_package or self._policy != "registry")
+
+    def require_leave_to_add(self, family: str, subject: str) -> None:
+        if not self.may_add(family):
+            raise NotFoundError(f"Cannot add {subject} from here. Add it first, with `docshelf add`.")
+        self._storage.database.require_writable()
+
+    def add_for_comparison(self, source: str, name: str, like: LibraryRow | None) -> None:
+        """Another version, with the options of the one `like` it. Its embedding is left for later."""
+        from docshelf.update.options import GivenOptions
+
+        given = GivenOptions(embed=False)
+        if like:
+            old = like.source_options
+            given = GivenOptions(
+                old.include, old.exclude, old.follow, like.embedder, False, by_project=old.by_project
+            )
+        before = {(row.name, row.version) for row in self._storage.libraries()}
+        added = (update := self._updater().add(source, name, given)).library
+        with self._storage.writing() as store:
+            for row in store.all():
+                if (row.name, row.version) == (added.name, added.version):
+                    is_new = (row.name, row.version) not in before
+                    options = encode_options(row.source_options, row.origin, for_comparison=is_new)
+                    store.save(row._replace(options=options, embed=not like or bool(like.embed)))
+        # Its other notes are about searching it.
+        _report(replace(update, notes=tuple(note for note in update.notes if note.startswith("Could not"))))
 
     def _label(self, name: str, is_path: bool) -> str:
         with self._storage.catalog() as catalog:

@@ -61,7 +61,12 @@ class LibraryRow(NamedTuple):
     @property
     def source_options(self) -> SourceOptions:
         include, exclude, follow, *later = json.loads(self.options)
-        return SourceOptions(tuple(include), tuple(exclude), follow, any(later[1:]))
+        return SourceOptions(tuple(include), tuple(exclude), follow, any(later[1:2]))
+
+    @property
+    def is_for_comparison(self) -> bool:
+        """Whether it was fetched only to tell what changed."""
+        return any(json.loads(self.options)[5:])
 
     @property
     def origin(self) -> PackageOrigin | None:
@@ -78,8 +83,11 @@ def version_order(version: str) -> "Version":
         return Version("0")
 
 
-def encode_options(options: SourceOptions, origin: PackageOrigin | None = None) -> str:
-    return json.dumps([options.include, options.exclude, options.follow, origin, options.by_project])
+def encode_options(
+    options: SourceOptions, origin: PackageOrigin | None = None, for_comparison: bool = False
+) -> str:
+    fields = [options.include, options.exclude, options.follow, origin, options.by_project]
+    return json.dumps(fields + [True] * for_comparison)
 
 
 class SectionRow(NamedTuple):
@@ -110,6 +118,14 @@ class LibraryTables:
         query = """SELECT path FROM pages WHERE library = ?
             AND (path NOT GLOB 'api/*' OR NOT instr(stamp, '"reference":')) LIMIT ?"""
         return [path for (path,) in self._run(query, (library.id, most))]
+
+    def pages_titled(self, library: LibraryRow, words: Sequence[str]) -> list[str]:
+        """The written pages with one of these lower-case words in their path, their title or a heading."""
+        query = """SELECT pages.path FROM pages, json_each(?) AS word WHERE library = ?
+            AND (instr(lower(pages.path || ' ' || title), word.value)
+                OR EXISTS (SELECT 1 FROM sections WHERE page = pages.id AND instr(title_key, word.value)))"""
+        found = {path for (path,) in self._run(query, (json.dumps(words), library.id))}
+        return sorted(found.intersection(self.written_pages(library, -1)))
 
     def stamps_holding(self, library: LibraryRow, text: str) -> dict[str, str]:
         query = "SELECT path, stamp FROM pages WHERE library = ? AND instr(stamp, ?)"

@@ -1,0 +1,167 @@
+"""The names that a version offers, read back from its API reference. reference/writer.py gives the form."""
+
+import posixpath
+import re
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+
+from docshelf.store.libraries import LibraryRow, LibraryTables
+from docshelf.types import Node
+
+_CODE = re.compile(r"\s*(`{3,})(\w*)\n(.*?)\n\1\n*", re.S)
+_SPAN = re.compile(r"(`+) ?(.+?) ?\1(?!`)")
+_MARK = re.compile(r"\*\*(Deprecated|Legacy)\*\*:? ?(.*)")
+_FIELD = re.compile(r"(?:(?:readonly|static|get|set|abstract|const|let|var|declare|protected) )*([\w$]+)")
+_BASES = re.compile(r"^# bases: (.*)|^(?:abstract )?(?:class|interface|type) [\w$]+(.*)", re.M)
+_DESCRIBED_AT = re.compile(
+    r"^(?:The same as|Its members are described under|What it has from|Also has the members of) .*", re.M
+)
+_RESULT = re.compile(r"(?:->|=>|\w\??:|\):) ([^():\n]{1,200})$")
+_OTHER_ENTRY = re.compile(r'import\("(.+)"\)\.(.+)')
+
+
+@dataclass(eq=False, slots=True)
+class ApiName:
+    name: str
+    module: str
+    path: str
+    anchor: str
+    signatures: tuple[str, ...]
+    mark: str = ""  # "Deprecated" or "Legacy"
+    reason: str = ""
+    is_exported: bool = True
+    members: dict[str, "ApiName"] = field(default_factory=dict)
+    pointers: tuple[tuple[str, str], ...] = ()  # the path and anchor of sections with more of its members
+
+    @property
+    def short_name(self) -> str:
+        return self.name.rpartition(".")[2]
+
+
+class StoredApi:
+    def __init__(self, store: LibraryTables, library: LibraryRow) -> None:
+        self.is_python = True
+        self.exports: dict[str, dict[str, ApiName]] = defaultdict(dict)  # by module, as they are imported
+        self.partly_listed: set[str] = set()  # modules that export more than their page names
+        self._at: dict[tuple[str, str], ApiName] = {}
+        self._borrowed: list[tuple[str, str, list[str]]] = []
+        self._twins: dict[str, str] = {}
+        self.namespaces = {"default"}  # the names under which all of a module's exports are found, as zod's z
+        for path in sorted(set(store.paths(library)).difference(store.written_pages(library, -1))):
+            if page := store.page(library, path):
+                self._read(path, page.text.split("\n"), [row.node for row in store.sections(library, path)])
+        self.named: dict[str, list[ApiName]] = defaultdict(list)
+        for exports in self.exports.values():
+            for short, each in exports.items():
+                self.named[short] += [each] * (each not in self.named[short])
+        for module, home, names in self._borrowed:
+            for short in names:
+                if found := self.exports.get(home, {}).get(short) or next(iter(self.named[short]), None):
+                    self.exports[module].setdefault(short, found)
+        self.exports = {**self.exports, **{twin: self.exports[own] for twin, own in self._twins.items()}}
+        self._lineages: dict[ApiName, list[ApiName]] = {}
+
+    def member(self, owner: ApiName, short: str) -> ApiName | None:
+        """Its own, or one that it inherits."""
+        return next((each.members[short] for each in self.lineage(owner) if short in each.members), None)
+
+    def member_of_result(self, function: ApiName, short: str) -> ApiName | None:
+        """That of what a function gives, or of a variable's type."""
+        results = (_RESULT.search(signature) for signature in function.signatures)
+        names = (name for result in results if result for name in re.findall(r"[\w$]+", result[1]))
+        members = (self.member(each, short) for name in names for each in self.named.get(name, ()))
+        return next(filter(None, members), None)
+
+    def lineage(self, owner: ApiName) -> list[ApiName]:
+        if owner not in self._lineages:
+            found = [owner]
+            for each in found:
+                found += [base for base in dict.fromkeys(self._bases(each)) if base not in found]
+            self._lineages[owner] = found
+        return self._lineages[owner]
+
+    def _bases(self, owner: ApiName) -> Iterator[ApiName]:
+        yield from (self._at[place] for place in owner.pointers if place in self._at)
+        for written in _BASES.findall("\n".join(owner.signatures)):
+            text = "".join(written).partition("{")[0]
+            # Type arguments are no bases, though the first of Omit<Base, "a"> is.
+            text = re.sub(r"\b(?:Omit|Pick|Partial|Required|Readonly)<", "", text)
+            while (bare := re.sub(r"<[^<>]*>|\[[^\[\]]*\]", "", text)) != text:
+                text = bare
+            for name in re.findall(r"[\w$.]+", text):
+                short = name.rpartition(".")[2]
+                nearby = self.exports.get(owner.module, {}).get(short)
+                others = self.named.get(short, [])
+                yield from [nearby] if nearby and nearby is not owner else others
+
+    def _read(self, path: str, lines: list[str], nodes: list[Node]) -> None:
+        module = path.removeprefix("api/").removesuffix(".md")
+        owners: dict[tuple[str, ...], ApiName] = {}
+        for node, following in pairwise([*nodes, None]):
+            assert node
+            text = "\n".join(lines[node.start + 1 : following.start if following else len(lines)])
+            if len(node.headings) < 2:
+                self._read_module(module, text)
+                continue
+            each = owners[node.headings] = self._at[path, node.anchor] = self._name(module, path, node, text)
+            aliases = _listed("Also exported as", text)
+            if "Holds all the exports: " in text:
+                self.namespaces.add(each.name)
+            owner = owners.get(node.headings[:-1])
+            if owner and owner.name not in self.namespaces:
+                owner.members[each.short_name] = each
+                if self.exports[module].get("default") is owner and not self.is_python:
+                    self.exports[module].setdefault(each.short_name, each)
+                continue
+            if "The default export: " in text:
+                self.exports[module]["default"] = each
+            self._export(each, each.name)
+            for alias in aliases:
+                self._export(each, alias, is_alias=True)
+
+    def _read_module(self, module: str, text: str) -> None:
+        self._twins |= dict.fromkeys(_listed("Also imported as", text), module)
+        for home, names in re.findall(r"^Also exports, from \[`?(.+?)`?\]\(.*?\): (.*)", text, re.M):
+            self._borrowed.append((module, home, [name for _, name in _SPAN.findall(names)]))
+            if names.endswith(" more"):
+                self.partly_listed.add(module)
+
+    def _name(self, module: str, path: str, node: Node, text: str) -> ApiName:
+        code = _CODE.match(text)
+        self.is_python = code[2] != "ts" if code else self.is_python
+        rest = text[code.end() if code else 0 :]
+        each = ApiName(
+            node.headings[-1], module, path, node.anchor, tuple(code[3].split("\n\n")) if code else ()
+        )
+        if mark := _MARK.match(rest):
+            each.mark, each.reason = mark.groups()
+        each.is_exported = not re.search(r"^Not exported\.$", rest, re.M)
+        for signature in _listed("Attributes:", rest):
+            if name := _FIELD.match(signature):
+                each.members[name[1]] = ApiName(
+                    f"{each.name}.{name[1]}", module, path, node.anchor, (signature,)
+                )
+        if not self.is_python:
+            links = re.findall(r"\]\(([^#()]*)#([^()]+)\)", "\n".join(_DESCRIBED_AT.findall(rest)))
+            folder = posixpath.dirname(path)
+            each.pointers = tuple((posixpath.normpath(f"{folder}/{page}"), anchor) for page, anchor in links)
+        return each
+
+    def _export(self, each: ApiName, name: str, is_alias: bool = False) -> None:
+        module, _, short = name.rpartition(".")
+        if not self.is_python:
+            other = _OTHER_ENTRY.fullmatch(name)
+            module = other[1] if other else each.module
+            if is_alias and not other and "/" in name:  # an entry point that offers little else
+                module, short = name, each.short_name
+        if is_alias:
+            self.exports[module].setdefault(short, each)
+        else:
+            self.exports[module][short] = each
+
+
+def _listed(label: str, text: str) -> list[str]:
+    start = text.rfind(f"\n{label} `") + 1 or (0 if text.startswith(f"{label} `") else -1)
+    return [span for _, span in _SPAN.findall(text[start:].partition("\n")[0])] if start >= 0 else []

@@ -1,0 +1,251 @@
+"""One upgrade: its API differences, changelog entries and guide sections, each as a line to be written."""
+
+import shlex
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import NamedTuple
+
+from docshelf.changes.api_differences import FoundDifference, api_differences
+from docshelf.changes.budgeting import Line
+from docshelf.changes.changelogs import Changelog, ReleaseSection
+from docshelf.changes.entries import Piece, opening
+from docshelf.changes.migration_guides import GuidePart, guide_parts
+from docshelf.changes.report import ApiDifference, ChangelogEntry, CodeUse, GuideSection
+from docshelf.changes.stored_api import StoredApi
+from docshelf.changes.uses.project_code import ProjectCode, code_words
+from docshelf.changes.versions import Versions
+from docshelf.changes.wording import EntryKind, entry_kind, is_category, is_declared_breaking
+from docshelf.project.environment import project_root
+from docshelf.refs import Ref, section_url
+from docshelf.store.catalog import Catalog
+from docshelf.store.libraries import LibraryRow
+from docshelf.types import Node, Passage
+
+_ENTRY_LENGTHS = (130, 420)  # characters of an entry's shorter forms
+_GUIDE_LENGTHS = (260, 900)
+_NAMES_IN_A_LINE = 12
+_PLACES = 4  # in the project's code, for each line
+
+
+class _Note(NamedTuple):
+    section: ReleaseSection
+    piece: Piece
+    kind: EntryKind
+
+
+@dataclass
+class Upgrade:
+    catalog: Catalog
+    versions: Versions
+    used: bool = False
+    asked_about: Collection[str] = ()  # names in a question
+    _urls: dict[int | None, dict[str, str]] = field(default_factory=dict)
+
+    def lines(self) -> list[Line]:
+        if self._code and not self._code.importers:
+            return []
+        return [*self._api_lines(), *self._entry_lines(), *self._guide_lines()]
+
+    def notes(self) -> list[str]:
+        """What could not be told, and why."""
+        name, since, until, old, new, noted = self.versions
+        notes = [*self._code.notes] if self._code else []
+        if self._code and not self._code.importers:
+            return [*notes, f"No code in {self._code.root} imports {name}."]
+        if not self._changelog.releases:
+            notes.append(f"{name} {noted.version}".strip() + f" has no changelog. {_where_else(noted)}")
+        elif not self._notes:
+            notes.append(f"The changelog has no entry after {since} and up to {until}.")
+        if old and new and noted.package and not (self._old_api.exports and self._new_api.exports):
+            lacking = new if self._old_api.exports else old
+            notes.append(f"The APIs were not compared, since {name} {lacking.version} has no API reference.")
+        return notes
+
+    @cached_property
+    def _changelog(self) -> Changelog:
+        return Changelog(self.catalog.store, self.versions.noted)
+
+    @cached_property
+    def _old_api(self) -> StoredApi:
+        return StoredApi(self.catalog.store, self.versions.old or self.versions.noted)
+
+    @cached_property
+    def _new_api(self) -> StoredApi:
+        return StoredApi(self.catalog.store, self.versions.new or self.versions.noted)
+
+    @cached_property
+    def _differences(self) -> list[FoundDifference]:
+        if not (self.versions.old and self.versions.new and self._old_api.exports and self._new_api.exports):
+            return []
+        # A name that is only lent on request, with a warning, is in no reference. The changelog knows better.
+        said = {
+            kind: {word for each in self._notes if each.kind == kind for word in code_words(each.piece.text)}
+            for kind in ("deprecated", "breaking")
+        }
+        lent = said["deprecated"] - said["breaking"] if self._new_api.is_python else set()
+        found = [
+            each.as_deprecated() if each.kind == "removed" and each.name.rpartition(".")[2] in lent else each
+            for each in api_differences(self._old_api, self._new_api)
+        ]
+        return sorted(
+            found, key=lambda each: each.described.module.count(".") + each.described.module.count("/")
+        )
+
+    @cached_property
+    def _notes(self) -> list[_Note]:
+        since, until = self.versions.since, self.versions.until
+        notes: dict[str, _Note] = {}
+        for section, piece in _joined(self._changelog.entries(lambda each: since < each.release <= until)):
+            kind = entry_kind(piece.text, (*section.headings, piece.label))
+            # The notes of a release often repeat those of its candidates.
+            notes.setdefault(piece.text, _Note(section, piece, kind))
+        return list(notes.values())
+
+    @cached_property
+    def _guide(self) -> list[GuidePart]:
+        told = {(each.path, each.node.start) for each in self._changelog.sections}
+        since, until = self.versions.since, self.versions.until
+        return list(guide_parts(self.catalog.store, self.versions.noted, since, until, told))
+
+    @cached_property
+    def _code(self) -> ProjectCode | None:
+        if not self.used:
+            return None
+        row = self.versions.noted
+        is_python = self._old_api.is_python if self._old_api.exports else _seems_python(row)
+        texts = [f"`{each.name}`" for each in self._differences]
+        texts += [each.piece.text for each in self._notes] + [each.text for each in self._guide]
+        package = row.package or row.name
+        return ProjectCode(self._old_api, {package, package.replace("-", "_")}, is_python, texts)
+
+    def _api_lines(self) -> Iterator[Line]:
+        groups: dict[tuple[object, ...], list[tuple[FoundDifference, tuple[CodeUse, ...]]]] = defaultdict(
+            list
+        )
+        for each in self._differences:
+            uses = self._code.uses_of(each) if self._code else ()
+            if uses or not self._code:
+                groups[each.described.path, each.kind, each.detail, each.breaking, uses].append((each, uses))
+        for group in groups.values():
+            for start in range(0, len(group), _NAMES_IN_A_LINE):
+                yield self._api_line(
+                    [each for each, _ in group[start : start + _NAMES_IN_A_LINE]], group[0][1]
+                )
+
+    def _api_line(self, found: Sequence[FoundDifference], uses: tuple[CodeUse, ...]) -> Line:
+        first = found[0]
+        row = (self.versions.old if first.is_gone else self.versions.new) or self.versions.noted
+        place = self._place(row, first.described.path, None, (1, 1))
+        parts = [
+            ApiDifference(
+                each.name, each.kind, each.detail, each.breaking, f"{place.ref}#{each.described.anchor}", uses
+            )
+            for each in found
+        ]
+        names = ", ".join(f"`{each.name}`" for each in found)
+        if first.kind == "changed":
+            text = f"- {names}: {first.detail}"
+        else:
+            text = f"- {first.kind.capitalize()} {names}" + f": {first.detail}" * bool(first.detail)
+        text += _where(uses)
+        kind = "api breaking" if first.breaking else f"api {first.kind}"
+        return Line(kind, place, "", (text, text, text), parts, self._is_wanted(text, uses))
+
+    def _entry_lines(self) -> Iterator[Line]:
+        for section, piece, kind in self._notes:
+            uses = self._uses_in(piece.text)
+            # A break that names nothing, such as a dropped platform, may concern anyone.
+            if self._code and not uses and (kind != "breaking" or code_words(piece.text)):
+                continue
+            is_declared = is_declared_breaking(piece.text, (*section.headings, piece.label))
+            place = self._place(self.versions.noted, section.path, section.node, piece.lines)
+            # Under "Removed", an entry may be a bare name.
+            title = piece.label or next((each for each in section.headings[-1:] if is_category(each)), "")
+            remark = str(section.release) + ", removed" * (is_category(title) and "remov" in title.lower())
+            short, middling, whole = (
+                "- " + text.replace("\n", "\n  ") + _where(uses)
+                for text in _forms(piece.text, _ENTRY_LENGTHS)
+            )
+            entry = ChangelogEntry(str(section.release), kind, piece.text, place.ref, uses)
+            rank = "likely breaking" if kind == "breaking" and not is_declared else kind
+            yield Line(rank, place, remark, (short, middling, whole), [entry], self._is_wanted(whole, uses))
+
+    def _guide_lines(self) -> Iterator[Line]:
+        for path, node, text in self._guide:
+            title = node.headings[-1] if node.headings else path
+            uses = self._uses_in(f"{title}\n{text}")
+            if uses or not self._code:
+                place = self._place(self.versions.noted, path, node, (node.start, node.end))
+                short, middling, whole = (form + _where(uses) for form in _forms(text, _GUIDE_LENGTHS))
+                section = GuideSection(title, text, place.ref, uses)
+                yield Line(
+                    "guide", place, "", (short, middling, whole), [section], self._is_wanted(whole, uses)
+                )
+
+    def _uses_in(self, text: str) -> tuple[CodeUse, ...]:
+        if not self._code:
+            return ()
+        # "The `proxies` argument is gone" concerns whoever calls what had it.
+        parameters = {use for word in code_words(text) for use in self._callers.get(word, ())}
+        return self._code.uses_in(text) or tuple(sorted(parameters))
+
+    @cached_property
+    def _callers(self) -> dict[str, set[CodeUse]]:
+        found: dict[str, set[CodeUse]] = defaultdict(set)
+        for each in self._differences:
+            for parameter in each.parameters if each.breaking and self._code else ():
+                assert self._code
+                found[parameter].update(self._code.uses_of(each))
+        return found
+
+    def _is_wanted(self, text: str, uses: Sequence[CodeUse]) -> bool:
+        is_asked = self.asked_about and not code_words(text).isdisjoint(self.asked_about)
+        return bool(is_asked) or any(use.is_certain for use in uses)
+
+    def _place(self, row: LibraryRow, path: str, node: Node | None, lines: tuple[int, int]) -> Passage:
+        if row.id not in self._urls:
+            self._urls[row.id] = {page: url for page, url, _ in self.catalog.store.page_sizes(row)}
+        anchor, headings = (node.anchor, node.headings) if node else ("", ())
+        ref, url = Ref(self.catalog.label(row), path, anchor), section_url(self._urls[row.id][path], anchor)
+        return Passage(
+            str(ref), path, headings, "", url, (lines[0] + bool(node), lines[1]), version=row.version
+        )
+
+
+def _joined(entries: Iterator[tuple[ReleaseSection, Piece]]) -> list[tuple[ReleaseSection, Piece]]:
+    """Under a heading that names one change, the paragraphs in a row are one entry."""
+    joined: list[tuple[ReleaseSection, Piece]] = []
+    for section, piece in entries:
+        has_topic = section.headings and not is_category(section.headings[-1])
+        if has_topic and joined and joined[-1][0] is section and not (piece.is_item or joined[-1][1].is_item):
+            earlier = joined.pop()[1]
+            piece = earlier._replace(
+                text=f"{earlier.text}\n{piece.text}", lines=(earlier.lines[0], piece.lines[1])
+            )
+        joined.append((section, piece))
+    return joined
+
+
+def _forms(text: str, lengths: tuple[int, int]) -> tuple[str, str, str]:
+    return opening(text, lengths[0]), opening(text, lengths[1]), text
+
+
+def _where(uses: Sequence[CodeUse]) -> str:
+    places = [f"{use.file}:{use.line}{'' if use.is_certain else ' (perhaps)'}" for use in uses[:_PLACES]]
+    more = f" and {len(uses) - _PLACES} more" * (len(uses) > _PLACES)
+    return f"\n  Used at {', '.join(places)}{more}" if uses else ""
+
+
+def _seems_python(row: LibraryRow) -> bool:
+    if row.family.startswith(("pypi:", "npm:")):
+        return row.family.startswith("pypi:")
+    return not (project_root() / "package.json").exists()
+
+
+def _where_else(row: LibraryRow) -> str:
+    if row.family.startswith(("pypi:", "npm:")) and not row.source_options.follow:
+        command = shlex.join(["docshelf", "add", row.source, "--name", row.name, "--follow"])
+        return f"Its repository may have one, which `{command}` gets."
+    return "Its release notes may be on its site or its repository's page of releases."
