@@ -25,6 +25,7 @@ class FoundDifference:
     subjects: tuple[Subject, ...]  # in the old version: what code must use to be concerned
     parameters: tuple[str, ...] = ()
     owner: ApiName | None = None  # in the old version, for a member
+    is_doubtful: bool = False  # a module that merely imported the name may well do so still
 
     @property
     def is_gone(self) -> bool:
@@ -35,7 +36,8 @@ class FoundDifference:
 
 
 def api_differences(old: StoredApi, new: StoredApi) -> list[FoundDifference]:
-    return list(_Comparison(old, new).differences())
+    found = _Comparison(old, new).differences()
+    return [each for each in found if not (each.described.is_stub and each.kind in ("removed", "added"))]
 
 
 class _Comparison:
@@ -49,6 +51,7 @@ class _Comparison:
         for module, short, each in sorted(places, key=lambda place: place[0] != place[2].module):
             if found := new.exports.get(module, {}).get(short):
                 self._successors.setdefault(each, found)
+        self._packages = {module.rpartition(".")[0] or module for module in old.exports}
         self._kept = set(self._successors.values())
 
     def differences(self) -> Iterator[FoundDifference]:
@@ -97,7 +100,10 @@ class _Comparison:
             detail = f"now `{target}`" if self._new.is_python else f"now in `{target}`"
             if not self._new.is_python and target == module:
                 detail = f"now `{home.name}`" if home.is_exported else "no longer exported"
-            return FoundDifference(name, "moved", detail, True, each, ((module, short),))
+            is_doubtful = self._new.is_python and not is_own_name and module not in self._packages
+            return FoundDifference(
+                name, "moved", detail, True, each, ((module, short),), is_doubtful=is_doubtful
+            )
         return FoundDifference(name, "removed", "", True, each, (each,)) if is_own_name else None
 
     def _spelled(self, module: str, short: str) -> str:

@@ -15,6 +15,7 @@ CLASSES = {
     "api breaking": "Breaking",
     "breaking": "Breaking",
     "likely breaking": "Breaking",
+    "api obscure": "Breaking",  # of names that no guide mentions
     "api deprecated": "Deprecated",
     "deprecated": "Deprecated",
     "guide": "Migration guide",
@@ -26,6 +27,11 @@ CLASSES = {
     "other": "Other",
 }
 HEADINGS = list(dict.fromkeys(CLASSES.values()))
+_LEFT_OUT = {
+    "api breaking": "breaking in the API",
+    "api obscure": "breaking in the API, of names that the docs never mention",
+    "guide": "of the guide's sections",
+}
 _WHOLE = 2
 # In turn: a class, which form of its lines, and the share of the budget that the class may have by then.
 _ROUNDS = (
@@ -34,9 +40,11 @@ _ROUNDS = (
     ("guide", 0, 0.1),
     ("likely breaking", 0, 0.5),
     ("breaking", 0, 1),
+    ("guide", 0, 0.25),
     ("likely breaking", 0, 1),
     ("api breaking", 0, 0.3),
     ("deprecated", 0, 0.15),
+    ("changed", 0, 0.1),
     ("api deprecated", 0, 0.1),
     ("breaking", 1, 1),
     ("likely breaking", 1, 1),
@@ -45,11 +53,13 @@ _ROUNDS = (
     ("deprecated", 0, 1),
     ("api deprecated", 0, 1),
     ("changed", 0, 0.25),
+    ("api obscure", 0, 0.3),
     ("guide", 0, 1),
     ("breaking", _WHOLE, 1),
     ("likely breaking", _WHOLE, 1),
     ("deprecated", 1, 1),
     ("guide", 1, 1),
+    ("api obscure", 0, 1),
     *((name, 0, 1) for name in ("changed", "api changed", "added", "api added", "fixed")),
     *((name, _WHOLE, 1) for name in CLASSES),
 )
@@ -63,6 +73,7 @@ class Line:
     forms: tuple[str, str, str]  # the shortest first
     parts: Sequence[ApiDifference | ChangelogEntry | GuideSection]
     is_wanted: bool = False  # it concerns the project's code or the question
+    is_minor: bool = False  # it gives way to the others of its class
 
     @property
     def block(self) -> tuple[str, str, str]:
@@ -86,10 +97,9 @@ class Selection:
         for line in lines:
             if line.is_wanted and CLASSES[line.kind] == "Breaking":
                 self._take(line, 0, 1)
+        ranked = sorted(lines, key=lambda line: (not line.is_wanted, line.is_minor))
         for kind, form, share in _ROUNDS:
-            for line in sorted(
-                (each for each in lines if each.kind == kind), key=lambda each: not each.is_wanted
-            ):
+            for line in (each for each in ranked if each.kind == kind):
                 self._take(line, form, share)
 
     @property
@@ -147,13 +157,9 @@ def written(blocks: Iterable[Block]) -> str:
 def what_is_left_out(lines: Sequence[Line], left_out: Sequence[Line], label_bytes: int = 0) -> str:
     """How many of each kind, and the budget that would hold them all."""
     counts: Counter[str] = Counter()
-    for line in left_out:
-        counts[CLASSES[line.kind]] += len(line.parts)
-    kinds = ", ".join(
-        f"{counts[each]:,} {'of the guide' if each == CLASSES['guide'] else each.lower()}"
-        for each in HEADINGS
-        if counts[each]
-    )
+    for line in sorted(left_out, key=lambda line: list(CLASSES).index(line.kind)):
+        counts[_LEFT_OUT.get(line.kind) or CLASSES[line.kind].lower()] += len(line.parts)
+    kinds = "; ".join(f"{count:,} {kind}" for kind, count in counts.items())
     labels = sum(_size(label(ref, remark)) + label_bytes for _, ref, remark in {line.block for line in lines})
     needed = sum(count_tokens(line.forms[_WHOLE] + "\n") for line in lines) + labels // BYTES_PER_TOKEN
     start = f"Left out: {kinds}. " * bool(kinds)

@@ -52,8 +52,11 @@ class Changelog:
     def sections(self) -> list[ReleaseSection]:
         paths = self.store.written_pages(self.library, -1)
         paths = [path for path in paths if _PATH.search(path) or re.match(r"(?i)(readme|index)\.", path)]
-        own = [path for path in paths if not _ANNOUNCEMENT.search(path) and not self._is_anothers(path)]
-        return [section for path in sorted(own or paths) for section in self._on_page(path)]
+        paths = [path for path in paths if not _ANNOUNCEMENT.search(path)]
+        packages = {path: found[1] for path in paths if (found := _OF_A_PACKAGE.search(path))}
+        if len(set(packages.values())) > 1 or not self.library.package:
+            paths = [path for path in paths if path not in packages or self._is_own_name(packages[path])]
+        return [section for path in sorted(paths) for section in self._on_page(path)]
 
     @cached_property
     def releases(self) -> set[ReleaseNumber]:
@@ -72,10 +75,6 @@ class Changelog:
         page = self.store.page(self.library, path)
         return page.text.split("\n") if page else []
 
-    def _is_anothers(self, path: str) -> bool:
-        package = _OF_A_PACKAGE.search(path)
-        return bool(package) and not self._is_own_name(package[1] if package else "")
-
     def _is_own_name(self, word: str) -> bool:
         names = (self.library.name, self.library.package, self.library.package.rpartition("/")[2])
         return _letters(word) in {_letters(name) for name in names}
@@ -87,20 +86,20 @@ class Changelog:
         numbers = self._numbers(titles)
         if is_changelog and not any(numbers):
             return self._without_headings(path, nodes)
-        releases = {title for title, number in zip(titles, numbers, strict=True) if number}
+        releases = {title: number for title, number in zip(titles, numbers, strict=True) if number}
         found: list[ReleaseSection] = []
         current: ReleaseNumber | None = None
-        depth = 0
         for position, (node, title, number) in enumerate(zip(nodes, titles, numbers, strict=True)):
             if number and (is_changelog or any(map(_HEADING.fullmatch, node.headings))):
-                current, depth = number, len(node.headings)
-            elif releases.isdisjoint(node.headings) and not (is_changelog and is_category(title)):
+                current = number
+            elif releases.keys().isdisjoint(node.headings) and not (is_changelog and is_category(title)):
                 # Some tools give a patch release the level of its own "Bug Fixes".
                 current = None
             elif re.match(r"(?i)\W*unreleased", title):
                 current = None
             if current:
-                below = node.headings[min(depth, len(node.headings) - 1) :] if not number else ()
+                outer = [n for n, each in enumerate(node.headings) if releases.get(each) == current]
+                below = node.headings[outer[0] + 1 :] if outer else node.headings[-1:]
                 end = nodes[position + 1].start if position + 1 < len(nodes) else node.end
                 found.append(ReleaseSection(current, path, node, below, (node.start + 1, end)))
         return found
@@ -138,6 +137,8 @@ class Changelog:
                 ReleaseSection(number, path, node, node.headings, (node.start + bool(node.headings), end))
                 for node, end in zip(nodes, ends, strict=True)
             ]
+        if not _HEADING.fullmatch(path.rpartition("/")[2].partition(".")[0]):
+            return []
         ends = [*(start for start, _ in starts[1:]), len(lines)]
         return [
             ReleaseSection(number, path, _node_at(nodes, start), (), (start + 1, end))

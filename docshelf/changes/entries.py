@@ -5,12 +5,13 @@ from collections.abc import Iterator
 from textwrap import dedent
 from typing import NamedTuple
 
-from docshelf.changes.wording import heading_kind
+from docshelf.changes.wording import heading_kind, is_category
 from docshelf.fences import close_last, indentation, outside_code
 
 _BULLET = re.compile(r"[ \t]*(?:[-*+]|\d{1,3}[.)])[ \t]+")
 _NO_TEXT = re.compile(r"\s*(?:[-=~^_*]{3,}|\[[^\]]+\]:\s*\S+.*|<a [^>]*>\s*</a>|<!--.*-->)\s*")
 _LONGEST_LABEL = 60
+_DATED = re.compile(r"\W*releas(?:ed|e date)\W+(?:on )?(?:\w+ )?\d[\w ,./-]{0,30}\W*", re.I)
 _LINK = re.compile(
     r"!?\[((?:[^\[\]]|\[[^\[\]]{0,200}\]){0,400})\]\((?:[^()\s]|\([^()\s]*\))*(?: \"[^\"]*\")?\)"
 )
@@ -37,13 +38,19 @@ def pieces(lines: list[str], offset: int = 0, label: str = "") -> Iterator[Piece
         first = lines[start][bullet.end() if bullet else 0 :].strip()
         rest = dedent("\n".join(lines[start + 1 : end])).split("\n")
         name = first.strip("*_: ")
-        is_label = len(name) <= _LONGEST_LABEL and bool(re.search(r":[*_]*$|^\*\*[^*]+\*\*$", first))
+        is_label = (
+            len(name) <= _LONGEST_LABEL
+            and "`" not in name
+            and bool(re.search(r":[*_]*$|^\*\*[^*]+\*\*$", first))
+        )
         below = next((line for line in rest if line.strip()), "")
-        if is_label and bullet and _BULLET.match(below) and heading_kind(name):
+        if is_label and bullet and _BULLET.match(below) and is_category(name):
             yield from pieces(rest, offset + start + 1, name)
         elif is_label and not bullet and not below and (heading_kind(name) or first.startswith("**")):
             label = name
-        elif (below or not _LINK.fullmatch(first)) and (text := tidied("\n".join([first, *rest]))):
+        elif (below or not (_LINK.fullmatch(first) or _DATED.fullmatch(first))) and (
+            text := tidied("\n".join([first, *rest]))
+        ):
             yield Piece(text, label, (offset + start, offset + end), bool(bullet))
 
 
@@ -96,7 +103,7 @@ def opening(text: str, length: int) -> str:
     """Its first sentences, in about that many characters, with a mark if there is more."""
     if len(text) <= length:
         return text
-    head = text.partition("```")[0].rstrip()
+    head = text.partition("```")[0].rstrip() or text.split("```")[min(2, text.count("```"))].strip()
     ends = [end.end() for end in _SENTENCE_END.finditer(head[: 2 * length] + "\n") if end.end() > 20]
     ends = [end for end in ends if not head[:end].count("`") % 2]
     cut = max((end for end in ends if end <= length), default=ends[0] if ends else length)

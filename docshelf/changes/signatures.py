@@ -85,8 +85,16 @@ def _by_name(before: list[_Callable], after: list[_Callable]) -> Iterator[Signat
     old, new = ({n: p for each in side[::-1] for n, p in each.parameters.items()} for side in (before, after))
     was, now = before[0].positions, after[0].positions
     # A parameter that only has a position may be called anything.
-    renamed = {a: b for a, b in zip(was, now, strict=False) if not old[a].by_name and b not in old}
-    gone = [name for name in old if name not in new and name not in renamed]
+    renamed = {a: b for a, b in zip(was, now, strict=False) if a not in new and b not in old}
+    renamed = {
+        a: b
+        for a, b in renamed.items()
+        if not old[a].by_name or not (old[a].is_optional or new[b].is_optional)
+    }
+    for name, successor in renamed.items():
+        if old[name].by_name:
+            yield SignatureChange(f"takes `{name}` as `{successor}`", True, (name,))
+    gone = [name for name in old if name not in new and name not in renamed and name[0] != "_"]
     passed_on = [
         name
         for name in gone
@@ -94,7 +102,7 @@ def _by_name(before: list[_Callable], after: list[_Callable]) -> Iterator[Signat
     ]
     kept = [name for name in old if name in new]
     required = [name for name in new if _is_required(name, after) and not _is_required(name, before)]
-    required = [name for name in required if name not in renamed.values()]
+    required = [name for name in required if name not in renamed.values() and name[0] != "_"]
     yield from _told("no longer takes {}", [name for name in gone if name not in passed_on], True)
     yield from _told("no longer names {}, which may still be passed on", passed_on, False)
     yield from _told("now requires {}", required, True)

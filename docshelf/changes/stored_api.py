@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from docshelf.ingest import stamps
 from docshelf.store.libraries import LibraryRow, LibraryTables
 from docshelf.types import Node
 
@@ -19,6 +20,7 @@ _DESCRIBED_AT = re.compile(
     r"^(?:The same as|Its members are described under|What it has from|Also has the members of) .*", re.M
 )
 _RESULT = re.compile(r"(?:->|=>|\w\??:|\):) ([^():\n]{1,200})$")
+_STUBS = re.compile(r"-stubs[/-]|/types[-_]")
 _OTHER_ENTRY = re.compile(r'import\("(.+)"\)\.(.+)')
 
 
@@ -32,6 +34,7 @@ class ApiName:
     mark: str = ""  # "Deprecated" or "Legacy"
     reason: str = ""
     is_exported: bool = True
+    is_stub: bool = False  # only a package of stubs has it, and those lag behind the code
     members: dict[str, "ApiName"] = field(default_factory=dict)
     pointers: tuple[tuple[str, str], ...] = ()  # the path and anchor of sections with more of its members
 
@@ -52,6 +55,9 @@ class StoredApi:
         for path in sorted(set(store.paths(library)).difference(store.written_pages(library, -1))):
             if page := store.page(library, path):
                 self._read(path, page.text.split("\n"), [row.node for row in store.sections(library, path)])
+                for anchor, url in stamps.places(page.stamp).items():
+                    if _STUBS.search(url) and not _STUBS.search(page.url) and (path, anchor) in self._at:
+                        self._at[path, anchor].is_stub = True
         self.named: dict[str, list[ApiName]] = defaultdict(list)
         for exports in self.exports.values():
             for short, each in exports.items():

@@ -1,5 +1,6 @@
 """One upgrade: its API differences, changelog entries and guide sections, each as a line to be written."""
 
+import re
 import shlex
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -16,7 +17,7 @@ from docshelf.changes.report import ApiDifference, ChangelogEntry, CodeUse, Guid
 from docshelf.changes.stored_api import StoredApi
 from docshelf.changes.uses.project_code import ProjectCode, code_words
 from docshelf.changes.versions import Versions
-from docshelf.changes.wording import EntryKind, entry_kind, is_category, is_declared_breaking
+from docshelf.changes.wording import EntryKind, entry_kind, is_category, is_declared_breaking, may_surprise
 from docshelf.project.environment import project_root
 from docshelf.refs import Ref, section_url
 from docshelf.store.catalog import Catalog
@@ -126,8 +127,9 @@ class Upgrade:
         )
         for each in self._differences:
             uses = self._code.uses_of(each) if self._code else ()
-            if uses or not self._code:
-                groups[each.described.path, each.kind, each.detail, each.breaking, uses].append((each, uses))
+            if uses or not (self._code or each.is_doubtful):
+                key = each.described.path, each.kind, each.detail, self._class_of(each), uses
+                groups[key].append((each, uses))
         for group in groups.values():
             for start in range(0, len(group), _NAMES_IN_A_LINE):
                 yield self._api_line(
@@ -150,8 +152,24 @@ class Upgrade:
         else:
             text = f"- {first.kind.capitalize()} {names}" + f": {first.detail}" * bool(first.detail)
         text += _where(uses)
-        kind = "api breaking" if first.breaking else f"api {first.kind}"
-        return Line(kind, place, "", (text, text, text), parts, self._is_wanted(text, uses))
+        return Line(self._class_of(first), place, "", (text, text, text), parts, self._is_wanted(text, uses))
+
+    def _class_of(self, difference: FoundDifference) -> str:
+        if not difference.breaking:
+            return f"api {difference.kind}"
+        is_known = self._code or self._documented.issuperset(difference.name.split(".")[-2:])
+        return "api breaking" if is_known else "api obscure"
+
+    @cached_property
+    def _documented(self) -> set[str]:
+        """The words of the old version's guides, which tell the names that people are likely to use."""
+        store, old = self.catalog.store, self.versions.old or self.versions.noted
+        told = {
+            each.path for each in Changelog(store, old).sections if not each.path.lower().startswith("readme")
+        }
+        pages = (store.page(old, path) for path in store.written_pages(old, -1) if path not in told)
+        words = {word for page in pages if page for word in set(page.text.split())}
+        return set(re.findall(r"[\w$]+", " ".join(words)))
 
     def _entry_lines(self) -> Iterator[Line]:
         for section, piece, kind in self._notes:
@@ -159,29 +177,36 @@ class Upgrade:
             # A break that names nothing, such as a dropped platform, may concern anyone.
             if self._code and not uses and (kind != "breaking" or code_words(piece.text)):
                 continue
-            is_declared = is_declared_breaking(piece.text, (*section.headings, piece.label))
+            is_guessed = not is_declared_breaking(piece.text, (*section.headings, piece.label))
             place = self._place(self.versions.noted, section.path, section.node, piece.lines)
             # Under "Removed", an entry may be a bare name.
-            title = piece.label or next((each for each in section.headings[-1:] if is_category(each)), "")
-            remark = str(section.release) + ", removed" * (is_category(title) and "remov" in title.lower())
-            short, middling, whole = (
-                "- " + text.replace("\n", "\n  ") + _where(uses)
-                for text in _forms(piece.text, _ENTRY_LENGTHS)
+            title = piece.label or "".join(section.headings[-1:])
+            says_removed = is_category(title) and "remov" in title.lower()
+            item = "- " + piece.text.replace("\n", "\n  ")
+            yield Line(
+                kind="likely breaking" if kind == "breaking" and is_guessed else kind,
+                place=place,
+                remark=str(section.release) + ", removed" * says_removed,
+                forms=_forms(item, _ENTRY_LENGTHS, uses),
+                parts=[ChangelogEntry(str(section.release), kind, piece.text, place.ref, uses)],
+                is_wanted=self._is_wanted(piece.text, uses),
+                is_minor=kind == "changed" and not may_surprise(piece.text),
             )
-            entry = ChangelogEntry(str(section.release), kind, piece.text, place.ref, uses)
-            rank = "likely breaking" if kind == "breaking" and not is_declared else kind
-            yield Line(rank, place, remark, (short, middling, whole), [entry], self._is_wanted(whole, uses))
 
     def _guide_lines(self) -> Iterator[Line]:
         for path, node, text in self._guide:
             title = node.headings[-1] if node.headings else path
-            uses = self._uses_in(f"{title}\n{text}")
+            uses = self._uses_in(whole := f"{title}\n{text}")
             if uses or not self._code:
                 place = self._place(self.versions.noted, path, node, (node.start, node.end))
-                short, middling, whole = (form + _where(uses) for form in _forms(text, _GUIDE_LENGTHS))
-                section = GuideSection(title, text, place.ref, uses)
                 yield Line(
-                    "guide", place, "", (short, middling, whole), [section], self._is_wanted(whole, uses)
+                    kind="guide",
+                    place=place,
+                    remark="",
+                    forms=_forms(text, _GUIDE_LENGTHS, uses),
+                    parts=[GuideSection(title, text, place.ref, uses)],
+                    is_wanted=self._is_wanted(whole, uses),
+                    is_minor=not may_surprise(whole),
                 )
 
     def _uses_in(self, text: str) -> tuple[CodeUse, ...]:
@@ -228,8 +253,9 @@ def _joined(entries: Iterator[tuple[ReleaseSection, Piece]]) -> list[tuple[Relea
     return joined
 
 
-def _forms(text: str, lengths: tuple[int, int]) -> tuple[str, str, str]:
-    return opening(text, lengths[0]), opening(text, lengths[1]), text
+def _forms(text: str, lengths: tuple[int, int], uses: Sequence[CodeUse]) -> tuple[str, str, str]:
+    where = _where(uses)
+    return opening(text, lengths[0]) + where, opening(text, lengths[1]) + where, text + where
 
 
 def _where(uses: Sequence[CodeUse]) -> str:

@@ -39,10 +39,11 @@ _TAKEN_AWAY = _words(
     r"|chang(?:e[sd]?) (?:the )?(?:\S+ ){0,3}default|default\b.{0,60}\b(?:changed|is now)"
 )
 _WILL_GO = _words(r"(?:will|to|may|might|would) be (?:removed|dropped|renamed)|for removal")
+_OTHERWISE = _words(r"no longer|instead of|rather than|previously|used to|changed?s? (?:to|from)|replaced")
 _DEPRECATES = _words("deprecat")
 _CHORE = re.compile(
     r"\W*(?:(?:deps|docs?|chore|ci|tests?|build|refactor|style|perf)(?:\([^)]*\))?\W{0,3}:|bump(?:ed)? "
-    r"|updated? dependenc|released?:? (?:on )?\W*(?:\d|\w+ \d)|release date|thanks?\b"
+    r"|updated? dependenc|thanks?\b"
     r"|full changelog)",
     re.I,
 )
@@ -82,12 +83,17 @@ def entry_kind(text: str, headings: Sequence[str]) -> EntryKind:
     if above == "deprecated":
         return "deprecated"
     if _FIX.match(prose) or above == "fixed":
-        return "fixed"
+        return "breaking" if re.search(r"\. Remove[sd] (?:the )?`", prose) else "fixed"
     if takes_away and above != "added" and not _ADDITION.match(prose):
         return "breaking"
     if _DEPRECATES.search(prose) and not _ADDITION.match(prose):
         return "deprecated"
     return above or ("added" if _ADDITION.match(prose) else "changed")
+
+
+def may_surprise(text: str) -> bool:
+    """Whether it reads as if something behaves otherwise than it did."""
+    return bool(_TAKEN_AWAY.search(text) or _OTHERWISE.search(text))
 
 
 def is_declared_breaking(text: str, headings: Sequence[str]) -> bool:

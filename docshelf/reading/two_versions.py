@@ -150,7 +150,7 @@ class TwoVersions:
         return numbered.get(found) if (found := newest_of(numbered, wanted)) else None
 
     def _first(self, catalog: Catalog) -> ReleaseNumber:
-        """A series means the project's release of it, or its start if it holds the later version too."""
+        """A series means the project's release of it, or its start if the later version is in it."""
         if not self.since.is_series:
             return self.since
         had = release_number(current_project().version_of(self.name, self.family).had)
@@ -214,7 +214,7 @@ class TwoVersions:
         if not releases:
             lacks = f"no version {wanted}, and " * bool(wanted and self.family)
             return NotFoundError(
-                f"The shelf's {self.name} has {lacks}no changelog. Give its package, as pypi:NAME or npm:NAME."
+                f"The shelf's {self.name} has {lacks}no changelog. Give its package: pypi:NAME or npm:NAME."
             )
         newest = ", ".join(map(str, sorted(releases, reverse=True)[:5]))
         return NotFoundError(

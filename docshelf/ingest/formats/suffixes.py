@@ -17,6 +17,8 @@ _LLMS_TXT = re.compile(r"/llms(-\w+)?\.txt")
 _FOR_PROGRAMS = re.compile(
     r"/(([\w.]+[-_])?(requirements|constraints)([-_.][\w.-]+)?|cmakelists|robots)\.txt"
 )
+# In these spellings only: a file called `history` or `news` may be a program.
+_BARE_NOTES = re.compile(r"(^|/)(CHANGES|CHANGELOG|Change[Ll]og|Changes|NEWS|HISTORY|UPGRADING)$")
 _GUIDE = re.compile(r"(^|/)(docs?|ref(erence)?|topics)/.+/constraints\.txt$")
 
 
@@ -28,4 +30,6 @@ def format_of(path: str) -> str | None:
     # Django's guides are .txt files, and one of them is about constraints.
     if _FOR_PROGRAMS.fullmatch(name) and not _GUIDE.search(path):
         return None
+    if _BARE_NOTES.search(path):
+        return "text"
     return next((format for format, suffixes in _SUFFIXES.items() if name.endswith(suffixes)), None)

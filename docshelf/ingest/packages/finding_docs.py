@@ -1,7 +1,7 @@
 """A package's own guides if it ships any, or else those that its project links lead to."""
 
 import re
-from collections.abc import Callable, Generator, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Generator, Iterator, Mapping, Sequence
 from contextlib import ExitStack
 from dataclasses import replace
 
@@ -21,7 +21,8 @@ from docshelf.ingest.ingestion import Ingestion
 from docshelf.ingest.packages.file_links import unchecked_links
 from docshelf.ingest.packages.package import Package
 from docshelf.ingest.packages.package_repository import Checkout, PackageRepository
-from docshelf.ingest.source import LEFT_OUT, Absence, Item
+from docshelf.ingest.packages.release_notes import kind_of_notes, lacking_kinds, release_note_files
+from docshelf.ingest.source import LEFT_OUT, Absence, Item, keep_all
 from docshelf.ingest.stamps import Stamp
 from docshelf.specs import split_login
 from docshelf.types import Problem
@@ -43,6 +44,7 @@ def package_pages(package: Package, ingestion: Ingestion, known: Mapping[str, st
             yield from follower.pages(own)
         else:
             ingestion.notes.append(f"The {label} has no guides, and links were not followed.")
+        yield from follower.release_notes([item.path for item in items if not isinstance(item, Problem)])
     fields = Stamp(release=package.release if follower.is_final else "", published=package.published)
     own.fields = lambda stamp: fields
     for item in items:
@@ -128,6 +130,34 @@ class _Follower:
             notes.append(
                 f"Found no guides for {package.name} beyond its {package.origin}. Add its docs site by URL."
             )
+
+    def release_notes(self, own_paths: Collection[str]) -> list[Item]:
+        """The repository's changelog and migration guide at the release, for a package that ships none."""
+        held = {*own_paths, *self.paths}
+        if not self._has_asked or not (kinds := lacking_kinds(held)):
+            return []
+        if (repository := self._asked()) and not repository.git_failure:
+            try:
+                tagged = repository.at_release()
+                return self._read_notes(tagged, kinds) if tagged else []
+            except (SourceError, LimitError) as error:
+                self._report(self._link, error, was_used=False)
+                self.is_final = False
+        # An outage takes nothing away.
+        notes = {path: old for path, old in self._known.items() if kind_of_notes(path) and path not in held}
+        return [*keep_all({path: old for path, old in notes.items() if "ref" in stamps.of_any_release(old)})]
+
+    def _read_notes(self, tagged: Checkout, kinds: Collection[str]) -> list[Item]:
+        package, ingestion, tree = self._package, self._ingestion, tagged.tree
+        assert self._repository
+        assert isinstance(tree, GitTree)
+        found = release_note_files(tree.ids.keys(), package, tagged.name, kinds)
+        if not (documents := list(filter(ingestion.selection.wanted, found))):
+            return []
+        reader = ingestion.reader(tree, file_links(self._repository.hosted, tagged.ref, tree))
+        fields = Stamp(release=package.release if self.is_final else "", ref=tagged.name)
+        reader.fields = lambda stamp: fields
+        return [each for each in commit_pages(tree, reader, documents, self._known) if each.path in documents]
 
     @property
     def _link(self) -> str:
