@@ -55,7 +55,7 @@ def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
     for title, packages in (("The first ten", KNOWN), ("The five chosen afterwards", CHOSEN_LATER)):
         found = wanted = 0
         for spec, beside in packages.items():
-            exports = _compilers_list(bench, spec, beside)
+            exports = compilers_list(bench, spec, beside)
             public = [each for each in exports if not each["private"]]
             home = bench.empty(f"typescript/shelves/{spec.replace('/', '-')}")
             own, children = _add(spec, home)
@@ -82,7 +82,7 @@ def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
             yield f"**{title}**", "", f"{wanted:,}", f"**{found / wanted:.1%}**", "", "", ""
 
 
-def _compilers_list(bench: Bench, spec: str, beside: list[str]) -> list[dict]:
+def compilers_list(bench: Bench, spec: str, beside: list[str]) -> list[dict]:
     project = bench.scratch / "typescript/projects" / spec.replace("/", "-")
     if not (listing := project / "exports.json").exists():
         project.mkdir(parents=True, exist_ok=True)

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable, Mapping
 
+from docshelf.reading.names.asked import asked_name
 from docshelf.retrieval.context.lookup import Lookup
+from docshelf.retrieval.search.error_reports import read_error
 from docshelf.retrieval.search.matches import Matches
 from docshelf.retrieval.search.query import Searchable
 from docshelf.store.catalog import Catalog
@@ -11,4 +13,16 @@ from docshelf.store.catalog import Catalog
 def look_up_name(
     question: str, catalog: Catalog, indexes: Mapping[str, Searchable], search: Callable[[str], Matches]
 ) -> Lookup | None:
-    return None
+    """None leaves the question to an ordinary search."""
+    asked = asked_name(question)
+    error = None if asked else read_error(question)
+    if not asked and not (error and error.missing):
+        return None
+    from docshelf.reading.names.answers import answer_error, answer_name
+    from docshelf.reading.names.reference import ApiReference
+
+    references = [ApiReference(catalog, label, each.passages) for label, each in indexes.items()]
+    if error:
+        return answer_error(error, references, lambda: search(question))
+    assert asked
+    return answer_name(asked, references)

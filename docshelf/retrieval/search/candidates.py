@@ -1,5 +1,7 @@
 """The passages worth scoring, from all libraries, on scales that do not depend on the library."""
 
+import re
+
 import numpy as np
 
 from docshelf.retrieval.index.bm25 import hashed
@@ -13,6 +15,9 @@ from docshelf.store.arrays import Array
 _BY_KEYWORD = 100
 _BY_VECTOR = 300  # or one passage in this many, if that is more
 _VERBATIM_PASSAGES = 20
+_MOST_NAMESAKES = 200
+_IN_ANOTHER_CASE = 0.7
+_DEEPER = 0.8
 
 _ENTRY = np.dtype(
     [
@@ -50,6 +55,8 @@ def gather(query: Query, depth: int) -> Array:
         if (index.marked_at[rows] >= 0).any():
             part["prior"] -= weights.OUTDATED * _unwanted(query.text, index, rows, names)
         if len(defining):
+            if is_whole_question:
+                certainties = certainties * _as_written(query.text, index, defining)
             defines = np.zeros(len(rows))
             np.maximum.at(defines, np.searchsorted(rows, defining), certainties)
             if is_whole_question:
@@ -63,6 +70,17 @@ def gather(query: Query, depth: int) -> Array:
     if query.is_all_known:
         _reward_verbatim(query, pool)
     return pool
+
+
+def _as_written(question: str, index: PassageIndex, rows: Array) -> Array:
+    """The function `select` is not the class `Select`, and is likelier than some class's method."""
+    name = re.compile(rf"(?<![\w-]){re.escape(question.strip(' `?()'))}`?(?:\(.*\)`?)?$")
+    titles = ["".join(index.chunk(row).headings[-1:]) for row in rows[:_MOST_NAMESAKES].tolist()]
+    depths = {place: title.count(".") for place, title in enumerate(titles) if name.search(title)}
+    least = max(1, min(depths.values(), default=0))
+    shares = np.full(len(rows), _IN_ANOTHER_CASE if depths else 1.0)
+    shares[list(depths)] = [1 if depth <= least else _DEEPER for depth in depths.values()]
+    return shares
 
 
 def _unwanted(question: str, index: PassageIndex, rows: Array, names: list[str]) -> Array:

@@ -35,7 +35,8 @@ _LEAD_IN = re.compile(
 _PROPERTY = re.compile(r"""\s+"?(?P<key>[\w$]+)"?: (?:["'`](?P<value>.*)["'`],?$)?""")
 _BETWEEN = re.compile(
     r".*Traceback \(most recent|During handling of the above|The above exception was the|Node\.js v\d"
-    r"|Found \d+ errors?|Errors +Files|\(Use `node --trace|Require stack:|\s*+[-=_─╭╰+][-=_─+ ]{4}|\s*\.\.\. \d+ "
+    r"|Found \d+ errors?|Errors +Files|\(Use `node --trace|Require stack:"
+    r"|\s*+[-=_─╭╰+][-=_─+ ]{4}|\s*\.\.\. \d+ "
     r"|(?:FAILED|ERROR|FAIL) |\d+ (?:failed|passed)|platform \w+ --|rootdir:|plugins:|collected \d"
     r"|(?:\(\S+\) )?(?:\S*[$%❯]|>>>|In \[\d+\]:|PS \S+>) |-- Docs: |npm (?:ERR|error)"
 )

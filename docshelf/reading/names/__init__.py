@@ -1,0 +1,1 @@
+"""Questions that are one name: its definition, an example of its use, or the word that it is lacking."""

@@ -1,0 +1,109 @@
+"""Choosing between a definition, the word that a name is lacking, and an ordinary search."""
+
+import re
+from collections.abc import Callable, Sequence
+from itertools import islice
+
+from docshelf.reading.names.asked import AskedName
+from docshelf.reading.names.guides import Guides
+from docshelf.reading.names.lacking import lacking_member, lacking_name
+from docshelf.reading.names.members import Meaning, lineage, member
+from docshelf.reading.names.presentation import from_the_guides, presented
+from docshelf.reading.names.reference import ApiReference, Definition
+from docshelf.reading.names.resolution import likelihood, meanings, owners
+from docshelf.retrieval.context.lookup import Lookup
+from docshelf.retrieval.search.error_messages import MissingName, package_of
+from docshelf.retrieval.search.error_reports import ErrorReport
+from docshelf.retrieval.search.matches import Matches
+
+_MOST_OTHERS = 4
+_SEARCHED_FOR_AN_ERROR = 4  # passages
+
+
+def answer_name(asked: AskedName, references: Sequence[ApiReference]) -> Lookup | None:
+    by_library = [found for reference in references if (found := meanings(asked, reference))]
+    by_library.sort(key=lambda found: likelihood(found[0], asked.parts))
+    if not by_library:
+        guides = [] if asked.is_word or asked.entry_point else map(Guides, references)
+        written = next(filter(None, (from_the_guides(asked.parts, each) for each in guides)), None)
+        return Lookup(written) if written else _lacking(asked, references)
+    best, *others = [found[0] for found in by_library] + [each for found in by_library for each in found[1:]]
+    if len(asked.parts) == 1 and not asked.entry_point and not _is_meant(asked, best, references):
+        return None
+    return Lookup(presented(best), _notes(asked, best, others))
+
+
+def answer_error(
+    error: ErrorReport, references: Sequence[ApiReference], search: Callable[[], Matches]
+) -> Lookup | None:
+    """For an error about a name that the docs do not have either."""
+    assert error.missing
+    found = [owner for reference in references for owner in _owners_in_error(error.missing, reference)]
+    if not found or any(member(owner, error.missing.name) for owner in found):
+        return None
+    if not (lacking := lacking_member(found[0], error.missing.name, has_failed=True)):
+        return None
+    searched = islice(search().candidates(), _SEARCHED_FOR_AN_ERROR)
+    return Lookup([*lacking.candidates, *searched], lacking.notes, weak=True)
+
+
+def _owners_in_error(missing: MissingName, reference: ApiReference) -> list[Definition]:
+    if missing.owner:
+        return [each for each in owners([missing.owner], reference) if each.is_type and not each.is_legacy]
+    # tsc gives the path of a file, which tells no more than the package.
+    module = package_of(missing.module, False) if "node_modules" in missing.module else missing.module
+    return list(filter(None, [reference.module(module)]))
+
+
+def _is_meant(asked: AskedName, best: Meaning, references: Sequence[ApiReference]) -> bool:
+    """Whether a name without dots asks for this definition, and not for a topic, an option or a setting."""
+    found, name = best.definition, asked.parts[0]
+    is_member = bool(found.owner and found.owner.is_type)
+    if found.is_value and (is_member or name.isupper() or "_" in name):
+        return not is_member and not any(any(Guides(each).mentions(name)) for each in references)
+    if not asked.is_word:
+        return found.short_name == name or not re.search(r"_|^[A-Z]+$", name)
+    if is_member or found.short_name != name or found.is_legacy or found.block("Not exported."):
+        return False
+    is_library = any(each.library.name.lower() == name.lower() and name.islower() for each in references)
+    return not is_library and not any(Guides(each).have_topic(name) for each in references)
+
+
+def _lacking(asked: AskedName, references: Sequence[ApiReference]) -> Lookup | None:
+    if not asked.parts:
+        return None
+    *start, name = asked.parts
+    if not start and not asked.entry_point:
+        is_name = not asked.is_word and not name.isupper() and len(references) == 1
+        return lacking_name(references[0], name) if is_name else None
+    if asked.entry_point:
+        holder = asked._replace(parts=tuple(start))
+        found = [each.definition for reference in references for each in meanings(holder, reference)]
+    else:
+        found = [owner for reference in references for owner in owners(start, reference)]
+    found.sort(key=lambda each: (not each.is_module, likelihood(Meaning(each), start)))
+    return lacking_member(found[0], name) if found else None
+
+
+def _notes(asked: AskedName, best: Meaning, others: Sequence[Meaning]) -> list[str]:
+    found, notes = best.definition, []
+    if found.is_legacy and found.module not in str(asked):
+        notes.append(f"In {found.reference.title}, `{asked}` is only in the legacy module `{found.module}`.")
+    if best.through and best.through.is_type:
+        notes.append(f"`{best.through.name}` has this from `{(found.owner or found).name}`.")
+    if found.origin:
+        notes.append(f"`{found.name}` is `{found.origin}`, whose signature is not in these docs.")
+    name = best.name.rpartition(".")[2]
+    ancestors = lineage(found.owner).holders if found.owner and found.owner.is_type else []
+    others = [
+        each
+        for each in others
+        if each.name.rpartition(".")[2] == name and each.definition.owner not in ancestors
+    ]
+    if others and not (found.is_python and str(asked) in (found.name, *found.aliases)):
+        refs = [
+            each.definition.ref + " (legacy)" * each.definition.is_legacy for each in others[:_MOST_OTHERS]
+        ]
+        more = f" and {len(others) - len(refs)} more" * (len(others) > len(refs))
+        notes.append(f"`{asked}` may also mean {', '.join(refs)}{more}.")
+    return notes
