@@ -40,3 +40,16 @@ def test_contents_by_path_and_depth(call):
         .splitlines()[-1]
         .startswith("glaze/docs/a.md#firing | Firing")
     )
+
+
+def test_what_the_description_of_search_promises(call, server):
+    code = 'class Kiln:\n    def fire(self, cone: int):\n        """Raises ColdError if it is not lit."""\n'
+    server.publish("pottery", "1.0", {"README.md": "# Pottery\n\nFor pots.\n", "pottery/__init__.py": code})
+    assert "def fire(" in call("search_docs", question="Kiln.fire", library="pypi:pottery")
+    traceback = (
+        'Traceback (most recent call last):\n  File "/app/heat.py", line 1, in <module>\n'
+        '  File "/app/.venv/lib/python3.12/site-packages/pottery/__init__.py", line 3, in fire\n'
+        "pottery.ColdError: the kiln is not lit"
+    )
+    found = call("search_docs", question=traceback)
+    assert "Raises ColdError" in found and "glaze" not in found

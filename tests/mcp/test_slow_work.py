@@ -180,3 +180,22 @@ def test_another_writer_holds_up_no_call(call, shelf, server, impatient, tmp_pat
     impatient()
     assert "Ready to search" in call("add_library", package="pypi:glaze")
     assert "vinegar" in call("read_sections", refs=["notes/a.md"])
+
+
+def test_a_comparison_goes_on_and_a_repeat_of_the_call_waits_for_it(call, server, impatient, monkeypatch):
+    monkeypatch.setenv("DOCSHELF_FOLLOW", "0")
+    link = "Project-URL: Source, https://github.com/acme/glaze\n"
+    for version, name in [("1.0", "dip"), ("2.0", "pour")]:
+        code = {"glaze/__init__.py": f'def {name}(pot):\n    """Coat a pot."""\n'}
+        server.publish("glaze", version, {"README.md": "# Glaze\n\nIt coats.\n", **code}, metadata=link)
+    held = Held(server, "/files/glaze-2.0.tar.gz")
+    asked = {"library": "pypi:glaze", "since": "1.0", "until": "2.0"}
+    for budget in (10**6, 10**6, 500):
+        assert WAITING in call("get_changes", **asked, budget=budget)
+    held.let_go()
+    wait_for_jobs("Comparing")
+    requests = server.paths()
+    found = call("get_changes", **asked, budget=10**6)  # in time, since it is done
+    assert "glaze.dip" in found and "budget was lowered" in found and "Added glaze 1.0" in found
+    assert server.paths() == requests and not [path for path in requests if "github" in path]
+    assert [requests.count(f"/files/glaze-{version}.tar.gz") for version in ("1.0", "2.0")] == [1, 1]
