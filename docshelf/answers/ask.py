@@ -1,23 +1,25 @@
 """Answers a question from the docs, with citations; or, with no model to ask, quotes them."""
 
 import logging
+import sys
 import time
 from collections.abc import Sequence
-from dataclasses import replace
-from functools import partial
+from contextlib import suppress
 from typing import Any
 
 from docshelf import settings
-from docshelf.answers.answer import Answer, quote
-from docshelf.answers.explore import Explorer
+from docshelf.answers.answer import Answer, quote, with_notes
+from docshelf.answers.doc_tools import DocTools, as_text
+from docshelf.answers.inquiry import Inquiry
 from docshelf.answers.model_window import room_in, send_fitted
 from docshelf.answers.prompts import SYSTEM, check_question, prompt_for
 from docshelf.answers.suggest import Suggestion, propose
 from docshelf.assistant.chat import Chat
-from docshelf.assistant.messages import OnText, Reply, Usage
-from docshelf.assistant.prompt_tags import tagged, title_of
+from docshelf.assistant.json_replies import json_objects
+from docshelf.assistant.messages import OnText, why_incomplete
 from docshelf.assistant.providers import Model, provider_for
-from docshelf.assistant.providers.base import NoToolsError, PromptTooLongError, Provider, UnavailableError
+from docshelf.assistant.providers.base import Provider, UnavailableError
+from docshelf.errors import ModelError
 from docshelf.reading.reader import Reader
 from docshelf.retrieval.context.budget import shortened
 from docshelf.types import Context
@@ -32,6 +34,7 @@ def ask(
     budget: int = settings.DEFAULT_BUDGET,
     model: Model = None,
     *,
+    also: Sequence[str] = (),
     suggest: bool = False,
     explore: bool = False,
     cls: type | None = None,
@@ -44,38 +47,31 @@ def ask(
     suggestion = Suggestion()
     if suggest and not provider.obstacle():
         suggestion = propose(reader, question, budget, provider, picks, on_step)
-    context = reader.context(question, suggestion.added_to(picks), budget)
-    spent = Usage()
-    if explore and not provider.obstacle():
-        explorer = Explorer(reader, budget, provider, on_step)
-        started = time.perf_counter()
-        try:
-            reply = explorer.answer(question, context)
-        except (NoToolsError, PromptTooLongError) as error:
-            _log.warning("%s. Answering from what was found so far.", str(error).partition(". ")[0])
-        else:
-            if cls is None:
-                if on_text:
-                    on_text(reply.text)
-                return Answer.of(reply, explorer.context, provider, started).after(suggestion)
-        context, spent = explorer.context, explorer.usage
+    context = reader.context(question, suggestion.added_to(picks), budget, also=also)
+    if explore:  # the rest of a small window is for what the model reads
+        context = shortened(context, room_in(provider, sys.maxsize) // 2)
+    tools = DocTools(reader, budget, on_step, explore=explore, citable=cls is None)
     if cls is not None:
-        return _structured(context, question, provider, cls)
-    answer = answer_from(context, question, provider, on_text).after(suggestion)
-    return replace(answer, usage=answer.usage + spent)
+        return _structured(context, question, provider, tools, cls)
+    return answer_from(context, question, provider, on_text, tools).after(suggestion)
 
 
 def answer_from(
-    context: Context, question: str, model: Model = None, on_text: OnText | None = None
+    context: Context,
+    question: str,
+    model: Model = None,
+    on_text: OnText | None = None,
+    tools: DocTools | None = None,
 ) -> Answer:
+    """From the context as it is, unless there are tools to find more with."""
     provider = provider_for(model)
-    # Writing to the cache costs extra, and only picks are likely to be sent again.
-    chat = Chat(provider, SYSTEM, cache=any(passage.picked for passage in context.passages))
+    inquiry = Inquiry(question, provider, tools, on_text, cache=_is_sent_again(context, tools))
     started = time.perf_counter()
     try:
-        reply, sent = send_fitted(context, provider, partial(reply_to, chat, question, on_text))
+        reply = inquiry.answer(lambda sent: context)
     except UnavailableError as error:
         return quote(context, str(error), on_text)
+    sent = with_notes(tools.reader, inquiry.context) if tools and tools.finds else inquiry.context
     return Answer.of(reply, sent, provider, started)
 
 
@@ -85,26 +81,41 @@ def show_prompt(
     picks: Sequence[str] = (),
     budget: int = settings.DEFAULT_BUDGET,
     model: Model = None,
+    *,
+    also: Sequence[str] = (),
 ) -> str:
-    """What `ask` would send, without asking the model."""
+    """The first request that `ask` would send, without asking the model."""
     check_question(question)
     provider = provider_for(model)
-    context = shortened(reader.context(question, picks, budget), room_in(provider, budget))
+    context = shortened(reader.context(question, picks, budget, also=also), room_in(provider, budget))
     for note in context.notes:
         _log.warning(note)
-    return Chat(provider, SYSTEM).preview(prompt_for(question, context.passages))
+    return Inquiry(question, provider, DocTools(reader, budget)).preview(context)
 
 
-def reply_to(chat: Chat, question: str, on_text: OnText | None, context: Context) -> Reply:
-    return chat(prompt_for(question, context.passages), on_text=on_text)
+def _is_sent_again(context: Context, tools: DocTools | None) -> bool:
+    """Writing to the cache costs extra, and most questions take one request."""
+    return bool(tools and tools.explores) or any(passage.picked for passage in context.passages)
 
 
-def _structured(context: Context, question: str, provider: Provider, cls: type) -> Any:
+def _structured(context: Context, question: str, provider: Provider, tools: DocTools, cls: type) -> Any:
+    from docshelf.assistant.schemas import JsonSchema
+
     def send(fitted: Context) -> Any:
-        # As plain text: Claude cannot both cite and keep to a schema.
-        texts = [tagged("passage", p.text, ref=p.ref, title=title_of(p)) for p in fitted.passages]
-        return Chat(provider, SYSTEM, cache=False).structured([*texts, *prompt_for(question, ())], cls)
+        prompt = [*as_text(fitted.passages), *prompt_for(question, ())]
+        return Chat(provider, SYSTEM, cache=False).structured(prompt, cls)
 
+    wanted, words = JsonSchema(cls), ""
+    if tools.explores or provider.takes_tools():
+        inquiry = Inquiry(question, provider, tools, cache=tools.explores, schema=wanted.schema)
+        first = context
+        reply = inquiry.answer(lambda sent: first)
+        if reply.stop_reason != "max_steps" and not reply.complete:
+            raise ModelError(why_incomplete(reply.stop_reason))
+        context, words = with_notes(tools.reader, inquiry.context), inquiry.last_words
     for note in context.notes:  # the caller's class has no place for them
         _log.warning(note)
+    for data in json_objects(words):
+        with suppress(ValueError):
+            return wanted.validate(data)
     return send_fitted(context, provider, send)[0]

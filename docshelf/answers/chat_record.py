@@ -5,12 +5,16 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 
-from docshelf.answers.prompts import SYSTEM
+from docshelf.answers.doc_tools import SEARCH
+from docshelf.answers.prompts import system_for
 from docshelf.answers.turns import Turn, edited, without_repeats
 from docshelf.assistant.messages import Usage
 from docshelf.errors import StoreError
 from docshelf.store.chats import SavedChats
 from docshelf.text import encodable
+
+# Saved thinking holds only while all that was sent before it is the same.
+_SETUP = json.dumps([system_for(has_tools=True), SEARCH])
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,7 +51,7 @@ class ChatRecord:
             self._numbers, self._revision = list(range(len(turns))), head.get("revision", 0)
             if head.get("interleaved"):
                 return replace(self._saved, turns=without_repeats(turns))
-            return self._saved if head["system"] == SYSTEM else replace(self._saved, turns=edited(turns))
+            return self._saved if head["system"] == _SETUP else replace(self._saved, turns=edited(turns))
 
     def save(self, state: ChatState) -> None:
         before = self._saved
@@ -66,7 +70,7 @@ class ChatRecord:
             kept = [ref for ref in head.get("picks", ()) if ref in state.picks or ref not in before.picks]
             head = {
                 "model": state.model,
-                "system": SYSTEM,
+                "system": _SETUP,
                 "library": state.library,
                 "budget": state.budget,
                 "picks": list(dict.fromkeys(kept + [ref for ref in state.picks if ref not in before.picks])),

@@ -4,21 +4,19 @@ import logging
 import secrets
 import time
 from collections.abc import Sequence
-from functools import partial
 
 from docshelf import settings
 from docshelf.answers.answer import Answer, quote, with_notes
-from docshelf.answers.ask import reply_to
 from docshelf.answers.chat_record import ChatRecord, ChatState
+from docshelf.answers.doc_tools import DocTools
 from docshelf.answers.earlier_passages import EarlierPassages
-from docshelf.answers.model_window import room_in, send_fitted
-from docshelf.answers.prompts import SYSTEM, check_question
+from docshelf.answers.inquiry import Inquiry
+from docshelf.answers.prompts import check_question
 from docshelf.answers.suggest import Suggestion, propose
-from docshelf.answers.turns import Turn, edited, forgetting, history_of, passages_of, revised
-from docshelf.assistant.chat import Chat
-from docshelf.assistant.messages import Message, OnText, Reply, Usage
+from docshelf.answers.turns import Turn, edited, forgetting, passages_of, revised
+from docshelf.assistant.messages import OnText, Usage
 from docshelf.assistant.providers import Model, provider_for
-from docshelf.assistant.providers.base import PromptTooLongError, UnavailableError
+from docshelf.assistant.providers.base import UnavailableError
 from docshelf.errors import NotFoundError
 from docshelf.picks.saved_sets import expand
 from docshelf.reading.reader import Reader
@@ -101,13 +99,19 @@ class Conversation:
         self._save()
 
     def ask(self, question: str, on_text: OnText | None = None, on_step: OnText | None = None) -> Answer:
-        """A question that fails, is interrupted or is refused leaves the chat as it was."""
+        """A question that fails, is interrupted or is refused changes nothing in the chat but its usage."""
         check_question(question)
-        with self._snapshots.reader(
-            self.library, self.picks, search=True, question=self._naming(question)
-        ) as reader:
-            self.turns = self._earlier.up_to_date(reader.catalog, self.turns)
-            answer = self._answer(reader, question, on_text, on_step)
+        spent = self.usage
+        try:
+            with self._snapshots.reader(
+                self.library, self.picks, search=True, question=self._naming(question)
+            ) as reader:
+                self.turns = self._earlier.up_to_date(reader.catalog, self.turns)
+                answer = self._answer(reader, question, on_text, on_step)
+        except BaseException:
+            if self.usage != spent:
+                self._save()
+            raise
         self._save()
         return answer
 
@@ -121,25 +125,28 @@ class Conversation:
             )
             self.usage += suggestion.usage
         picks = suggestion.added_to(self.picks)
+        turns = self.turns
+        if sum(count_tokens(passage.text) for passage in passages_of(turns)) > _KEPT_BUDGETS * self.budget:
+            turns = forgetting(turns)
+        tools = DocTools(reader, self.budget, on_step)
+        inquiry = Inquiry(question, self.provider, tools, on_text, turns=turns, budget=self.budget)
         started = time.perf_counter()
         try:
-            reply, context, history, turns = self._send(reader, question, picks, on_text)
+            reply = inquiry.answer(lambda sent: self._retrieve(reader, question, picks, sent))
         except UnavailableError as error:
             context = with_notes(reader, self._retrieve(reader, question, picks, ()))
             answer = quote(context, str(error), on_text)
             self.turns.append(Turn(question, answer.text, remembered=False))
-        else:
-            earlier = passages_of(turns)
-            context = with_notes(reader, context, earlier)
-            answer = Answer.of(reply, context, self.provider, started, earlier).after(suggestion)
-            self.usage += reply.usage
-            if reply.text.strip() and reply.stop_reason != "refusal":
-                if turns is not self.turns:
-                    _log.warning("The chat outgrew its room: the model no longer sees all that came before.")
-                said = history[-1]
-                turn = Turn(question, said.text, context.passages, said.blocks, dialect=said.dialect)
-                self.turns = [*turns, turn]
-        return answer
+            return answer
+        finally:
+            self.usage += inquiry.usage
+        if turn := inquiry.turn:
+            if inquiry.turns is not self.turns:
+                _log.warning("The chat outgrew its room: the model no longer sees all that came before.")
+            self.turns = [*inquiry.turns, turn]
+        earlier = passages_of(inquiry.turns)
+        context = with_notes(reader, inquiry.context, earlier)
+        return Answer.of(reply, context, self.provider, started, earlier).after(suggestion)
 
     def _picks_with(self, refs: Sequence[str]) -> list[str]:
         """The picks and these, once they are known to exist and to fit the budget."""
@@ -147,30 +154,6 @@ class Conversation:
         with self._snapshots.reader(self.library, wanted) as reader:
             picked = reader.context(None, expand(reader.catalog, wanted), self.budget)
         return [passage.ref for passage in picked.passages]
-
-    def _send(
-        self, reader: Reader, question: str, picks: list[str], on_text: OnText | None
-    ) -> tuple[Reply, Context, list[Message], list[Turn]]:
-        """Makes room by forgetting earlier passages, then earlier turns, then some of the new passages."""
-        turns = self.turns
-        if sum(count_tokens(passage.text) for passage in passages_of(turns)) > _KEPT_BUDGETS * self.budget:
-            turns = forgetting(turns)
-        while True:
-            room = room_in(self.provider)
-            context = self._retrieve(reader, question, picks, passages_of(turns))
-            earlier = sum(turn.tokens for turn in turns)
-            chat = Chat(self.provider, SYSTEM, history=history_of(turns))
-            send = partial(reply_to, chat, question, on_text)
-            try:
-                # A little talk is worth more than the last passages: a follow-up makes no sense without it.
-                if not passages_of(turns) and earlier <= min(room, self.budget) // 3:
-                    return *send_fitted(context, self.provider, send, earlier), chat.history, turns
-                if earlier + context.tokens <= room:
-                    return send(context), context, chat.history, turns
-            except PromptTooLongError:
-                if not earlier:
-                    raise
-            turns = forgetting(turns)
 
     def _retrieve(
         self, reader: Reader, question: str, picks: Sequence[str], sent: Sequence[Passage]

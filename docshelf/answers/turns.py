@@ -19,6 +19,7 @@ class Turn:
     blocks: tuple[Json, ...] = ()
     remembered: bool = True  # False once the model no longer sees the turn
     dialect: Dialect = "claude"
+    weak: bool = False  # the model was told that the passages match weakly
 
     @cached_property
     def tokens(self) -> int:
@@ -27,7 +28,7 @@ class Turn:
 
     @cached_property
     def messages(self) -> tuple[Message, Message]:
-        asked = Message("user", prompt_parts(prompt_for(self.question, self.passages)))
+        asked = Message("user", prompt_parts(prompt_for(self.question, self.passages, self.weak)))
         return asked, Message("assistant", (self.answer,), self.blocks, self.dialect)
 
     def saved(self) -> Json:

@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypeVar
 from docshelf.assistant.citations import Footnotes
 from docshelf.assistant.json_replies import json_objects
 from docshelf.assistant.messages import (
+    Citation,
     Json,
     Message,
     OnText,
@@ -30,6 +31,7 @@ from docshelf.assistant.prompt_tags import tagged, title_of
 from docshelf.assistant.providers import Model, provider_for
 from docshelf.assistant.providers.base import Cited, Finished, NoToolsError, PromptTooLongError, Request
 from docshelf.assistant.providers.text_messages import plain_messages
+from docshelf.assistant.tool_runner import ToolRunner
 from docshelf.errors import DocshelfError, ModelError
 from docshelf.text import encodable, printable
 from docshelf.types import Passage
@@ -53,7 +55,7 @@ class Chat:
         self,
         model: Model = None,
         system: str | None = None,
-        tools: "Iterable[ToolSource]" = (),
+        tools: "Iterable[ToolSource] | ToolRunner" = (),
         history: Sequence[str | Message] = (),
         *,
         max_tokens: int | None = None,
@@ -69,8 +71,8 @@ class Chat:
             for entry, role in zip(history, cycle(_ROLES))
         ]
         self.usage = Usage()
-        self._tools = tools
-        schemas = self._toolbox.schemas if tools else ()
+        self._runner, self._tools = (tools, ()) if isinstance(tools, ToolRunner) else (None, tools)
+        schemas = (self._runner or self._toolbox).schemas if tools else ()
         self._template = Request(
             encodable(system or "").strip(), (), schemas, max_tokens=max_tokens, cache=cache
         )
@@ -98,7 +100,38 @@ class Chat:
                 raise
             # It can still read the result of a call that was forced on it.
             reply, message = self._send(replace(request, use_tools=False), prefill, on_text)
-        return self._conclude(request, reply, message, allowed=lambda call: use_tools)
+        self._record(request, reply, message)
+        return self.run_calls(reply, allowed=lambda call: use_tools)
+
+    def send(
+        self,
+        prompt: Prompt | None = None,
+        *,
+        on_text: OnText | None = None,
+        use_tools: bool = True,
+        schema: Json | None = None,
+        cited: Sequence[Citation] = (),
+    ) -> Reply:
+        """The first half of a turn, which `run_calls` ends. Its citations are numbered on from `cited`."""
+        request = self._request(prompt_parts(prompt), use_tools=use_tools, schema=schema)
+        reply, message = self._send(request, on_text=on_text, cited=cited)
+        self._record(request, reply, message)
+        return reply
+
+    def run_calls(self, reply: Reply, allowed: Callable[[ToolCall], bool]) -> Reply:
+        """Each call gets a result, come what may, so that the chat can go on."""
+        calls = [replace(call, result=_NOT_RUN) for call in reply.tool_calls]
+        results = [ToolResult.of(call, _NOT_RUN) for call in reply.tool_calls]
+        try:
+            for position, call in enumerate(reply.tool_calls):
+                if reply.complete and allowed(call):  # a cut-off call may have half its arguments
+                    result = (self._runner or self._toolbox).run(call.name, call.arguments)
+                    calls[position] = replace(call, result=result)
+                    results[position] = ToolResult.of(call, result)
+        finally:
+            if results:
+                self.history.append(Message("user", tuple(results)))
+        return replace(reply, tool_calls=tuple(calls))
 
     def toolloop(
         self,
@@ -126,7 +159,7 @@ class Chat:
 
         wanted = JsonSchema(cls)
         instance: T = self.read_json(
-            [*prompt_parts(prompt), _ask_for_json(wanted.schema)], wanted.validate, wanted.schema
+            [*prompt_parts(prompt), ask_for_json(wanted.schema)], wanted.validate, wanted.schema
         )
         return instance
 
@@ -139,7 +172,7 @@ class Chat:
     def preview(self, prompt: Prompt | None = None) -> str:
         """All that a call with this prompt would send, as text. Sends nothing."""
         request = self._request(prompt_parts(prompt))
-        shown = [("tools", json.dumps(request.tools, indent=2))] if request.tools else []
+        shown = []
         if self.provider.native_citations:
             messages = [replace(m, parts=tuple(map(_as_search_result, m.parts))) for m in request.messages]
             request = replace(request, messages=tuple(messages))
@@ -147,6 +180,8 @@ class Chat:
             images = [f"({image.media_type})" for image in message.images]
             calls = [f"{call.name}({json.dumps(call.arguments)})" for call in message.calls]
             shown.append((message.role, "\n".join(filter(None, [*images, message.text, *calls]))))
+        if request.tools:
+            shown.insert(bool(request.system), ("tools", json.dumps(request.tools, indent=2)))
         return "\n\n".join(f"=== {role} ===\n{text}" for role, text in shown)
 
     @cached_property
@@ -162,11 +197,15 @@ class Chat:
         return replace(self._template, messages=messages, **options)
 
     def _send(
-        self, request: Request, prefill: str | None = None, on_text: OnText | None = None
+        self,
+        request: Request,
+        prefill: str | None = None,
+        on_text: OnText | None = None,
+        cited: Sequence[Citation] = (),
     ) -> tuple[Reply, Message]:
         """One request. Counts its usage, and changes nothing else."""
         numbered = not self.provider.native_citations
-        footnotes = Footnotes(list(passages_in(request.messages)), numbered, on_text)
+        footnotes = Footnotes(list(passages_in(request.messages)), numbered, on_text, cited)
         written = []
         try:
             with closing(self.provider.stream(request)) as stream:
@@ -232,14 +271,15 @@ class Chat:
             if not reply.complete or any(call.name == name for call in reply.tool_calls):
                 if on_text and reply.text:  # not streamed, since it might have been thrown away
                     on_text(reply.text)
-                return self._conclude(request, reply, message, allowed=lambda call: call.name == name)
+                self._record(request, reply, message)
+                return self.run_calls(reply, allowed=lambda call: call.name == name)
 
         def checked(arguments: Json) -> Json:
             tool.bind(arguments)
             return arguments
 
         ask = f"Give the arguments for the tool {name}: {tool.schema['description']}"
-        parts += (ask, _ask_for_json(tool.parameters))
+        parts += (ask, ask_for_json(tool.parameters))
         request = self._request(parts, use_tools=False, schema=tool.parameters)
         arguments, reply, messages = self._send_for_json(request, checked)
         result = self._toolbox.run(name, arguments)
@@ -250,28 +290,12 @@ class Chat:
         call = ToolCall("", name, arguments, result)
         return Reply(prefill or "", "tool_use", self.usage - spent, (call,))
 
-    def _conclude(
-        self, request: Request, reply: Reply, message: Message, allowed: Callable[[ToolCall], bool]
-    ) -> Reply:
-        """Records the turn and runs its calls. Each gets a result, come what may, so the chat can go on."""
-        if reply.stop_reason == "refusal":
-            return reply
-        self.history[:] = [*request.messages, message] if message.parts else request.messages
-        calls = [replace(call, result=_NOT_RUN) for call in reply.tool_calls]
-        results = [ToolResult.of(call, _NOT_RUN) for call in reply.tool_calls]
-        try:
-            for position, call in enumerate(reply.tool_calls):
-                if reply.complete and allowed(call):  # a cut-off call may have half its arguments
-                    result = self._toolbox.run(call.name, call.arguments)
-                    calls[position] = replace(call, result=result)
-                    results[position] = ToolResult.of(call, result)
-        finally:
-            if results:
-                self.history.append(Message("user", tuple(results)))
-        return replace(reply, tool_calls=tuple(calls))
+    def _record(self, request: Request, reply: Reply, message: Message) -> None:
+        if reply.stop_reason != "refusal":
+            self.history[:] = [*request.messages, message] if message.parts else request.messages
 
 
-def _ask_for_json(schema: Json) -> str:
+def ask_for_json(schema: Json) -> str:
     return f"Reply with one JSON object that fits this schema, and nothing else:\n{json.dumps(schema)}"
 
 

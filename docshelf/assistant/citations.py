@@ -23,8 +23,14 @@ def locate(quote: str, text: str) -> str | None:
 class Footnotes:
     """Passes text on with a marker such as [1] for each citation that holds, and none for the others."""
 
-    def __init__(self, passages: Sequence[Passage], numbered: bool, on_text: OnText | None) -> None:
-        self.citations: list[Citation] = []
+    def __init__(
+        self,
+        passages: Sequence[Passage],
+        numbered: bool,
+        on_text: OnText | None,
+        cited: Sequence[Citation] = (),
+    ) -> None:
+        self.citations = list(cited)  # earlier replies of the same answer have taken the first numbers
         self.unverified = 0
         self._passages = passages
         self._numbered = numbered  # the model writes its citations into the text

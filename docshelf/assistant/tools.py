@@ -12,6 +12,7 @@ from pydantic import BaseModel
 from docshelf.assistant.messages import Json, Result
 from docshelf.assistant.providers.text_messages import function_form
 from docshelf.assistant.schemas import JsonSchema, call_with, description_of, name_of
+from docshelf.assistant.tool_runner import ToolRunner
 from docshelf.errors import DocshelfError
 
 ToolSource = Callable[..., Any]
@@ -69,7 +70,7 @@ class Tool:
         return valid if isinstance(self._source, type) else FunctionAction(self._source, valid)
 
 
-class Toolbox:
+class Toolbox(ToolRunner):
     def __init__(self, sources: Iterable[ToolSource] | ToolSource) -> None:
         self.tools: dict[str, Tool] = {}
         for tool in map(Tool, [sources] if callable(sources) else sources):

@@ -72,6 +72,8 @@ def compare(
     model: Model,
     suggest: bool,
     answers: bool,
+    *,
+    also: Sequence[str] = (),
 ) -> Comparison:
     check_question(question)
     provider = provider_for(model) if answers or suggest else None
@@ -83,12 +85,12 @@ def compare(
         with suppress(Exception):  # the first request meets the same failure, and reports it
             _ = provider.client  # so that the first side is not charged for loading the SDK
 
-    contexts = {"searched": (searched := reader.context(question, (), budget))}
+    contexts = {"searched": (searched := reader.context(question, (), budget, also=also))}
     picked: Sequence[Passage] = ()
     if picks:
         alone = reader.context(None, picks, budget)
         picked = alone.passages
-        combined = reader.context(question, [pick.ref for pick in picked], budget)
+        combined = reader.context(question, [pick.ref for pick in picked], budget, also=also)
         contexts = {"picked": alone, **contexts, "combined": combined}
 
     suggestion = Suggestion()
@@ -112,7 +114,7 @@ def compare(
                 side, answer=answer.after(suggestion) if side.name == "suggested" else answer
             )
 
-    hits = reader.search(question, RANKED)
+    hits = reader.search(question, RANKED, also=also)
 
     def rank(passages: Sequence[Passage]) -> int | None:
         return next((n for n, hit in enumerate(hits, 1) if any(overlaps(hit, p) for p in passages)), None)

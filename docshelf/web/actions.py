@@ -5,6 +5,7 @@ from typing import Annotated, Any
 
 from pydantic import ConfigDict, Field, validate_call
 
+from docshelf.assistant.messages import OnText
 from docshelf.assistant.providers import provider_for
 from docshelf.settings import DEFAULT_BUDGET
 from docshelf.shelf import Shelf
@@ -102,13 +103,28 @@ class Actions:
     ) -> StreamedAction:
         def job(report: Report) -> Json:
             pieces: list[str] = []
+            steps: list[str] = []
 
-            def on_text(piece: str) -> None:
-                pieces.append(piece)
-                report(lambda: {"html": answer_html("".join(pieces))})
+            def state() -> Json:
+                return {"html": answer_html("".join(pieces)), "steps": list(steps)}
 
-            answer = self._shelf.ask(question, library, picks, budget, self._model, on_text=on_text)
-            return {"answer": answer, "html": answer_html(answer.text)}
+            def adding_to(seen: list[str]) -> OnText:
+                def add(text: str) -> None:
+                    seen.append(text)
+                    report(lambda: state())  # a new function is a new state
+
+                return add
+
+            answer = self._shelf.ask(
+                question,
+                library,
+                picks,
+                budget,
+                self._model,
+                on_text=adding_to(pieces),
+                on_step=adding_to(steps),
+            )
+            return {"answer": answer, "html": answer_html(answer.text), "steps": steps}
 
         return job
 

@@ -151,6 +151,15 @@ def test_an_answer_streams_and_says_when_it_is_incomplete(page, server, stocked,
     expect(page.locator("#answer-view .working")).to_have_count(0)
 
 
+def test_an_answer_shows_its_searches(page, server, stocked, model_server):
+    model_server.script(Turn(calls=[("search", {"query": "<b>dead</b> letters"})]))
+    page.goto(server.url)
+    page.locator("#question").fill("jitter")
+    button(page, "Ask").click()
+    page.locator("#answer-view .prose a.citation").first.wait_for()
+    expect(page.locator("#answer-view .steps")).to_have_text("Searching for <b>dead</b> letters")
+
+
 def test_a_document_stays_text(page, server, shelf, tmp_path, model_server):
     ran = "document.title='ran'"
     elsewhere = f"{model_server.url}/pixel.png"

@@ -17,6 +17,7 @@ from urllib.parse import urlsplit
 
 from docshelf import settings
 from docshelf.assistant.messages import Dialect, Json, Message, ToolCall, Usage
+from docshelf.assistant.providers.tool_refusals import ToolRefusal
 from docshelf.errors import DocshelfError, ModelError
 from docshelf.text import printable
 
@@ -27,6 +28,8 @@ _TOO_LONG = re.compile(
 )
 _STATED_WINDOW = re.compile(r"(?:context size \(|context length (?:is |\()|tokens allowed \()(\d+)")
 _NO_TOOLS = re.compile(r"not support tools|tools? (param|choice) requires", re.I)
+_ABOUT_TOOLS = re.compile(r"tool|function.call", re.I)
+_BOTCHED_CALL = re.compile(r"pars(e|ing)|fail", re.I)
 _NO_CREDIT = re.compile(r"check your plan|credit balance|insufficient (balance|credits)", re.I)
 _NO_SUCH_MODEL = re.compile(r"model identifier is invalid|on-demand throughput isn", re.I)
 _ENFORCEMENT = re.compile(r"schema|grammar|response_format|tool_choice", re.I)
@@ -101,6 +104,7 @@ class Provider(ABC):
     key_setting: ClassVar[str] = ""
     extra: ClassVar[str] = ""  # the requirement that brings its optional packages
     native_citations: ClassVar[bool] = False
+    keeps_tools: ClassVar[bool] = False  # every model has tools, and they stay in view when they are off
     when_unreachable: ClassVar[str] = "Check the address and the network, then try again."
     when_unknown: str = "Check the model's id and the server's address."
     when_too_long: ClassVar[str] = (
@@ -136,6 +140,33 @@ class Provider(ABC):
     def window(self) -> int | None:
         """How many tokens the model can hold, if its server has told."""
         return self._stated_window
+
+    @property
+    def has_tools_under_schema(self) -> bool:
+        """Most servers hold a reply to a schema with a grammar, which leaves no way to call a tool."""
+        return False
+
+    @cached_property
+    def tool_refusal(self) -> ToolRefusal:
+        return ToolRefusal(self.address, self.spec)
+
+    def takes_tools(self) -> bool:
+        """As far as is known without asking the model."""
+        return not self.tool_refusal
+
+    def may_be_for_tools(self, error: ModelError) -> bool:
+        """Whether a request with no tools is worth a try. Servers word this in too many ways to list."""
+        if not isinstance(error, RejectedError):
+            return isinstance(error, NoToolsError)
+        if self.keeps_tools or error.status in (401, 402, 429) or _NO_CREDIT.search(error.said):
+            return False
+        return error.status in (400, 422) or bool(_ABOUT_TOOLS.search(error.said))
+
+    def refused_tools(self, error: ModelError) -> None:
+        """For when the request has succeeded without them. A botched call may not recur, so is not kept."""
+        said = error.said if isinstance(error, RejectedError) else ""
+        if self.takes_tools() and not (_ABOUT_TOOLS.search(said) and _BOTCHED_CALL.search(said)):
+            self.tool_refusal.remember()
 
     def obstacle(self) -> str | None:
         """Why no request can be made, and what to do about it."""

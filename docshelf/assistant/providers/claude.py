@@ -14,6 +14,7 @@ from docshelf.assistant.providers.base import (
     Event,
     Finished,
     Provider,
+    RejectedError,
     Request,
     UnavailableError,
     unstreamed,
@@ -32,12 +33,23 @@ _NO_KEY = "There is no API key: set ANTHROPIC_API_KEY, or use a local model (--m
 class Claude(Provider):
     """The translation, which is the same wherever Claude is hosted."""
 
-    native_citations = True
+    native_citations = keeps_tools = True
     address_setting: ClassVar[str]
+    _can_bar_tools = True
+
+    @property
+    def has_tools_under_schema(self) -> bool:
+        return True
 
     @property
     def address(self) -> str:
         return os.environ.get(self.address_setting, "")
+
+    def _adapt_to(self, rejection: RejectedError) -> bool:
+        """Bedrock has been known to refuse a `tool_choice` of none. A barred call is still not run."""
+        is_new = self._can_bar_tools and "tool_choice" in rejection.said and "none" in rejection.said
+        self._can_bar_tools &= not is_new
+        return is_new
 
     def _stream(self, request: Request) -> Iterator[Event]:
         started = False
@@ -64,7 +76,7 @@ class Claude(Provider):
             body["system"] = [_block(request.system)]
         if request.tools:
             body["tools"] = list(request.tools)  # even when unwanted: they may not change within a chat
-            if not request.use_tools:
+            if not request.use_tools and self._can_bar_tools:
                 body["tool_choice"] = {"type": "none"}
             elif request.forced_tool and _CAN_BE_FORCED.search(self.model):
                 body["tool_choice"] = {"type": "tool", "name": request.forced_tool}

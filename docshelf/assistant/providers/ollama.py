@@ -91,6 +91,12 @@ class Ollama(Provider):
             return self._loaded_window if self._has_own_api else super().window() or assumed
         return None
 
+    def takes_tools(self) -> bool:
+        with suppress(Exception):  # the request that follows meets the same failure, and reports it
+            if not self.obstacle() and self._has_own_api and "capabilities" in self._description:
+                return "tools" in self._description["capabilities"] and super().takes_tools()
+        return super().takes_tools()
+
     @cached_property
     def _loaded_window(self) -> int | None:
         """The server's own, or ours if that is larger. Ollama holds it to what the model was trained for."""

@@ -44,6 +44,10 @@ class OpenAI(Provider):
         is_own = not self.address or _OWN_HOST.fullmatch(urlsplit(self.address).hostname or "")
         return bool(is_own) or ("v1/responses" in self._quirks and "no responses" not in self._quirks)
 
+    @property
+    def has_tools_under_schema(self) -> bool:
+        return self.uses_responses
+
     def window(self) -> int | None:
         return self._ollama.window() if self._ollama else super().window()
 

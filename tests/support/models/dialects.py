@@ -5,6 +5,7 @@ only by trying. The wordings are the services' own.
 """
 
 import json
+from itertools import pairwise
 
 THOUGHT = "First I will think."
 SIGNATURE = {"google": {"thought_signature": "c2lnbmVk"}}
@@ -14,6 +15,9 @@ MESSAGE_FIELDS = {"role", "content", "tool_calls", "tool_call_id"}
 
 def violation(body):
     model = body["model"]
+    roles = [message["role"] for message in body["messages"]]
+    if model.startswith("mistral") and ("tool", "user") in pairwise(roles):
+        return "Unexpected role 'user' after role 'tool'"
     for message in body["messages"]:
         calls = message.get("tool_calls")
         if model.startswith("gemini"):

@@ -103,6 +103,8 @@ def _tool_results(body, model):
         if sorted(answered) != sorted(asked) or any(b["type"] != "tool_result" for b in blocks[: len(asked)]):
             return "each tool_use needs its tool_result at the start of the very next message"
         asked = [block["id"] for block in blocks if block["type"] == "tool_use"]
+        if asked and "tools" not in body:
+            return "requests which include tool_use or tool_result blocks must define tools"
     return None
 
 

@@ -114,6 +114,8 @@ class ModelServer(ThreadingHTTPServer):
         self.cuts_silently = False  # what the OpenAI-compatible API does past the window
         self.is_ollama = False  # whether that API is Ollama's
         self.has_tools = True
+        self.tools_refusal = (400, "this model does not support tools")
+        self.bars_tools = True  # off, Claude refuses a tool_choice of none, as on Bedrock in 2025
         self.has_responses = True
         self.counts = lambda tokens: tokens  # the size of a prompt as it is reported
         self.ollama_model = {"template": "", "capabilities": ["completion", "tools", "vision"]}
@@ -191,7 +193,10 @@ class _Handler(BaseHTTPRequestHandler):
         if self.path == "/v1/responses" and not self.server.has_responses:
             return self.send_error(404)
         if self.path == "/api/show":
-            return self._json(200, self.server.ollama_model)
+            able = [
+                c for c in self.server.ollama_model["capabilities"] if c != "tools" or self.server.has_tools
+            ]
+            return self._json(200, self.server.ollama_model | {"capabilities": able})
         window = self._load(body) if self.path.startswith("/api/") else self.server.window
         if not window:
             return self._error(500, "model requires more system memory than is available")
@@ -211,7 +216,7 @@ class _Handler(BaseHTTPRequestHandler):
             self.server.refusals.append(refusal[1])
             return self._error(*refusal)
         if "tools" in body and not self.server.has_tools:
-            return self._error(400, f"{model} does not support tools")
+            return self._error(*self.server.tools_refusal)
         cuts = {"/api/chat": body.get("truncate", True), "/v1/chat/completions": self.server.cuts_silently}
         if tokens > window and not cuts.get(self.path):
             refusal = {
@@ -244,6 +249,8 @@ class _Handler(BaseHTTPRequestHandler):
     def _refusal(self, body, model):
         if self.path == "/v1/chat/completions":
             return dialects.refusal(body)
+        if body.get("tool_choice") == {"type": "none"} and not self.server.bars_tools:
+            return 400, "tool_choice: Input tag 'none' does not match any of the expected tags"
         if model.startswith("/model/anthropic."):
             return 400, "Invocation of this model ID with on-demand throughput isn’t supported."
         if model.startswith("/model/") and "output_config" in body and not rules.OLDER_MODEL.search(model):

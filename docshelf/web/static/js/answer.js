@@ -63,16 +63,22 @@ export const ask = newestOnly(
   async (signal) => {
     const asked = request();
     const heading = el("h2", {}, asked.question);
+    const looked = el("div.steps");
     const text = el("div.prose");
     const stop = () => {
       ask.cancel();
       endEarly(el("p.note", {}, "Stopped. This answer is incomplete."));
     };
-    fill(view, heading, text, el("p.working", { role: "status" }, "Answering… ", el("button", { onclick: stop }, "Stop")));
+    fill(view, heading, looked, text, el("p.working", { role: "status" }, "Answering… ", el("button", { onclick: stop }, "Stop")));
     showView("answer");
-    const onProgress = ({ html }) => (text.innerHTML = html);
-    const { answer, html } = await call("ask", asked, { signal, onProgress });
-    fill(view, heading, drawAnswer(answer, html, answer.context.passages));
+    const showSteps = (steps) => fill(looked, steps.map((step) => el("p.hint", {}, step)));
+    const onProgress = ({ html, steps }) => {
+      showSteps(steps);
+      text.innerHTML = html;
+    };
+    const { answer, html, steps } = await call("ask", asked, { signal, onProgress });
+    showSteps(steps);
+    fill(view, heading, looked, drawAnswer(answer, html, answer.context.passages));
   },
   (error) => endEarly(failure(error)),
 );
