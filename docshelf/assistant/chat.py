@@ -71,7 +71,8 @@ class Chat:
             for entry, role in zip(history, cycle(_ROLES))
         ]
         self.usage = Usage()
-        self._runner, self._tools = (tools, ()) if isinstance(tools, ToolRunner) else (None, tools)
+        self._runner = tools if isinstance(tools, ToolRunner) else None
+        self._tools: Iterable[ToolSource] = () if isinstance(tools, ToolRunner) else tools
         schemas = (self._runner or self._toolbox).schemas if tools else ()
         self._template = Request(
             encodable(system or "").strip(), (), schemas, max_tokens=max_tokens, cache=cache

@@ -48,7 +48,7 @@ class CallFilter:
         held, self._held = self._held, ""
         calls = list(self._calls_in(held)) if held else []
         is_plain = held.startswith(_TAGS) or (not self._passed and _ARGUMENTS.search(held[:LEAD_IN]))
-        if is_plain or (calls and held.rstrip("`\n ").endswith(("}", "]", ")"))):
+        if is_plain or (calls and held.rstrip("`]\n ").endswith(("}", ")"))):
             return calls
         if held:
             self._on_text(held)
@@ -98,7 +98,7 @@ class CallFilter:
                     yield ToolCall("", name, {key: ast.literal_eval(value) for key, value in given.items()})
 
     def _as_json(self, data: Json) -> Iterator[ToolCall]:
-        name = next((data[key] for key in _NAME_KEYS if isinstance(data.get(key), str)), None)
+        name = next((data[key] for key in _NAME_KEYS if isinstance(data.get(key), str)), "")
         arguments = next((data[key] for key in _ARGUMENT_KEYS if key in data), None)
         if isinstance(arguments, str):
             arguments = next(json_objects(arguments), None)

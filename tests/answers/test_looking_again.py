@@ -5,9 +5,11 @@ import os
 
 import pytest
 
+from docshelf.answers.ask import show_prompt
 from docshelf.answers.prompts import SYSTEM
 from docshelf.assistant import Usage
 from docshelf.errors import ModelError
+from docshelf.evaluation.compare import compare
 from tests.answers.test_ask import PASSWORDS, QUESTION, UNANSWERED, Default
 from tests.support.models.server import CLOUD_MODELS, Cite, Turn, passages, text_of
 
@@ -202,10 +204,11 @@ def test_a_structured_answer_looks_again(server, shelf, model):
 
 
 def test_other_wordings_change_the_search_and_not_the_question(server, shelf):
-    asked, also = ("How do I sign on?", "web"), ["password to log in"]
-    assert PASSWORDS in [p.ref for p in shelf.ask(*asked, budget=60, also=also).context.passages]
-    assert PASSWORDS in shelf.show_prompt(*asked, budget=60, also=also)
-    compared = shelf.compare(*asked, picks=["Async uploads"], budget=100, also=also)
+    question, also = "How do I sign on?", ["password to log in"]
+    assert PASSWORDS in [p.ref for p in shelf.ask(question, "web", budget=60, also=also).context.passages]
+    with shelf._snapshots.reader("web", search=True) as reader:
+        assert PASSWORDS in show_prompt(reader, question, budget=60, also=also)
+        compared = compare(reader, question, ["Async uploads"], 100, None, False, True, also=also)
     assert all(PASSWORDS in side.sections for side in compared.sides[1:])
     assert (compared.extras[0].ref, compared.extras[0].rank) == (PASSWORDS, 1)
     assert ["tools" in body for body in server.requests] == [True, False, False, False]

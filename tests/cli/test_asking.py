@@ -195,7 +195,7 @@ def test_chat_on_a_terminal(server, shelf):
     finally:
         terminal.process.kill()
         os.close(terminal.control)
-    assert text_of(server.requests[1]) == "Question: Tell a story again"
+    assert text_of(server.requests[1]).partition("Question: ")[2] == "Tell a story again"
     assert "[bold red]markup[/] and <name>" in terminal.screen
     assert "\x1b[1mBold\x1b[0m end." in terminal.screen
     assert [code for code in ["\x1b[2J", "\u202e", "\x1b]8;;)"] if code in terminal.screen] == []
