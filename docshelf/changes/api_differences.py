@@ -12,6 +12,7 @@ from docshelf.text import counted
 
 Subject = ApiName | tuple[str, str]  # an object, or one of its names as a module and a name within that
 _REASON_LENGTH = 120
+_BUILT_IN = ("message", "name", "stack", "cause", "toString", "valueOf")
 _UNLISTED = "no longer in the public API"
 
 
@@ -143,15 +144,17 @@ class _Comparison:
         for short, member in before.members.items():
             if found := self._new.member(after, short):
                 yield from self._compared(member, found, before)
-            elif is_listed and not short.startswith("_") and not self._is_export(member):
+            elif is_listed and not short.startswith("_") and not self._is_told_elsewhere(member):
                 yield FoundDifference(member.name, "removed", "", True, member, (member,), (), before)
         for short, member in after.members.items():
             is_new = not short.startswith("_") and not self._old.member(before, short)
             if is_new and self._new.exports.get(member.module, {}).get(short) is not member:
                 yield FoundDifference(member.name, "added", "", False, member, (before,))
 
-    def _is_export(self, member: ApiName) -> bool:
-        """The members of a default export are also the module's, and are told of as those."""
+    def _is_told_elsewhere(self, member: ApiName) -> bool:
+        """The members of a default export are also the module's. Some others come with the language."""
+        if not self._new.is_python and member.short_name in _BUILT_IN:
+            return True
         return self._old.exports.get(member.module, {}).get(member.short_name) is member
 
     def _added(self) -> Iterator[FoundDifference]:

@@ -77,7 +77,10 @@ def _step_of(headings: Collection[str], names: Collection[str], is_guide: bool) 
     for title in headings:
         speaks_of_it = bool(_ABOUT_UPGRADING.search(title))
         is_guide = is_guide or bool(_JUST_A_GUIDE.fullmatch(title))
-        if (speaks_of_it or (is_guide and not step)) and (named := list(_versions_in(title, names))):
+        # In a guide, "1.x -> 2.0" is a step, and "Keep using V1 features" is not.
+        words = set(re.findall(r"[a-z][\w@/-]*", _VERSION.sub("", title).lower()))
+        is_a_step = is_guide and not step and words <= {*names, *_LEADS, "changes", "breaking"}
+        if (speaks_of_it or is_a_step) and (named := list(_versions_in(title, names))):
             number, before = max(named)
             is_start = len(named) == 1 and bool(re.search(r"(?i)\bfrom\b(?!.*\bto\b)", before))
             # "Migration 2: the session" is a chapter.

@@ -15,11 +15,12 @@ from docshelf.ingest.packages.npm_command import default_registry
 from docshelf.ingest.packages.npm_registry import private_host, registry_for
 from docshelf.ingest.packages.python_release import find_release
 from docshelf.ingest.sources import open_source
-from docshelf.project.environment import project_folders, project_root
+from docshelf.project.code_root import code_root, own_names, registries_of
+from docshelf.project.environment import project_folders
 from docshelf.project.in_use import current_project
 from docshelf.project.unpublished import Unpublished
 from docshelf.project.versions import node_version, python_version
-from docshelf.specs import Spec, is_npm_name, parse_spec
+from docshelf.specs import Spec, is_npm_name, parse_spec, python_name
 from docshelf.store.libraries import LibraryRow
 from docshelf.types import SourceOptions, no_progress
 
@@ -68,7 +69,11 @@ def family_of(name: str, since: ReleaseNumber) -> str:
     for kind in ("pypi", "npm") if is_npm_name(name) else ():
         with suppress(SourceError):
             specs.append(parse_spec(f"{kind}:{name}"))
-    likely = [spec for spec in specs if _is_in_project(spec, folders)] or _of_the_projects_kind(specs)
+    spellings = " or ".join(map(str, specs)) or "pypi:NAME or npm:NAME"
+    if any(python_name(own) == python_name(name) for folder in folders for own in own_names(folder)):
+        raise NotFoundError(f"{name!r} is this project. If it is published, write it as {spellings}.")
+    likely = [spec for spec in specs if _is_in_project(spec, folders)]
+    likely = likely or [spec for spec in specs if spec.kind in registries_of(code_root())] or specs
     if len(likely) > 1:
         private = [spec for spec in likely if _has_private_registry(spec, folders)]
         likely = [spec for spec in private or likely if _has_release(spec, since)]
@@ -79,7 +84,6 @@ def family_of(name: str, since: ReleaseNumber) -> str:
         if likely
         else f"is not on the shelf, and no {name} {since} was found"
     )
-    spellings = " or ".join(map(str, specs)) or "pypi:NAME or npm:NAME"
     raise NotFoundError(f"{name!r} {cause}. Write it as {spellings}.")
 
 
@@ -87,12 +91,6 @@ def _is_in_project(spec: Spec, folders: list[Path]) -> bool:
     version = python_version if spec.kind == "pypi" else node_version
     is_declared = spec.family in current_project().dependency_families
     return is_declared or spec in Unpublished(folders) or bool(version(spec.target, or_range=True))
-
-
-def _of_the_projects_kind(specs: list[Spec]) -> list[Spec]:
-    marks = {"pypi": ("pyproject.toml", "requirements.txt", "setup.py", "Pipfile"), "npm": ("package.json",)}
-    root = project_root()
-    return [spec for spec in specs if any((root / mark).exists() for mark in marks[spec.kind])] or specs
 
 
 def _has_private_registry(spec: Spec, folders: list[Path]) -> bool:

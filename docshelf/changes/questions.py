@@ -13,7 +13,7 @@ _VERSION = rf"(?:(?:version|release) )?v?{NUMBER}"
 _PAIR = re.compile(
     rf"(?<![\w./-])(?P<since>{_VERSION})(?: (?:up )?to | and | vs\.? | ?(?:-+>|=>|→) ?)"
     rf"(?:(?P<again>{_NAME}) )??(?P<until>{_VERSION})(?![\w/%]|\.\w)"
-    rf"(?: (?P<after>{_NAME})(?: (?P<last>{_NAME}))?)?",
+    rf"(?: (?P<after>{_NAME})(?: (?:the |my |an? )?(?P<last>{_NAME}))?)?",
     re.I,
 )
 # What may stand around the numbers without saying that they are something else's.

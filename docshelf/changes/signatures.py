@@ -123,7 +123,8 @@ def _by_name(before: list[_Callable], after: list[_Callable]) -> Iterator[Signat
     if before[0].takes_any_name and not any(each.takes_any_name for each in after):
         yield SignatureChange("no longer takes other keyword arguments", not set(new) - set(old))
     added = [name for name in new if name not in old and name not in (*required, *renamed.values())]
-    yield from _told("also takes {}", added, False)
+    if not any(each.takes_any_name for each in before):
+        yield from _told("also takes {}", (name for name in added if name[0] != "_"), False)
 
 
 def _by_position(before: list[_Callable], after: list[_Callable]) -> Iterator[SignatureChange]:

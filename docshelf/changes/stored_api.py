@@ -14,6 +14,7 @@ from docshelf.types import Node
 _CODE = re.compile(r"\s*(`{3,})(\w*)\n(.*?)\n\1\n*", re.S)
 _SPAN = re.compile(r"(`+) ?(.+?) ?\1(?!`)")
 _MARK = re.compile(r"\*\*(Deprecated|Legacy)\*\*:? ?(.*)")
+_DEPRECATED_OVERLOAD = re.compile(r"// Deprecated:? ?(.*)")
 _FIELD = re.compile(r"(?:(?:readonly|static|get|set|abstract|const|let|var|declare|protected) )*([\w$]+)")
 _BASES = re.compile(r"^# bases: (.*)|^(?:abstract )?(?:class|interface|type) [\w$]+(.*)", re.M)
 _DESCRIBED_AT = re.compile(
@@ -138,11 +139,12 @@ class StoredApi:
         code = _CODE.match(text)
         self.is_python = code[2] != "ts" if code else self.is_python
         rest = text[code.end() if code else 0 :]
-        each = ApiName(
-            node.headings[-1], module, path, node.anchor, tuple(code[3].split("\n\n")) if code else ()
-        )
+        signatures = tuple(re.sub(r"(?m)^//.*\n", "", code[3]).split("\n\n")) if code else ()
+        each = ApiName(node.headings[-1], module, path, node.anchor, signatures)
         if mark := _MARK.match(rest):
             each.mark, each.reason = mark.groups()
+        elif code and (overload := _DEPRECATED_OVERLOAD.match(code[3])):
+            each.mark, each.reason = "Deprecated", overload[1]
         each.is_exported = not re.search(r"^Not exported\.$", rest, re.M)
         for signature in _listed("Attributes:", rest):
             if name := _FIELD.match(signature):

@@ -9,7 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from docshelf.changes.api_differences import FoundDifference, api_differences
-from docshelf.changes.budgeting import Line
+from docshelf.changes.budgeting import CLASSES, Line
 from docshelf.changes.changelogs import Changelog, ReleaseSection
 from docshelf.changes.entries import Piece, opening
 from docshelf.changes.migration_guides import GuidePart, guide_parts
@@ -18,7 +18,7 @@ from docshelf.changes.stored_api import StoredApi
 from docshelf.changes.uses.project_code import ProjectCode, code_words
 from docshelf.changes.versions import Versions
 from docshelf.changes.wording import EntryKind, entry_kind, is_category, is_declared_breaking, may_surprise
-from docshelf.project.environment import project_root
+from docshelf.project.code_root import code_root, registries_of
 from docshelf.refs import Ref, section_url
 from docshelf.store.catalog import Catalog
 from docshelf.store.libraries import LibraryRow
@@ -126,9 +126,12 @@ class Upgrade:
             list
         )
         for each in self._differences:
-            uses = self._code.uses_of(each) if self._code else ()
+            uses = self._code.uses_of(each) if self._code and each.kind != "added" else ()
             if uses or not (self._code or each.is_doubtful):
-                key = each.described.path, each.kind, each.detail, self._class_of(each), uses
+                is_apart = not each.detail and self._class_of(
+                    each
+                )  # a mere list is cut where it gets obscure
+                key = each.described.path, each.kind, each.detail, each.breaking, is_apart, uses
                 groups[key].append((each, uses))
         for group in groups.values():
             for start in range(0, len(group), _NAMES_IN_A_LINE):
@@ -152,7 +155,8 @@ class Upgrade:
         else:
             text = f"- {first.kind.capitalize()} {names}" + f": {first.detail}" * bool(first.detail)
         text += _where(uses)
-        return Line(self._class_of(first), place, "", (text, text, text), parts, self._is_wanted(text, uses))
+        kind = min(map(self._class_of, found), key=list(CLASSES).index)
+        return Line(kind, place, "", (text, text, text), parts, self._is_wanted(text, uses))
 
     def _class_of(self, difference: FoundDifference) -> str:
         if not difference.breaking:
@@ -173,7 +177,7 @@ class Upgrade:
 
     def _entry_lines(self) -> Iterator[Line]:
         for section, piece, kind in self._notes:
-            uses = self._uses_in(piece.text)
+            uses = self._uses_in(piece.text) if kind != "other" else ()
             # A break that names nothing, such as a dropped platform, may concern anyone.
             if self._code and not uses and (kind != "breaking" or code_words(piece.text)):
                 continue
@@ -267,7 +271,7 @@ def _where(uses: Sequence[CodeUse]) -> str:
 def _seems_python(row: LibraryRow) -> bool:
     if row.family.startswith(("pypi:", "npm:")):
         return row.family.startswith("pypi:")
-    return not (project_root() / "package.json").exists()
+    return registries_of(code_root()) != ["npm"]
 
 
 def _where_else(row: LibraryRow) -> str:

@@ -47,6 +47,11 @@ _CHORE = re.compile(
     r"|full changelog)",
     re.I,
 )
+_HOUSEKEEPING = re.compile(
+    r"\W*(?:remove|drop|rename)\w* (?:[^`.]{0,50} )?"
+    r"(?:unused|redundant|orphaned|dead|stale|xfail|typos?|docs?|documentation|examples?|comments?|tests?)\b",
+    re.I,
+)
 _FIX = re.compile(r"\W*(?:(?:bug ?)?fix|correct|resolve|prevent|avoid|ensure)", re.I)
 _ADDITION = re.compile(r"\W*(?:add|feat|new\b|support|allow|introduc|implement)", re.I)
 _NAMED = r"`[^`]{1,80}`"
@@ -71,7 +76,9 @@ def entry_kind(text: str, headings: Sequence[str]) -> EntryKind:
     if kinds and kinds[0] == "added" and above == "breaking" and "breaking" not in " ".join(headings).lower():
         above = "changed"  # a feature whose heading has such a word
     prose = " ".join(re.sub(_NAMED, "`x`", text.partition("```")[0][:2000]).split())
-    if _MARKED.search(prose):
+    if _MARKED.search(prose) and not re.match(
+        r"(?i)(?:fix|revert)\w* (?:an? |the )?(?:\w+ )?breaking", prose
+    ):
         return "breaking"
     takes_away = bool(_TAKEN_AWAY.search(_WILL_GO.sub("", prose)))
     if above == "breaking":
@@ -84,6 +91,8 @@ def entry_kind(text: str, headings: Sequence[str]) -> EntryKind:
         return "deprecated"
     if _FIX.match(prose) or above == "fixed":
         return "breaking" if re.search(r"\. Remove[sd] (?:the )?`", prose) else "fixed"
+    if _HOUSEKEEPING.match(prose):
+        return "other"
     if takes_away and above != "added" and not _ADDITION.match(prose):
         return "breaking"
     if _DEPRECATES.search(prose) and not _ADDITION.match(prose):

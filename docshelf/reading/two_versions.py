@@ -31,6 +31,7 @@ class TwoVersions:
     notes: list[str] = field(default_factory=list)
     wants_newest: bool = field(init=False)
     failures: dict[str, DocshelfError] = field(default_factory=dict)  # by "since" and "until"
+    _published: set[str] = field(default_factory=set)  # those of the two that are known to exist
 
     def __post_init__(self) -> None:
         self.wants_newest = not self.until
@@ -81,13 +82,13 @@ class TwoVersions:
             needs_new = self._needs_new(catalog)
         if needs_new:
             self.until = self._get("until", self.until, storage, first_use)
-        if self.family.startswith(_REPOSITORIES):  # they have no API reference to compare
-            return
         with storage.catalog() as catalog:
-            if "until" in self.failures and not self._rows(catalog):
+            if not (noted := self._noted(catalog, self._stored(catalog, self.until))):
                 return
             since = self._first(catalog)
             needs_old = not self._stored(catalog, since) and since != self.until
+            if self.family.startswith(_REPOSITORIES):
+                needs_old &= not newest_of(Changelog(catalog.store, noted).releases, since)
         if needs_old:
             self.since = self._get("since", since, storage, first_use) or since
 
@@ -100,6 +101,7 @@ class TwoVersions:
             raise failure or self._unknown(self.until, [])
         releases = Changelog(catalog.store, noted).releases
         until = (new and tagged_number(new.version)) or newest_of(releases, self.until)
+        until = until or (None if releases else self.until)  # a migration guide may still tell
         if not until:
             raise failure or self._unknown(self.until, releases)
         self.until = until
@@ -108,7 +110,8 @@ class TwoVersions:
         since = (old and tagged_number(old.version)) or newest_of(releases, wanted)
         if not since:
             # A release from before the changelog began is no mistake, unless the registry denies it.
-            if "since" in self.failures or not releases or wanted > min(releases):
+            is_possible = "since" in self._published or not releases or wanted < min(releases)
+            if "since" in self.failures or not is_possible:
                 raise self.failures.get("since") or self._unknown(wanted, releases)
             since = wanted
         if since >= until:
@@ -123,6 +126,10 @@ class TwoVersions:
             why = self.failures.get("since", "") if new else ""
             self.notes.append(
                 f"The APIs were not compared, since {lacking} is not on the shelf. {why}".strip()
+            )
+        elif not noted.package:
+            self.notes.append(
+                "The APIs were not compared. For that, give the package: pypi:NAME or npm:NAME."
             )
         return Versions(self.name, since, until, old, new, noted)
 
@@ -192,8 +199,10 @@ class TwoVersions:
                     and row.family == self.family
                     and tagged_number(row.version) == tagged_number(spec.version)
                 )
-            if not is_there:
+            # A repository has no API reference to compare, so its old tag need only exist.
+            if not is_there and not (end == "since" and self.family.startswith(_REPOSITORIES)):
                 first_use.add_for_comparison(str(spec), self.name, self.like)
+            self._published.add(end)
             return _exactly(tagged_number(spec.version)) or wanted
         except DocshelfError as error:
             self.failures[end] = error
@@ -212,7 +221,7 @@ class TwoVersions:
 
     def _unknown(self, wanted: ReleaseNumber | None, releases: Collection[ReleaseNumber]) -> NotFoundError:
         if not releases:
-            lacks = f"no version {wanted}, and " * bool(wanted and self.family)
+            lacks = f"no version {wanted}, and " * bool(wanted)
             return NotFoundError(
                 f"The shelf's {self.name} has {lacks}no changelog. Give its package: pypi:NAME or npm:NAME."
             )

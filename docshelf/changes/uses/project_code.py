@@ -14,7 +14,7 @@ from docshelf.changes.uses.python import python_names
 from docshelf.errors import DocshelfError, LimitError
 from docshelf.ingest.files.folder import Folder
 from docshelf.ingest.files.selection import FileSelection
-from docshelf.project.environment import project_root
+from docshelf.project.code_root import code_root
 from docshelf.text import listing
 from docshelf.types import SourceOptions
 
@@ -30,7 +30,7 @@ class ProjectCode:
         self, api: StoredApi, packages: Collection[str], is_python: bool, texts: Iterable[str]
     ) -> None:
         """`packages` are the library's names in imports. `texts` are those that will be asked about."""
-        self.root = project_root().resolve()
+        self.root = code_root()
         if self.root in (Path.home().resolve(), Path(self.root.anchor)):
             raise DocshelfError(
                 f"{self.root} is no project. Ask for the used names from the project's folder."
@@ -51,8 +51,9 @@ class ProjectCode:
         found = {use for subject in difference.subjects for use in self._places.get(subject, ())}
         if difference.owner:
             is_at_large = difference.owner in self._places
-            loose = self._loose.get(difference.name.rpartition(".")[2], ())
+            loose = self._loose.get(short := difference.name.rpartition(".")[2], ())
             found |= {use for use in loose if is_at_large or use.file in self.importers}
+            found |= {use for use in self._written.get(short, ()) if not found and use.file in self.importers}
         parameters = set(difference.parameters)
         return _ordered(found, first=[use for use in found if parameters & self._keywords.get(use, set())])
 

@@ -28,6 +28,7 @@ class _PythonUses(ast.NodeVisitor):
         self.found: list[NameInCode] = []
         self._bound: dict[str, Origin] = {}
         self._fields: dict[str, Origin] = {}  # what was assigned to attributes, as in self.client
+        self._variables: set[str] = set()  # passing one on is no new use of what made it
         self._starred: dict[str, None] = {}
 
     def visit_Import(self, node: ast.Import) -> None:
@@ -49,11 +50,12 @@ class _PythonUses(ast.NodeVisitor):
                 self._note(origin, alias)
 
     def visit_Name(self, node: ast.Name) -> None:
-        if isinstance(node.ctx, ast.Load):
+        if isinstance(node.ctx, ast.Load) and node.id not in self._variables:
             self._note_use(node, ())
 
     def visit_Attribute(self, node: ast.Attribute) -> None:
-        self._note_use(node, ())
+        if not (isinstance(node.value, ast.Name) and f"{node.value.id}.{node.attr}" in self._fields):
+            self._note_use(node, ())
 
     def visit_Call(self, node: ast.Call) -> None:
         self._note_use(node.func, tuple(each.arg for each in node.keywords if each.arg))
@@ -138,6 +140,7 @@ class _PythonUses(ast.NodeVisitor):
     def _bind(self, target: ast.expr, origin: Origin) -> None:
         if isinstance(target, ast.Name):
             self._bound[target.id] = origin if origin[0] else UNKNOWN
+            self._variables.add(target.id)
         elif isinstance(target, ast.Attribute) and origin[0]:
             self._fields[ast.unparse(target)] = origin
 

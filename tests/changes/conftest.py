@@ -1,0 +1,3 @@
+from tests.support.projects import project, server
+
+__all__ = ["project", "server"]
