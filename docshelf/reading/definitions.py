@@ -16,7 +16,7 @@ def look_up_name(
     """None leaves the question to an ordinary search."""
     asked = asked_name(question)
     error = None if asked else read_error(question)
-    if not asked and not (error and error.missing):
+    if not asked and not (error and (error.missing or error.wrong_call)):
         return None
     from docshelf.reading.names.answers import answer_error, answer_name
     from docshelf.reading.names.reference import ApiReference

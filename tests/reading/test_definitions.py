@@ -286,6 +286,17 @@ def test_an_error_about_a_lacking_name_gets_the_same_note(shelf, error, name):
     assert f"has no `{name}`" in said(ask(shelf, error, None))
 
 
+def test_a_wrong_call_gets_the_signature(shelf):
+    context = ask(shelf, "TypeError: Oven.fire() got an unexpected keyword argument 'cones'", None)
+    assert "`kiln.Oven.fire` has no parameter `cones`. Nearest: `cone`." in said(context)
+    assert titles(context)[0] == "kiln.Oven.fire"
+    pretty = (
+        "a.ts:1:1 - error TS2554: Expected 0-1 arguments, but got 2.\n\n1 m.makeBox(1, 2)\n  ~~~~\n\n"
+        "  node_modules/mould/index.d.ts:9:1\n    9 export declare function makeBox(options?: BoxOptions);"
+    )
+    assert titles(ask(shelf, pretty, None))[0] == "makeBox"
+
+
 def test_an_error_about_a_name_that_these_docs_have_gets_none(shelf):
     assert "has no" not in said(ask(shelf, "AttributeError: 'Oven' object has no attribute 'empty'"))
 

@@ -6,17 +6,18 @@ from itertools import islice
 
 from docshelf.reading.names.asked import AskedName
 from docshelf.reading.names.guides import Guides
-from docshelf.reading.names.lacking import lacking_member, lacking_name
+from docshelf.reading.names.lacking import lacking_member, lacking_name, lacking_parameter
 from docshelf.reading.names.members import Meaning, lineage, member
-from docshelf.reading.names.presentation import from_the_guides, presented
+from docshelf.reading.names.presentation import from_the_guides, presented, summary_of
 from docshelf.reading.names.reference import ApiReference, Definition
 from docshelf.reading.names.resolution import likelihood, meanings, owners
 from docshelf.retrieval.context.lookup import Lookup
-from docshelf.retrieval.search.error_messages import MissingName, package_of
+from docshelf.retrieval.search.error_messages import MissingName, WrongCall, package_of
 from docshelf.retrieval.search.error_reports import ErrorReport
 from docshelf.retrieval.search.matches import Matches
 
 _MOST_OTHERS = 4
+_REACH = 1000  # tokens
 _SEARCHED_FOR_AN_ERROR = 4  # passages
 
 
@@ -36,15 +37,35 @@ def answer_name(asked: AskedName, references: Sequence[ApiReference]) -> Lookup 
 def answer_error(
     error: ErrorReport, references: Sequence[ApiReference], search: Callable[[], Matches]
 ) -> Lookup | None:
-    """For an error about a name that the docs do not have either."""
-    assert error.missing
-    found = [owner for reference in references for owner in _owners_in_error(error.missing, reference)]
-    if not found or any(member(owner, error.missing.name) for owner in found):
+    """For an error about a name that the docs do not have either, or about a function's arguments."""
+    if error.missing:
+        found = _for_missing_name(error.missing, references)
+    else:
+        found = error.wrong_call and _for_wrong_call(error.wrong_call, references)
+    if not found:
         return None
-    if not (lacking := lacking_member(found[0], error.missing.name, has_failed=True)):
+    searched = islice(search().candidates(_REACH), _SEARCHED_FOR_AN_ERROR)
+    return found._replace(candidates=[*found.candidates, *searched])
+
+
+def _for_missing_name(missing: MissingName, references: Sequence[ApiReference]) -> Lookup | None:
+    found = [owner for reference in references for owner in _owners_in_error(missing, reference)]
+    if not found or any(member(owner, missing.name) for owner in found):
         return None
-    searched = islice(search().candidates(), _SEARCHED_FOR_AN_ERROR)
-    return Lookup([*lacking.candidates, *searched], lacking.notes, weak=True)
+    return lacking_member(found[0], missing.name, has_failed=True)
+
+
+def _for_wrong_call(call: WrongCall, references: Sequence[ApiReference]) -> Lookup | None:
+    """Such an error has no frame of the library, and a bare `load()` may be anyone's."""
+    asked = AskedName(tuple(call.name.split(".")))
+    if asked.is_word and call.name.islower() and len(references) > 1:
+        return None
+    found = [each for reference in references for each in meanings(asked, reference)]
+    found = [each for each in found if each.definition.short_name == asked.parts[-1] and not each.attribute]
+    if not found:
+        return None
+    best = min(found, key=lambda each: likelihood(each, asked.parts))
+    return lacking_parameter(best, call.keyword) or Lookup([summary_of(best)])
 
 
 def _owners_in_error(missing: MissingName, reference: ApiReference) -> list[Definition]:

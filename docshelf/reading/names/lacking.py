@@ -83,6 +83,19 @@ def lacking_name(reference: ApiReference, name: str) -> Lookup | None:
     return _told(notes, removal, nearest, _history(reference, name, removal, None), None)
 
 
+def lacking_parameter(meaning: Meaning, name: str) -> Lookup | None:
+    found = meaning.definition
+    parameters = re.findall(r"[(,] ?(\w+)(?=[:,)]| =)", found.signature)
+    if not name or not parameters or name in parameters or "**" in found.signature:
+        return None
+    notes = [f"In {found.reference.title}, `{found.name}` has no parameter `{name}`."]
+    if removal := _removal(found.reference, f"{found.name}.{name}"):
+        notes.append(f"It was removed in {removal.version} ({removal.ref}).")
+    if close := _closest(name, parameters, _CLOSE):
+        notes.append(f"Nearest: {', '.join(f'`{each}`' for each in close)}.")
+    return Lookup([*_history(found.reference, name, removal, found), summary_of(meaning)], [" ".join(notes)])
+
+
 def _told(
     notes: list[str],
     removal: Removal | None,

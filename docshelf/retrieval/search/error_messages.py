@@ -21,11 +21,16 @@ _MISSING = [
         r"cannot import name '(?P<name>\w+)' from '(?P<module>[\w.]+)'",
         r"""Property '(?P<name>[\w$]+)' does not exist on type 'typeof import\("(?P<module>[^"]+)"[,)]""",
         r"Property '(?P<name>[\w$]+)' does not exist on type '(?:typeof )?(?P<owner>[\w$]+)['<]",
+        r"'(?P<name>[\w$]+)' does not exist in type '(?P<owner>[\w$]+)['<]",
         r"""'"(?P<module>[^"]+)"(?:\.[\w$]+)?' has no exported member (?:named )?'(?P<name>[\w$]+)'""",
         r"module '(?P<module>[^']+)' does not provide an export named '(?P<name>[\w$]+)'",
         r"Named export '(?P<name>[\w$]+)' not found. The requested module '(?P<module>[^']+)'",
     )
 ]
+_WRONG_CALL = re.compile(
+    r"([\w.]+?)(?:\.__init__|\.__new__)?\(\) "
+    r"(?:got an unexpected keyword argument '(\w+)'|got multiple values|missing \d+ required|takes \w)"
+)
 # What differs from one user or run to the next, and the words that lead up to a link.
 _PARTICULAR = re.compile(
     r"\[(?:SQL|parameters): .*|input_value=.*?(?=, input_type=|$)|\binput_type=\w+|\bat 0x[\da-fA-F]+"
@@ -46,6 +51,11 @@ class MissingName(NamedTuple):
     name: str
     module: str = ""  # that lacks it, as it is imported
     owner: str = ""  # or the class
+
+
+class WrongCall(NamedTuple):
+    name: str  # of the function or class, as the error has it
+    keyword: str = ""  # that it does not take
 
 
 def package_at(path: str) -> str:
@@ -84,6 +94,11 @@ def linked_names(message: str) -> set[str]:
 def missing_name(message: str) -> MissingName | None:
     found = next(filter(None, (pattern.search(message) for pattern in _MISSING)), None)
     return MissingName(**found.groupdict()) if found and "partially initialized" not in message else None
+
+
+def wrong_call(message: str) -> WrongCall | None:
+    found = _WRONG_CALL.match(message)
+    return WrongCall(*found.groups("")) if found else None
 
 
 def telling_words(line: str, is_tsc: bool = False) -> str:

@@ -7,7 +7,7 @@ from itertools import takewhile
 from typing import TYPE_CHECKING, NamedTuple
 
 if TYPE_CHECKING:
-    from docshelf.retrieval.search.error_messages import MissingName
+    from docshelf.retrieval.search.error_messages import MissingName, WrongCall
     from docshelf.retrieval.search.tracebacks import Raised
 
 # Every report has one of these, so other questions are spared the import of the readers.
@@ -15,6 +15,7 @@ _SIGN = re.compile(r'\w(?:\]|\x1b\[[\d;]*m)*: |\.py", line \d|:\d+:\d|ts\(\d|\.p
 _MOST_ERRORS = 3
 _MESSAGE_WORDS = 60
 _MOST_CALLS = 2
+_ABOUT_ARGUMENTS = ("TS2554", "TS2555", "TS2769")
 
 
 class Call(NamedTuple):
@@ -28,6 +29,7 @@ class ErrorReport(NamedTuple):
     calls: tuple[Call, ...] = ()  # the public functions through which the user's code entered each package
     remarks: str = ""  # the words of whoever pasted it
     missing: "MissingName | None" = None
+    wrong_call: "WrongCall | None" = None
 
     def question(self, packages: Collection[str]) -> str:
         """What to search the docs of these packages for."""
@@ -58,7 +60,17 @@ def read_error(text: str) -> ErrorReport | None:
         tuple(next(filter(None, (list(_calls(error)) for error in distinct)), ())),
         " ".join(filter(None, map(telling_words, remarks))),
         missing_name(" ".join(errors[0].lines[:2])),
+        _wrong_call(errors[0]),
     )
+
+
+def _wrong_call(error: "Raised") -> "WrongCall | None":
+    from docshelf.retrieval.search.error_messages import WrongCall, package_at, wrong_call
+
+    if error.kind in _ABOUT_ARGUMENTS:
+        declared = (frame.function for frame in error.frames if package_at(frame.path))
+        return next(map(WrongCall, filter(None, declared)), None)
+    return wrong_call(error.lines[0]) if error.kind == "TypeError" and error.lines else None
 
 
 def _message(error: "Raised") -> str:

@@ -40,6 +40,8 @@ _BETWEEN = re.compile(
     r"|(?:FAILED|ERROR|FAIL) |\d+ (?:failed|passed)|platform \w+ --|rootdir:|plugins:|collected \d"
     r"|(?:\(\S+\) )?(?:\S*[$%❯]|>>>|In \[\d+\]:|PS \S+>) |-- Docs: |npm (?:ERR|error)"
 )
+_HELP_LINK = re.compile(r"\s*(?:For (?:further|more) information|\(Background on this).* https?://")
+_DECLARED = re.compile(r"\s+\d+ +(?:(?:export|declare|function|const|static) )*([\w$]+)[<(]")
 _WORD = re.compile(r"[^\W\d_]+[,.?!:;]?|[^\W\d_]+['’][a-z]+")
 _CODE = re.compile(
     r"(?:import|from \S+ import|const|let|def|class|return|raise|throw|await|export) |\w+ +=|[\d>]"
@@ -88,6 +90,8 @@ class _Reader:
         self.frames: list[Frame] = []  # Python's, which come before their error
         self._in_message = False
         self._in_traceback = False
+        self._awaits_declaration = False  # tsc shows the line that it has just named
+        self._remarks_before = 0  # the last error
 
     def read(self, line: Line, following: str) -> None:
         if not line.strip() or self._read_frame(line):
@@ -100,7 +104,8 @@ class _Reader:
                 error.frames += reversed(self.frames)
                 error.is_python, self.frames, self._in_traceback = True, [], False
             self.errors.append(error)
-            self._in_message = True
+            self._in_message, self._awaits_declaration = True, False
+            self._remarks_before = len(self.remarks)
         elif self.errors and not self._in_traceback and (found := _PROPERTY.match(line)):
             if found["key"] in ("code", "message") and found["value"]:
                 self.errors[-1].lines.append(found["value"])
@@ -109,6 +114,13 @@ class _Reader:
             is_source = self.errors[-1].is_warning and line.startswith(" ")
             if not is_source and len(line.split()) > 1:  # a word alone is the user's field or value
                 self.errors[-1].lines.append(line)
+        elif self.errors and _HELP_LINK.match(line):
+            # It ends a message of several paragraphs, which were therefore no one's remarks.
+            del self.remarks[self._remarks_before :]
+            self.errors[-1].lines.append(line)
+        elif self.errors and self._awaits_declaration and (declared := _DECLARED.match(line)):
+            frames = self.errors[-1].frames
+            frames[-1], self._awaits_declaration = frames[-1]._replace(function=declared[1]), False
         elif not line.is_logged and _is_prose(line):
             self.remarks.append(line)
 
@@ -122,6 +134,7 @@ class _Reader:
                 return False
             if self.errors and self.errors[-1].kind.startswith("TS"):
                 self.errors[-1].frames.append(Frame(found["path"]))
+                self._awaits_declaration = True
         elif found := next(filter(None, (pattern.match(line) for pattern in _PYTHON_FRAMES)), None):
             frame = Frame(found["path"], found.groupdict().get("function") or "")
             if self.errors and line.endswith(f": {self.errors[-1].kind.rpartition('.')[2]}"):
