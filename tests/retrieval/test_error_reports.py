@@ -152,6 +152,17 @@ def test_the_users_modules_and_the_standard_library_are_no_packages(ending):
     assert read_error(f'  File "/srv/billing/pay.py", line 3, in pay\n{ending}').packages == ()
 
 
+def test_a_folder_of_the_users_may_have_a_packages_name():
+    error = "ImportError: cannot import name 'Markup' from 'flask' (/env/site-packages/flask/__init__.py)"
+    assert read_error(f'  File "/srv/flask/app.py", line 3, in <module>\n{error}').packages == ("flask",)
+
+
+def test_the_paragraphs_before_a_link_to_the_docs_are_no_remarks():
+    link = "For further information visit https://errors.kiln.example/u/too-hot"
+    report = read_error(f"kiln.HeatError: Too hot\n\nIf you got this by hand, stop.\n\n{link}\nWhy is that?")
+    assert report.question([]) == "Why is that? HeatError: Too hot too-hot"
+
+
 def test_a_real_group_of_chained_errors_is_about_its_member():
     try:
         httpx2.Client(trust_env=False).get("invoices")

@@ -17,7 +17,6 @@ from docshelf.retrieval.search.error_reports import ErrorReport
 from docshelf.retrieval.search.matches import Matches
 
 _MOST_OTHERS = 4
-_REACH = 1000  # tokens
 _SEARCHED_FOR_AN_ERROR = 4  # passages
 
 
@@ -44,7 +43,7 @@ def answer_error(
         found = error.wrong_call and _for_wrong_call(error.wrong_call, references)
     if not found:
         return None
-    searched = islice(search().candidates(_REACH), _SEARCHED_FOR_AN_ERROR)
+    searched = islice(search().candidates(), _SEARCHED_FOR_AN_ERROR)
     return found._replace(candidates=[*found.candidates, *searched])
 
 

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 _SITE_PACKAGE = re.compile(r"(?:site|dist)-packages[/\\]++(?:[^/\\]+\.egg[/\\]++)?(\w+)")
@@ -45,6 +45,7 @@ _FILE = re.compile(
 )
 _TYPE_ARGUMENTS = re.compile(r"(?<=\w)<[^<>]*>|\{[^{}]*\}")
 _DEEPEST_TYPE = 6
+_MESSAGE_WORDS = 60
 
 
 class MissingName(NamedTuple):
@@ -82,8 +83,7 @@ def package_of(module: str, is_python: bool) -> str:
 
 
 def named_packages(message: str, is_python: bool) -> Iterator[str]:
-    yield from (package_of("".join(groups), is_python) for groups in _NAMED_MODULE.findall(message))
-    yield from (package_at(word) for word in message.split() if "node_modules" in word or "-packages" in word)
+    return (package_of("".join(groups), is_python) for groups in _NAMED_MODULE.findall(message))
 
 
 def linked_names(message: str) -> set[str]:
@@ -99,6 +99,11 @@ def missing_name(message: str) -> MissingName | None:
 def wrong_call(message: str) -> WrongCall | None:
     found = _WRONG_CALL.match(message)
     return WrongCall(*found.groups("")) if found else None
+
+
+def telling_message(lines: Iterable[str], is_tsc: bool) -> str:
+    distinct = dict.fromkeys(telling_words(line, is_tsc) for line in lines)
+    return " ".join(" ".join(distinct).split()[:_MESSAGE_WORDS])
 
 
 def telling_words(line: str, is_tsc: bool = False) -> str:
