@@ -20,6 +20,7 @@ SHARED = "\n".join(
     for name in ("heat", "hours", "ramp", "soak")
 )
 KILN = f'''\
+from typing import TypedDict
 from clayworks import Furnace
 
 __all__ = ["AsyncOven", "Glaze", "Oven", "Studio", "Vessel", "Wheel", "cool", "glaze", "Furnace", "MAX_HEAT"]
@@ -54,7 +55,7 @@ class Studio(Furnace):
 class Wheel:
     def __getattr__(self, name): "Any speed."
 
-class Glaze(dict):
+class Glaze(TypedDict):
     """A coat."""
 
 def cool(pot): "Let a pot rest."

@@ -211,7 +211,10 @@ def test_tsc_plain_and_pretty(place):
         "  node_modules/zod/v4/classic/schemas.d.cts:530:25\n    530 export declare function object();\n\n"
         "Found 1 error in src/invoice.ts:2\n"
     )
-    assert report.question(["zod"]) == "TS2339: Property 'deepPartial' does not exist on type 'ZodObject'."
+    assert (
+        report.question(["zod"])
+        == "TS2339: Property 'deepPartial' does not exist on type 'ZodObject'. object"
+    )
     assert report.packages == ("zod",)
     assert report.missing == ("deepPartial", "", "ZodObject")
 

@@ -10,7 +10,7 @@ from docshelf.reading.names.lacking import lacking_member, lacking_name, lacking
 from docshelf.reading.names.members import Meaning, lineage, member
 from docshelf.reading.names.presentation import from_the_guides, presented, summary_of
 from docshelf.reading.names.reference import ApiReference, Definition
-from docshelf.reading.names.resolution import likelihood, meanings, owners
+from docshelf.reading.names.resolution import closeness, likelihood, meanings, owners
 from docshelf.retrieval.context.lookup import Lookup
 from docshelf.retrieval.search.error_messages import MissingName, WrongCall, package_of
 from docshelf.retrieval.search.error_reports import ErrorReport
@@ -22,7 +22,8 @@ _SEARCHED_FOR_AN_ERROR = 4  # passages
 
 def answer_name(asked: AskedName, references: Sequence[ApiReference]) -> Lookup | None:
     by_library = [found for reference in references if (found := meanings(asked, reference))]
-    by_library.sort(key=lambda found: likelihood(found[0], asked.parts))
+    # Of equal matches the first library's wins: the project's own come first.
+    by_library.sort(key=lambda found: closeness(found[0], asked.parts))
     if not by_library:
         guides = [] if asked.is_word or asked.entry_point else map(Guides, references)
         written = next(filter(None, (from_the_guides(asked.parts, each) for each in guides)), None)

@@ -108,7 +108,7 @@ def _told(
     if nearest:
         notes.append(f"Nearest: {', '.join(dict.fromkeys(map(_spelled_out, nearest)))}.")
     shown = [summary_of(each) for each in nearest[:1]]
-    if not shown and not history and owner:
+    if not shown and not history and owner and owner.members:
         shown = [members_of(owner)]
     return Lookup([*history, *shown], [" ".join(notes)], weak=True)
 

@@ -9,7 +9,7 @@ from docshelf.reading.names.reference import Definition
 _BRACKETED = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)|\{[^{}]*\}")
 _TYPE_NAME = re.compile(r"[A-Za-z_$][\w$.]*")
 _HOLDERS = ("The same as", "Its members are", "What it has from", "Also has the members")
-_WITHOUT_MEMBERS = frozenset({"Generic", "Protocol", "ABC", "TypedDict"})
+_WITHOUT_MEMBERS = frozenset({"Generic", "Protocol", "ABC"})
 _DEEPEST_TYPE = 8
 _MOST_ANCESTORS = 60
 
@@ -63,10 +63,13 @@ def lineage(owner: Definition) -> Lineage:
         if exports := re.search(r"`(.+)`", holder.block("The exports of")):
             found += filter(None, [holder.reference.module(exports[1])])
         for name in _bases(holder):
-            if base := type_named(name, holder):
-                found.append(base)
-            elif name.rpartition(".")[2] not in _WITHOUT_MEMBERS:
-                unknown.append(name)
+            qualifier, _, short = name.rpartition(".")
+            base = None if holder.is_python and is_built_in(name) else type_named(name, holder)
+            found += filter(None, [base])
+            # httpcore.Response may be another class than the package's own Response.
+            is_sure = base and not (holder.is_python and qualifier and not _is_in(qualifier, base))
+            if not is_sure and short not in _WITHOUT_MEMBERS:
+                unknown.append("dict" if short == "TypedDict" else name)
         holders += [each for each in dict.fromkeys(found) if each not in holders][
             : _MOST_ANCESTORS - len(holders)
         ]
@@ -96,6 +99,10 @@ def type_named(name: str, near: Definition) -> Definition | None:
         and each.is_legacy <= near.is_legacy
     ]
     return min(types, key=lambda each: (each.page is not near.page, not each.is_legacy), default=None)
+
+
+def _is_in(module: str, found: Definition) -> bool:
+    return any(f".{module}." in f".{name}" for name in (found.name, *found.aliases))
 
 
 def _offered(module: Definition, name: str) -> Definition | None:

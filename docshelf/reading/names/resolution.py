@@ -37,8 +37,8 @@ def owners(parts: Sequence[str], reference: ApiReference) -> list[Definition]:
     return list(dict.fromkeys([*filter(None, [module]), *found]))[:_MOST_OWNERS]
 
 
-def likelihood(meaning: Meaning, parts: Sequence[str]) -> tuple[int, ...]:
-    """Lower is likelier. It orders meanings of several libraries too."""
+def closeness(meaning: Meaning, parts: Sequence[str]) -> tuple[int, ...]:
+    """How well it fits the name as written. Lower is better."""
     found, name = meaning.through or meaning.definition, ".".join(parts)
     names = [meaning.name, *meaning.definition.aliases]
     return (
@@ -50,6 +50,14 @@ def likelihood(meaning: Meaning, parts: Sequence[str]) -> tuple[int, ...]:
         len(parts) == 1 and bool(found.owner and found.owner.is_type),
         found.is_deprecated,
         bool(found.origin),
+    )
+
+
+def likelihood(meaning: Meaning, parts: Sequence[str]) -> tuple[int, ...]:
+    """Lower is likelier. Of those that fit alike, it is the one nearest the main entry point."""
+    found = meaning.through or meaning.definition
+    return (
+        *closeness(meaning, parts),
         not found.is_python and found.name.count(".") > 1,  # z.util.extend is no export of its own
         len(re.findall(r"[./]", found.module.removeprefix("@"))) - found.module.startswith("@"),
         len(found.node.headings),
