@@ -79,7 +79,8 @@ class Inquiry:
                 raise
             explores, self._tools, self._watched = self._tools.explores, None, ()
             self._open(retrieve)
-            provider.refused_tools(error)
+            if not self._schema or isinstance(error, NoToolsError):  # else it may be the two together
+                provider.refused_tools(error)
             if explores:
                 logging.getLogger("docshelf").warning(
                     "%s has no native tools. Answering from what was found so far.", provider.spec
@@ -162,13 +163,12 @@ class Inquiry:
         if self._is_last and self._provider.keeps_tools:
             parts = [*(prompt or ()), NO_MORE]
         calls = CallFilter(self._watched, self._show, bare=bool(tools) and not self._schema)
-        is_enforced = self._is_last or self._provider.has_tools_under_schema
         start, cited = len(self._shown), self._reply.citations
         reply = chat.send(
             parts,
             on_text=calls.write if self._on_text else None,
             use_tools=not self._is_last,
-            schema=self._schema if is_enforced or not tools else None,
+            schema=None if self._puts_tools_first else self._schema,
             cited=cited,
         )
         self.usage += reply.usage
@@ -187,6 +187,13 @@ class Inquiry:
     def last_words(self) -> str:
         """As the model wrote them, if they are a whole answer."""
         return self._said[-1] if self._reply.complete and not self._reply.tool_calls else ""
+
+    @property
+    def _puts_tools_first(self) -> bool:
+        """Where a schema would rule calls out, it is only asked for, if a call is likely to be needed."""
+        if not self._tools or self._is_last or self._provider.has_tools_under_schema:
+            return False
+        return self._tools.explores or self.context.weak
 
     @property
     def _talk(self) -> int:

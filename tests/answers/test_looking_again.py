@@ -203,6 +203,13 @@ def test_a_structured_answer_looks_again(server, shelf, model):
     assert shelf.ask(RICE, "web", budget=150, model=model, cls=Default) == Default(6)
 
 
+def test_a_schema_that_would_rule_out_calls_gives_way_only_to_a_weak_match(server, shelf):
+    server.default = '{"seconds": 5}'
+    for question in (QUESTION, UNANSWERED):
+        assert shelf.ask(question, "web", model=LOCAL, cls=Default) == Default(5)
+    assert ["format" in body for body in server.requests] == [True, False]
+
+
 def test_other_wordings_change_the_search_and_not_the_question(server, shelf):
     question, also = "How do I sign on?", ["password to log in"]
     assert PASSWORDS in [p.ref for p in shelf.ask(question, "web", budget=60, also=also).context.passages]
