@@ -37,11 +37,11 @@ class FoundDifference:
 
 
 def api_differences(old: StoredApi, new: StoredApi) -> list[FoundDifference]:
-    found = _Comparison(old, new).differences()
+    found = _TwoApis(old, new).differences()
     return [each for each in found if not (each.described.is_stub and each.kind in ("removed", "added"))]
 
 
-class _Comparison:
+class _TwoApis:
     def __init__(self, old: StoredApi, new: StoredApi) -> None:
         self._old, self._new = old, new
         self._seen: set[ApiName] = set()

@@ -66,7 +66,7 @@ _ROUNDS = (
 
 
 @dataclass(frozen=True, eq=False, slots=True)
-class Line:
+class ReportLine:
     kind: str  # one of CLASSES
     place: Passage  # that it is cited by, without any text
     remark: str  # after the ref
@@ -80,7 +80,7 @@ class Line:
         return CLASSES[self.kind], self.place.ref, self.remark
 
 
-class Block(NamedTuple):
+class ReportBlock(NamedTuple):
     heading: str
     place: Passage
     remark: str
@@ -88,10 +88,10 @@ class Block(NamedTuple):
 
 
 class Selection:
-    def __init__(self, lines: Sequence[Line], room: int, label_bytes: int = 0) -> None:
+    def __init__(self, lines: Sequence[ReportLine], room: int, label_bytes: int = 0) -> None:
         """`room` is in bytes. `label_bytes` is what a label costs beyond its ref and remark."""
         self._lines, self._room, self._label_bytes = lines, room, label_bytes
-        self._forms: dict[Line, int] = {}
+        self._forms: dict[ReportLine, int] = {}
         self._labels: set[object] = set()
         self._spent: Counter[str] = Counter()
         for line in lines:
@@ -103,11 +103,11 @@ class Selection:
                 self._take(line, form, share)
 
     @property
-    def shown(self) -> list[Line]:
+    def shown(self) -> list[ReportLine]:
         return [line for line in self._lines if line in self._forms]
 
     @property
-    def left_out(self) -> list[Line]:
+    def left_out(self) -> list[ReportLine]:
         return [line for line in self._lines if line not in self._forms]
 
     @property
@@ -116,7 +116,7 @@ class Selection:
             line.forms[form] == line.forms[_WHOLE] for line, form in self._forms.items()
         )
 
-    def blocks(self) -> Iterable[Block]:
+    def blocks(self) -> Iterable[ReportBlock]:
         order = {block: n for n, block in enumerate(dict.fromkeys(line.block for line in self._lines))}
         shown = sorted(self.shown, key=lambda line: (HEADINGS.index(line.block[0]), order[line.block]))
         for (heading, _, remark), group in groupby(shown, key=lambda line: line.block):
@@ -126,9 +126,9 @@ class Selection:
                 min(line.place.lines[0] for line in lines),
                 max(line.place.lines[1] for line in lines),
             )
-            yield Block(heading, replace(lines[0].place, lines=(first, last)), remark, text)
+            yield ReportBlock(heading, replace(lines[0].place, lines=(first, last)), remark, text)
 
-    def _take(self, line: Line, form: int, share: float) -> None:
+    def _take(self, line: ReportLine, form: int, share: float) -> None:
         if form <= self._forms.get(line, -1):
             return
         cost = _size(line.forms[form]) - (_size(line.forms[self._forms[line]]) if line in self._forms else -1)
@@ -147,14 +147,16 @@ def label(ref: str, remark: str) -> str:
     return f"\n{f'[{ref}] {remark}'.rstrip()}\n"
 
 
-def written(blocks: Iterable[Block]) -> str:
+def written(blocks: Iterable[ReportBlock]) -> str:
     return "".join(
         f"\n## {heading}\n" + "".join(f"{label(each.place.ref, each.remark)}{each.text}\n" for each in group)
         for heading, group in groupby(blocks, key=lambda block: block.heading)
     )
 
 
-def what_is_left_out(lines: Sequence[Line], left_out: Sequence[Line], label_bytes: int = 0) -> str:
+def what_is_left_out(
+    lines: Sequence[ReportLine], left_out: Sequence[ReportLine], label_bytes: int = 0
+) -> str:
     """How many of each kind, and the budget that would hold them all."""
     counts: Counter[str] = Counter()
     for line in sorted(left_out, key=lambda line: list(CLASSES).index(line.kind)):

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
-from docshelf.changes.entries import Piece, pieces
+from docshelf.changes.entries import NoteItem, pieces
 from docshelf.changes.releases import NUMBER, ReleaseNumber, release_number
 from docshelf.changes.wording import is_category
 from docshelf.fences import outside_code
@@ -62,7 +62,9 @@ class Changelog:
     def releases(self) -> set[ReleaseNumber]:
         return {section.release for section in self.sections}
 
-    def entries(self, is_wanted: Callable[[ReleaseSection], bool]) -> Iterator[tuple[ReleaseSection, Piece]]:
+    def entries(
+        self, is_wanted: Callable[[ReleaseSection], bool]
+    ) -> Iterator[tuple[ReleaseSection, NoteItem]]:
         """The newest release first."""
         pages: dict[str, list[str]] = {}
         for section in sorted(filter(is_wanted, self.sections), key=lambda each: each.release, reverse=True):

@@ -25,14 +25,14 @@ _CREDITS = re.compile(
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!:](?=\s+[A-Z`*-]|\s*\n)|(?=\n)")
 
 
-class Piece(NamedTuple):
+class NoteItem(NamedTuple):
     text: str  # a list item without its bullet, or a paragraph with the code that follows it
     label: str  # the words above it that serve as a heading: "Breaking:"
     lines: tuple[int, int]  # within those given, from 0, with an exclusive end
     is_item: bool
 
 
-def pieces(lines: list[str], offset: int = 0, label: str = "") -> Iterator[Piece]:
+def pieces(lines: list[str], offset: int = 0, label: str = "") -> Iterator[NoteItem]:
     for start, end in _spans(lines):
         bullet = _BULLET.match(lines[start])
         first = lines[start][bullet.end() if bullet else 0 :].strip()
@@ -51,7 +51,7 @@ def pieces(lines: list[str], offset: int = 0, label: str = "") -> Iterator[Piece
         elif (below or not (_LINK.fullmatch(first) or _DATED.fullmatch(first))) and (
             text := tidied("\n".join([first, *rest]))
         ):
-            yield Piece(text, label, (offset + start, offset + end), bool(bullet))
+            yield NoteItem(text, label, (offset + start, offset + end), bool(bullet))
 
 
 def _spans(lines: list[str]) -> Iterator[tuple[int, int]]:

@@ -30,7 +30,7 @@ class GuidePart(NamedTuple):
     text: str
 
 
-class _Step(NamedTuple):
+class _GuideStep(NamedTuple):
     number: ReleaseNumber
     is_start: bool = False  # the guide names only the version that it leads away from
 
@@ -71,7 +71,7 @@ def guide_parts(
                     yield GuidePart(path, node, text)
 
 
-def _step_of(headings: Collection[str], names: Collection[str], is_guide: bool) -> _Step | None:
+def _step_of(headings: Collection[str], names: Collection[str], is_guide: bool) -> _GuideStep | None:
     """Within a step, only a heading that speaks of upgrading starts another."""
     step = None
     for title in headings:
@@ -85,7 +85,9 @@ def _step_of(headings: Collection[str], names: Collection[str], is_guide: bool) 
             is_start = len(named) == 1 and bool(re.search(r"(?i)\bfrom\b(?!.*\bto\b)", before))
             # "Migration 2: the session" is a chapter.
             step = (
-                step if step and not re.search(r"(?i)\b(?:to|from)\b|>|→", title) else _Step(number, is_start)
+                step
+                if step and not re.search(r"(?i)\b(?:to|from)\b|>|→", title)
+                else _GuideStep(number, is_start)
             )
     return step
 
@@ -107,12 +109,12 @@ def _versions_in(text: str, names: Collection[str]) -> Iterator[tuple[ReleaseNum
             is_anothers = bool(is_marked)
 
 
-def _step_of_page(path: str, title: str, text: str, names: Collection[str]) -> _Step | None:
+def _step_of_page(path: str, title: str, text: str, names: Collection[str]) -> _GuideStep | None:
     """A guide with no version in its headings has one in its path, or in its opening words."""
     stem = path.rpartition("/")[2].rpartition(".")[0]
     if (found := _IN_A_PATH.findall(path)) and (number := release_number(re.sub("[_-]", ".", found[-1]))):
-        return _Step(number, "from" in stem and "to" not in re.split("[_-]", stem))
+        return _GuideStep(number, "from" in stem and "to" not in re.split("[_-]", stem))
     if not (_JUST_A_GUIDE.fullmatch(title) or _JUST_A_GUIDE.fullmatch(stem)):
         return None
     named = [number for number, _ in _versions_in(text[:_INTRODUCTION].partition("```")[0], names)]
-    return _Step(max(named)) if named else None
+    return _GuideStep(max(named)) if named else None

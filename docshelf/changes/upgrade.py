@@ -9,9 +9,9 @@ from functools import cached_property
 from typing import NamedTuple
 
 from docshelf.changes.api_differences import FoundDifference, api_differences
-from docshelf.changes.budgeting import CLASSES, Line
+from docshelf.changes.budgeting import CLASSES, ReportLine
 from docshelf.changes.changelogs import Changelog, ReleaseSection
-from docshelf.changes.entries import Piece, opening
+from docshelf.changes.entries import NoteItem, opening
 from docshelf.changes.migration_guides import GuidePart, guide_parts
 from docshelf.changes.report import ApiDifference, ChangelogEntry, CodeUse, GuideSection
 from docshelf.changes.stored_api import StoredApi
@@ -32,7 +32,7 @@ _PLACES = 4  # in the project's code, for each line
 
 class _Note(NamedTuple):
     section: ReleaseSection
-    piece: Piece
+    piece: NoteItem
     kind: EntryKind
 
 
@@ -44,7 +44,7 @@ class Upgrade:
     asked_about: Collection[str] = ()  # names in a question
     _urls: dict[int | None, dict[str, str]] = field(default_factory=dict)
 
-    def lines(self) -> list[Line]:
+    def lines(self) -> list[ReportLine]:
         if self._code and not self._code.importers:
             return []
         return [*self._api_lines(), *self._entry_lines(), *self._guide_lines()]
@@ -121,7 +121,7 @@ class Upgrade:
         package = row.package or row.name
         return ProjectCode(self._old_api, {package, package.replace("-", "_")}, is_python, texts)
 
-    def _api_lines(self) -> Iterator[Line]:
+    def _api_lines(self) -> Iterator[ReportLine]:
         groups: dict[tuple[object, ...], list[tuple[FoundDifference, tuple[CodeUse, ...]]]] = defaultdict(
             list
         )
@@ -139,7 +139,7 @@ class Upgrade:
                     [each for each, _ in group[start : start + _NAMES_IN_A_LINE]], group[0][1]
                 )
 
-    def _api_line(self, found: Sequence[FoundDifference], uses: tuple[CodeUse, ...]) -> Line:
+    def _api_line(self, found: Sequence[FoundDifference], uses: tuple[CodeUse, ...]) -> ReportLine:
         first = found[0]
         row = (self.versions.old if first.is_gone else self.versions.new) or self.versions.noted
         place = self._place(row, first.described.path, None, (1, 1))
@@ -156,7 +156,7 @@ class Upgrade:
             text = f"- {first.kind.capitalize()} {names}" + f": {first.detail}" * bool(first.detail)
         text += _where(uses)
         kind = min(map(self._class_of, found), key=list(CLASSES).index)
-        return Line(kind, place, "", (text, text, text), parts, self._is_wanted(text, uses))
+        return ReportLine(kind, place, "", (text, text, text), parts, self._is_wanted(text, uses))
 
     def _class_of(self, difference: FoundDifference) -> str:
         if not difference.breaking:
@@ -175,7 +175,7 @@ class Upgrade:
         words = {word for page in pages if page for word in set(page.text.split())}
         return set(re.findall(r"[\w$]+", " ".join(words)))
 
-    def _entry_lines(self) -> Iterator[Line]:
+    def _entry_lines(self) -> Iterator[ReportLine]:
         for section, piece, kind in self._notes:
             uses = self._uses_in(piece.text) if kind != "other" else ()
             # A break that names nothing, such as a dropped platform, may concern anyone.
@@ -187,7 +187,7 @@ class Upgrade:
             title = piece.label or "".join(section.headings[-1:])
             says_removed = is_category(title) and "remov" in title.lower()
             item = "- " + piece.text.replace("\n", "\n  ")
-            yield Line(
+            yield ReportLine(
                 kind="likely breaking" if kind == "breaking" and is_guessed else kind,
                 place=place,
                 remark=str(section.release) + ", removed" * says_removed,
@@ -197,13 +197,13 @@ class Upgrade:
                 is_minor=kind == "changed" and not may_surprise(piece.text),
             )
 
-    def _guide_lines(self) -> Iterator[Line]:
+    def _guide_lines(self) -> Iterator[ReportLine]:
         for path, node, text in self._guide:
             title = node.headings[-1] if node.headings else path
             uses = self._uses_in(whole := f"{title}\n{text}")
             if uses or not self._code:
                 place = self._place(self.versions.noted, path, node, (node.start, node.end))
-                yield Line(
+                yield ReportLine(
                     kind="guide",
                     place=place,
                     remark="",
@@ -243,9 +243,9 @@ class Upgrade:
         )
 
 
-def _joined(entries: Iterator[tuple[ReleaseSection, Piece]]) -> list[tuple[ReleaseSection, Piece]]:
+def _joined(entries: Iterator[tuple[ReleaseSection, NoteItem]]) -> list[tuple[ReleaseSection, NoteItem]]:
     """Under a heading that names one change, the paragraphs in a row are one entry."""
-    joined: list[tuple[ReleaseSection, Piece]] = []
+    joined: list[tuple[ReleaseSection, NoteItem]] = []
     for section, piece in entries:
         has_topic = section.headings and not is_category(section.headings[-1])
         if has_topic and joined and joined[-1][0] is section and not (piece.is_item or joined[-1][1].is_item):
