@@ -40,7 +40,13 @@ USED_IN_WRITING = (
     Case("npm:express", "4.21.2", "5.1.0", "History.md", r"4.21.2 /|4.20.0 /", "> (breaking|remove): >"),
     Case("npm:react-router", "6.28.0", "7.1.0", "CHANGELOG.md", "## 6.28", "> Major Changes >"),
 )
-CHOSEN_AFTERWARDS: tuple[Case, ...] = ()
+CHOSEN_AFTERWARDS = (
+    Case("pypi:sphinx", "7.4.7", "8.0.2", "doc/changes.rst", "#+ Release 7.4.7", "> Incompatible changes >"),
+    Case("pypi:cryptography", "41.0.7", "43.0.1", "docs/changelog.rst", "## 41.0", "BACKWARDS INCOMPATIBLE"),
+    Case("npm:yargs", "15.4.1", "17.0.1", "CHANGELOG.md", r"#+ \[15\.", "BREAKING CHANGES >"),
+    Case("npm:helmet", "4.6.0", "7.1.0", "CHANGELOG.md", "## 4.6.0", r"\*\*Breaking"),
+    Case("npm:mocha", "7.2.0", "8.1.3", "CHANGELOG.md", "# 7.2.0", "Breaking Changes >"),
+)
 
 
 def measure(bench: Bench) -> Iterator[tuple[str, ...]]:

@@ -41,6 +41,10 @@ def api_differences(old: StoredApi, new: StoredApi) -> list[FoundDifference]:
     return [each for each in found if not (each.described.is_stub and each.kind in ("removed", "added"))]
 
 
+def _is_alias(each: ApiName) -> bool:
+    return bool(each.signatures) and each.signatures[0].startswith("type ")
+
+
 class _TwoApis:
     def __init__(self, old: StoredApi, new: StoredApi) -> None:
         self._old, self._new = old, new
@@ -81,7 +85,7 @@ class _TwoApis:
             return True
         if self._new.is_python:
             return self._is_module(f"{module}.{short}")
-        return bool("default" in exports and self._new.member(exports["default"], short))
+        return bool("default" in exports and self._new.reachable(exports["default"], short))
 
     def _module_gone(self, module: str, lost: dict[str, ApiName]) -> FoundDifference:
         homes = Counter(found.module for each in lost.values() if (found := self._new_home(each)))
@@ -100,7 +104,9 @@ class _TwoApis:
             target = home.name if self._new.is_python else home.module
             detail = f"now `{target}`" if self._new.is_python else f"now in `{target}`"
             if not self._new.is_python and target == module:
-                detail = f"now `{home.name}`" if home.is_exported else "no longer exported"
+                if not home.is_exported:
+                    return FoundDifference(name, "removed", "no longer exported", True, each, (each,))
+                detail = f"now `{home.name}`"
             is_doubtful = self._new.is_python and not is_own_name and module not in self._packages
             return FoundDifference(
                 name, "moved", detail, True, each, ((module, short),), is_doubtful=is_doubtful
@@ -141,8 +147,10 @@ class _TwoApis:
         is_listed = any(each.members for each in self._new.lineage(after)) or (
             bool(after.signatures) and after.signatures[0].startswith("class ")
         )
+        if _is_alias(after) and not _is_alias(before):
+            is_listed = False
         for short, member in before.members.items():
-            if found := self._new.member(after, short):
+            if found := self._new.reachable(after, short):
                 yield from self._compared(member, found, before)
             elif is_listed and not short.startswith("_") and not self._is_told_elsewhere(member):
                 yield FoundDifference(member.name, "removed", "", True, member, (member,), (), before)

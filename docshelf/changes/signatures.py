@@ -177,7 +177,7 @@ def _callable(signature: str, is_python: bool) -> _Callable | None:
             parameters[key] = _Parameter(
                 key, default, is_optional, not is_past_star, not key.startswith("__")
             )
-    is_async = bool(head[1]) if is_python else bool(re.match(r"\s*(?::|=>)\s*Promise<", result))
+    is_async = bool(head[1]) if is_python else bool(re.match(r"\s*(?::|=>)\s*[\w.]*Promise", result))
     # An async generator is not awaited, and may be declared either way.
     is_async = is_async and not re.search(r"Async(?:Iterator|Generator|Iterable)", result)
     return _Callable(parameters, takes_more, takes_any_name, is_async)

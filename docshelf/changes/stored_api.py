@@ -74,7 +74,10 @@ class StoredApi:
         """Its own, or one that it inherits."""
         return next((each.members[short] for each in self.lineage(owner) if short in each.members), None)
 
-    def member_of_result(self, function: ApiName, short: str) -> ApiName | None:
+    def reachable(self, owner: ApiName, short: str) -> ApiName | None:
+        return self.member(owner, short) or self._member_of_result(owner, short)
+
+    def _member_of_result(self, function: ApiName, short: str) -> ApiName | None:
         """That of what a function gives, or of a variable's type."""
         results = (_RESULT.search(signature) for signature in function.signatures)
         names = (name for result in results if result for name in re.findall(r"[\w$]+", result[1]))
@@ -91,17 +94,9 @@ class StoredApi:
 
     def _bases(self, owner: ApiName) -> Iterator[ApiName]:
         yield from (self._at[place] for place in owner.pointers if place in self._at)
-        for written in _BASES.findall("\n".join(owner.signatures)):
-            text = "".join(written).partition("{")[0]
-            # Type arguments are no bases, though the first of Omit<Base, "a"> is.
-            text = re.sub(r"\b(?:Omit|Pick|Partial|Required|Readonly)<", "", text)
-            while (bare := re.sub(r"<[^<>]*>|\[[^\[\]]*\]", "", text)) != text:
-                text = bare
-            for name in re.findall(r"[\w$.]+", text):
-                short = name.rpartition(".")[2]
-                nearby = self.exports.get(owner.module, {}).get(short)
-                others = self.named.get(short, [])
-                yield from [nearby] if nearby and nearby is not owner else others
+        for short in _base_names(owner):
+            nearby = self.exports.get(owner.module, {}).get(short)
+            yield from [nearby] if nearby and nearby is not owner else self.named.get(short, [])
 
     def _read(self, path: str, lines: list[str], nodes: list[Node]) -> None:
         module = path.removeprefix("api/").removesuffix(".md")
@@ -168,6 +163,16 @@ class StoredApi:
             self.exports[module].setdefault(short, each)
         else:
             self.exports[module][short] = each
+
+
+def _base_names(owner: ApiName) -> Iterator[str]:
+    for written in _BASES.findall("\n".join(owner.signatures)):
+        text = "".join(written).partition("{")[0]
+        # Type arguments are no bases, though the first of Omit<Base, "a"> is.
+        text = re.sub(r"\b(?:Omit|Pick|Partial|Required|Readonly)<", "", text)
+        while (bare := re.sub(r"<[^<>]*>|\[[^\[\]]*\]", "", text)) != text:
+            text = bare
+        yield from (name.rpartition(".")[2] for name in re.findall(r"[\w$.]+", text))
 
 
 def _listed(label: str, text: str) -> list[str]:

@@ -38,7 +38,7 @@ _TAKEN_AWAY = _words(
     r"|requires? (?:at least )?(?:node|python|typescript)|minimum\b.{0,50}\bversion"
     r"|chang(?:e[sd]?) (?:the )?(?:\S+ ){0,3}default|default\b.{0,60}\b(?:changed|is now)"
 )
-_WILL_GO = _words(r"(?:will|to|may|might|would) be (?:removed|dropped|renamed)|for removal")
+_WILL_GO = _words(r"(?:will|to|may|might|would) be (?:removed|dropped|renamed)|for removal|not\W+drop")
 _OTHERWISE = _words(r"no longer|instead of|rather than|previously|used to|changed?s? (?:to|from)|replaced")
 _DEPRECATES = _words("deprecat")
 _CHORE = re.compile(

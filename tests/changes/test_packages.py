@@ -198,6 +198,22 @@ def test_a_repository_is_read_at_its_tag(shelf, host):
     assert changes.until == "2.0.0" and len(changes.changelog) == 5
 
 
+def install(shelf, project, old, new):
+    for version, types in [("1.0.0", old), ("2.0.0", new)]:
+        manifest = json.dumps({"name": "kiln", "version": version, "types": "index.d.ts"})
+        write(project / "node_modules/kiln", {"package.json": manifest, "index.d.ts": types})
+        shelf.add(f"npm:kiln@{version}", embed=False, follow=False)
+
+
+def test_members_that_are_described_elsewhere_are_not_removed(shelf, project):
+    types = "declare namespace kiln { interface Chain { (): Chain; fire(): Chain } }\nexport = kiln;\n"
+    old, new = (f"{types}declare const kiln: {each};" for each in ("kiln.Chain", "() => kiln.Chain"))
+    install(shelf, project, old, new)
+    assert "kiln.fire" in shelf.read("kiln@1.0.0/api/kiln.md")
+    assert "kiln.fire" not in shelf.read("kiln@2.0.0/api/kiln.md")
+    assert not [each for each in shelf.changes("kiln", "1", "2").api if each.breaking]
+
+
 def test_typescript(shelf, project):
     old = "export declare class Kiln { stoke(): void; cool(): void }\nexport declare function make(): Kiln;\n"
     old += "export declare function fire(pot: string, cone?: number): void;\n"
@@ -206,10 +222,7 @@ def test_typescript(shelf, project):
     new += "export declare function make(): Kiln;\n/** @deprecated Open it. */\n"
     new += "export declare function vent(): void;\n"
     new += "export declare function fire(pot: string, cone: number): void;\nexport {};\n"
-    for version, types in [("1.0.0", old), ("2.0.0", new)]:
-        manifest = json.dumps({"name": "kiln", "version": version, "types": "index.d.ts"})
-        write(project / "node_modules/kiln", {"package.json": manifest, "index.d.ts": types})
-        shelf.add(f"npm:kiln@{version}", embed=False, follow=False)
+    install(shelf, project, old, new)
     code = 'import * as k from "kiln";\nconst { fire: burn } = require("kiln");\n'
     code += "const hot = k.make();\nhot.stoke();\n"
     write(project, {"package.json": "{}", "src/a.tsx": f'{code}export const x = <b>{{burn("a")}}</b>;\n'})

@@ -62,13 +62,14 @@ class ProjectCode:
         words = code_words(text) - self._packages
         found = {use for word in words for use in self._words.get(word, ())}
         found |= {use for word in words for use in self._written.get(word, ())}
-        found |= {use for word in words for use in self._loose.get(word, ()) if use.file in self.importers}
+        members = words.intersection(re.findall(r"(?<=\.)[\w$]+|[\w$]+(?=\()", text))
+        found |= {use for word in members for use in self._loose.get(word, ()) if use.file in self.importers}
         return _ordered(found)
 
     def _read(self, wanted: set[str]) -> None:
         folder = Folder(self.root, FileSelection(SourceOptions()))
         suffixes = _PYTHON if self._is_python else _JAVASCRIPT
-        distinctive = set(filter(_DISTINCTIVE.search, wanted))
+        distinctive = {word for word in wanted if _DISTINCTIVE.search(word) and not word.startswith("__")}
         wanted = wanted | {word for package in self._packages for word in _WORD.findall(package)}
         unread = []
         for path in sorted(path for path in folder.paths if path.endswith(suffixes) and ".min." not in path):
@@ -139,7 +140,7 @@ class ProjectCode:
 
     def _member(self, owner: ApiName, attributes: tuple[str, ...]) -> tuple[ApiName, tuple[str, ...]]:
         for count, short in enumerate(attributes):
-            if not (member := self._api.member(owner, short) or self._api.member_of_result(owner, short)):
+            if not (member := self._api.reachable(owner, short)):
                 return owner, attributes[count:]
             owner = member
         return owner, ()
