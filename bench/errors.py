@@ -26,7 +26,8 @@ COLUMNS = (
 )
 BUDGET = 1000
 _ERROR_LINE = re.compile(
-    r"(?:^(?:E +)?|error )((?:[\w.$]*(?:Error|Exception|\.exc\.\w+)\b|TS\d+)[^:\n]{0,40}: .*)", re.M
+    r"(?:^(?:E +)?|error )((?:[\w.$]*(?:Error|Exception|NotFound|Failed|\.exc\.\w+)|TS\d+)(?: \[\w+\])?(?:: .*|$))",
+    re.MULTILINE,
 )
 
 
@@ -46,7 +47,7 @@ def project_with_packages(bench: Bench) -> Path:
             "--no-compile",
         ]
         npm = ["npm", "install", "--ignore-scripts", "--no-audit", "--no-fund", COMPILER, "@types/node@20"]
-        for command in ([*pip, "pytest", *PYTHON], [*npm, *NPM]):
+        for command in ([*pip, *PYTHON], [*npm, *NPM]):
             subprocess.run(command, cwd=project, check=True, capture_output=True)
         done.write_text(str(PYTHON + NPM))
     return project

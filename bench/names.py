@@ -23,7 +23,13 @@ from docshelf import Passage, Shelf
 COLUMNS = ("Library", "Names", "Definition first", "Median tokens", "Under 800")
 DRAWN = 20  # from each library
 FIRST = ("httpx==0.29.0", "pydantic==2.14.4", "zod@4.6.7", "hono@4.13.28", "lodash@4.18.1")
-CHOSEN_AFTERWARDS = ()
+CHOSEN_AFTERWARDS = (
+    "requests==2.34.2",
+    "aiohttp==3.14.5",
+    "paramiko==5.1.0",
+    "vue@3.5.49",
+    "mongoose@9.14.2",
+)
 
 
 class Name(NamedTuple):
