@@ -26,7 +26,8 @@ COLUMNS = (
 )
 BUDGET = 1000
 _ERROR_LINE = re.compile(
-    r"(?:^(?:E +)?|error )((?:[\w.$]*(?:Error|Exception|NotFound|Failed|\.exc\.\w+)|TS\d+)(?: \[\w+\])?(?:: .*|$))",
+    r"(?:^(?:E +)?|error )((?:[\w.$]*(?:Error|Exception|NotFound|Failed|\.exc\.\w+)|TS\d+)"
+    r"(?: \[\w+\])?(?:: .*|$))",
     re.MULTILINE,
 )
 

@@ -183,19 +183,22 @@ CHOSEN_AFTERWARDS = (
     WrongProgram(
         "flask",
         "shop/static_files.py",
-        "from flask import Flask\napp = Flask(__name__)\n@app.get('/')\ndef cart(): pass\napp.test_client().get('/')",
+        "from flask import Flask\napp = Flask(__name__)\n"
+        "@app.get('/')\ndef cart(): pass\napp.test_client().get('/')",
         r"#about-responses|Flask\.make_response$",
     ),
     WrongProgram(
         "pino",
         "logs/redact-child.cjs",
-        "require('pino')({ formatters: { level: (l) => ({ l }) },\n  transport: { targets: [{ target: 'pino/file' }] } })",
+        "require('pino')({ formatters: { level: (l) => ({ l }) },\n"
+        "  transport: { targets: [{ target: 'pino/file' }] } })",
         "#formatterslevel-with-multiple-targets|api.md#level$",
     ),
     WrongProgram(
         "undici",
         "clients/proxy-retry.mjs",
-        "import { Client } from 'undici'\nconst client = new Client('http://127.0.0.1')\nawait client.destroy()\nawait client.request({ path: '/', method: 'GET' })",
+        "import { Client } from 'undici'\nconst client = new Client('http://127.0.0.1')\n"
+        "await client.destroy()\nawait client.request({ path: '/', method: 'GET' })",
         r"Errors.md#errors$|ClientDestroyedError$",
     ),
     WrongProgram(

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Mapping
 
 from docshelf.reading.names.asked import asked_name
+from docshelf.retrieval.context.budget import Candidate
 from docshelf.retrieval.context.lookup import Lookup
 from docshelf.retrieval.search.error_reports import read_error
 from docshelf.retrieval.search.matches import Matches
@@ -22,7 +23,14 @@ def look_up_name(
     from docshelf.reading.names.reference import ApiReference
 
     references = [ApiReference(catalog, label, each.passages) for label, each in indexes.items()]
-    if error:
-        return answer_error(error, references, lambda: search(question))
-    assert asked
-    return answer_name(asked, references)
+    if asked:
+        lookup = answer_name(asked, references)
+    else:
+        lookup = error and answer_error(error, references, lambda: search(question))
+    if not lookup:
+        return None
+    # A context keeps one cut of a passage, and the first is the one that was made for this question.
+    first: dict[tuple[str, int], Candidate] = {}
+    for each in lookup.candidates:
+        first.setdefault((each.passage.ref, each.row), each)
+    return lookup._replace(candidates=list(first.values()))

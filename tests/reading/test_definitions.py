@@ -168,7 +168,7 @@ def said(context):
         "kn.Oven.fire",
         "@app.fire",
         "`Oven#fire`",
-        "Oven().fire(pot, cone=2)",
+        "Oven().fire(pot, 2)",
         "what is Oven.fire?",
         "signature of `Oven.fire`",
         "kiln Oven.fire",
@@ -220,6 +220,7 @@ def test_a_written_reference_defines_its_functions_too(shelf):
     ("question", "is_looked_up"),
     [
         ("cool", True),
+        ("cool(pot=vase)", False),
         ("glaze()", True),
         ("glaze", False),
         ("fire", False),
@@ -285,6 +286,11 @@ def test_a_name_that_the_reference_cannot_know_is_not_called_lacking(shelf, ques
 )
 def test_an_error_about_a_lacking_name_gets_the_same_note(shelf, error, name):
     assert f"has no `{name}`" in said(ask(shelf, error, None))
+
+
+def test_the_entry_on_a_removal_is_kept_when_the_search_finds_its_section_too(shelf):
+    context = ask(shelf, "AttributeError: 'Oven' object has no attribute 'bake'")
+    assert context.passages[0].text == "- Removed `Oven.bake`. Use `Oven.fire`."
 
 
 def test_a_wrong_call_gets_the_signature(shelf):

@@ -152,6 +152,12 @@ def test_the_users_modules_and_the_standard_library_are_no_packages(ending):
     assert read_error(f'  File "/srv/billing/pay.py", line 3, in pay\n{ending}').packages == ()
 
 
+def test_a_warning_before_an_error_is_beside_the_point():
+    assert (
+        read_error(f"/srv/a.py:4: UserWarning: slow\n  run()\n{PYTHON}").errors == read_error(PYTHON).errors
+    )
+
+
 def test_a_folder_of_the_users_may_have_a_packages_name():
     error = "ImportError: cannot import name 'Markup' from 'flask' (/env/site-packages/flask/__init__.py)"
     assert read_error(f'  File "/srv/flask/app.py", line 3, in <module>\n{error}').packages == ("flask",)

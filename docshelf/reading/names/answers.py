@@ -10,7 +10,7 @@ from docshelf.reading.names.lacking import lacking_member, lacking_name, lacking
 from docshelf.reading.names.members import Meaning, lineage, member
 from docshelf.reading.names.presentation import from_the_guides, presented, summary_of
 from docshelf.reading.names.reference import ApiReference, Definition
-from docshelf.reading.names.resolution import closeness, likelihood, meanings, owners
+from docshelf.reading.names.resolution import closeness, likelihood, meanings, owners, spells
 from docshelf.retrieval.context.lookup import Lookup
 from docshelf.retrieval.search.error_messages import MissingName, WrongCall, package_of
 from docshelf.retrieval.search.error_reports import ErrorReport
@@ -84,7 +84,7 @@ def _is_meant(asked: AskedName, best: Meaning, references: Sequence[ApiReference
         return not is_member and not any(any(Guides(each).mentions(name)) for each in references)
     if not asked.is_word:
         return found.short_name == name or not re.search(r"_|^[A-Z]+$", name)
-    if is_member or found.short_name != name or found.is_legacy or found.block("Not exported."):
+    if is_member or not spells(best, name) or found.is_legacy or found.block("Not exported."):
         return False
     is_library = any(each.library.name.lower() == name.lower() and name.islower() for each in references)
     return not is_library and not any(Guides(each).have_topic(name) for each in references)

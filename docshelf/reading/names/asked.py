@@ -34,7 +34,7 @@ class AskedName(NamedTuple):
 
 
 def asked_name(question: str) -> AskedName | None:
-    if len(question) > _LONGEST:
+    if len(question) > _LONGEST or "=" in question:  # Body(embed=True) asks about the option
         return None
     text = " ".join(question.split())
     bare = _ARGUMENTS.sub("", _ARGUMENTS.sub("", text))

@@ -24,7 +24,7 @@ _UNLISTED = re.compile(r"more attributes are left out|` and [\d,]+ more|\[\w+: s
 _NEXT_ENTRY = re.compile(r"(?=\n[-*+] )")
 _MOST_NEAR = 4
 _MOST_HISTORY = 2  # passages
-_CLOSE = 0.6
+_CLOSE = 0.7
 _A_SLIP = 0.85
 
 
@@ -58,7 +58,7 @@ def lacking_member(owner: Definition, name: str, *, has_failed: bool = False) ->
         notes = [f"{reference.title} has no `{full}` in its public API."]
     close = _closest(name, member_names(owner), _CLOSE)
     within = list(filter(None, (member(owner, each) for each in close)))
-    nearest = [*within, *elsewhere[:2]] if owner.is_type else [*moved[:2], *within]
+    nearest = [*moved[:1], *within, *elsewhere[:1]] if owner.is_type else [*moved[:2], *within]
     history = [] if has_moved else _history(reference, name, removal, owner)
     return _told(notes, removal, nearest, history, owner)
 

@@ -42,7 +42,7 @@ def closeness(meaning: Meaning, parts: Sequence[str]) -> tuple[int, ...]:
     found, name = meaning.through or meaning.definition, ".".join(parts)
     names = [meaning.name, *meaning.definition.aliases]
     return (
-        not any(each.rpartition(".")[2] == parts[-1] for each in names) if parts else 0,
+        bool(parts) and not spells(meaning, parts[-1]),
         found.is_legacy,
         len(parts) > 1 and not any(f".{each}".endswith(f".{name}") for each in names),
         len(parts) > 1 and name not in names,
@@ -68,7 +68,7 @@ def likelihood(meaning: Meaning, parts: Sequence[str]) -> tuple[int, ...]:
 def _resolved(parts: Sequence[str], reference: ApiReference) -> list[Meaning]:
     name, last = ".".join(parts), parts[-1]
     found = [Meaning(each) for each in reference.named(name)]
-    found = [each for each in found if _spells(each, last)] or (found if len(parts) == 1 else [])
+    found = [each for each in found if spells(each, last)] or (found if len(parts) == 1 else [])
     if len(parts) > 1:
         module = reference.module(name)
         found += [Meaning(module)] if module else []
@@ -95,7 +95,7 @@ def _resolved(parts: Sequence[str], reference: ApiReference) -> list[Meaning]:
     return list(first.values())
 
 
-def _spells(meaning: Meaning, last: str) -> bool:
+def spells(meaning: Meaning, last: str) -> bool:
     return any(each.rpartition(".")[2] == last for each in (meaning.name, *meaning.definition.aliases))
 
 

@@ -44,7 +44,9 @@ def read_error(text: str) -> ErrorReport | None:
     errors, remarks = read_paste(text)
     if not errors or (errors[0].kind == "Error" and not errors[0].frames and "\n" not in text.strip()):
         return None
-    told = [error for error in errors if not error.kind.endswith("ExceptionGroup")] or errors
+    told = [
+        each for each in errors if not (each.is_warning or each.kind.endswith("ExceptionGroup"))
+    ] or errors
     wordings: dict[str, str] = {}  # by message, which an error that wraps another often repeats
     for error in told:
         kind, message = (
