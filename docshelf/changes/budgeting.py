@@ -164,7 +164,7 @@ def what_is_left_out(
     kinds = "; ".join(f"{count:,} {kind}" for kind, count in counts.items())
     labels = sum(_size(label(ref, remark)) + label_bytes for _, ref, remark in {line.block for line in lines})
     needed = sum(count_tokens(line.forms[_WHOLE] + "\n") for line in lines) + labels // BYTES_PER_TOKEN
-    start = f"Left out: {kinds}. " * bool(kinds)
+    start = f"Not shown: {kinds}. " * bool(kinds)
     enough = round(needed + 700, -3)
     return f"{start}A … marks what was shortened. For the rest, read a ref or give a budget of {enough}."
 

@@ -161,7 +161,9 @@ class Upgrade:
     def _class_of(self, difference: FoundDifference) -> str:
         if not difference.breaking:
             return f"api {difference.kind}"
-        is_known = self._code or self._documented.issuperset(difference.name.split(".")[-2:])
+        parts = difference.name.split(".")
+        is_at_the_top = len(parts) <= 2 and (self._old_api.is_python or difference.kind == "changed")
+        is_known = self._code or is_at_the_top or self._documented.issuperset(parts[-2:])
         return "api breaking" if is_known else "api obscure"
 
     @cached_property

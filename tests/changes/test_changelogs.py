@@ -110,7 +110,7 @@ def test_a_short_budget_keeps_what_breaks_and_says_how_to_get_the_rest(shelf, ad
         changes = shelf.changes("kiln", "1.0", budget=budget)
         assert changes.tokens <= budget and "`fire` is removed." in changes.text
         assert changes.left_out == 201 - len(changes.changelog) > 0
-        assert f"Left out: {changes.left_out} fixed" in changes.text
+        assert f"Not shown: {changes.left_out} fixed" in changes.text
     enough = int(changes.text.rstrip(".\n").split()[-1])
     assert "…" not in shelf.changes("kiln", "1.0", budget=enough).text
     with pytest.raises(BudgetError, match=r"at least \d+") as error:
