@@ -1,45 +1,40 @@
-"""How much of its text a library stores twice, for widely used packages.
+"""How much of its text a library stores twice, for the packages whose API references are measured.
 
 A word counts if it lies in a run of words that the library has had before, anywhere. Markup, link targets and
 letter case are ignored. This knows nothing of sections, pages or includes, which is how repeats are removed.
 """
 
+import logging
 import re
 from collections.abc import Iterable, Iterator
 
 import numpy as np
 
+from bench import python_reference, typescript_reference
 from bench.common import Bench
 from docshelf import Shelf
 
 COLUMNS = ("Package", "Pages", "Tokens", "Stored twice (runs of 50 words)", "(runs of 25)")
 RUNS = (50, 25)
-TUNED_ON = {
-    "pypi": "sqlalchemy django pandas pydantic boto3 flask click requests numpy pytest",
-    "npm": "react zod hono express axios vitest lodash eslint commander next",
-}
-CHOSEN_AFTERWARDS = {
-    "pypi": "httpx celery rich aiohttp scikit-learn",
-    "npm": "vue fastify rxjs mongoose date-fns",
+GROUPS = {
+    "Used in writing the code": (python_reference.KNOWN, typescript_reference.KNOWN),
+    "Chosen afterwards": (python_reference.CHOSEN_AFTERWARDS, typescript_reference.CHOSEN_LATER),
 }
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
 _WORD = re.compile(r"[^\W_]+")
 
 
 def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
-    with Shelf(bench.scratch / "repeats") as shelf:
-        for title, chosen in (
-            ("Used while writing the code", TUNED_ON),
-            ("Chosen afterwards", CHOSEN_AFTERWARDS),
-        ):
+    logging.getLogger("docshelf").setLevel(logging.ERROR)  # most reads would say that there are no guides
+    with Shelf(bench.empty("repeats")) as shelf:
+        for title, (python, npm) in GROUPS.items():
             yield (f"**{title}**", *[""] * (len(COLUMNS) - 1))
-            for source in (f"{kind}:{name}" for kind, names in chosen.items() for name in names.split()):
+            for source in (*(f"pypi:{pin}" for pin in python), *(f"npm:{pin}" for pin in npm)):
                 library = shelf.add(source, embed=False, follow=False).library
-                words = numbered_words(
-                    each.text for each in shelf.show([page.ref for page in shelf.pages(library.label)])
-                )
+                pages = shelf.show([page.ref for page in shelf.pages(library.label)])
+                words = numbered_words(page.text for page in pages)
                 shares = (f"{repeated(words, run).mean():.1%}" for run in RUNS)
-                yield (f"{source} {library.version}", f"{library.pages:,}", f"{library.tokens:,}", *shares)
+                yield (source, f"{library.pages:,}", f"{library.tokens:,}", *shares)
 
 
 def numbered_words(texts: Iterable[str]) -> np.ndarray:

@@ -78,7 +78,7 @@ def commands_in_sentences(page):
 
 
 def has_examples(page):
-    if page.name in ("cli.md", "benchmarks.md"):  # these only name the commands
+    if page.name in ("cli.md", "benchmarks.md", "coverage.md"):  # these only name the commands
         return False
     return commands_in_sentences(page) or any(
         kind == "pycon" or any(COMMAND.search(line.removeprefix("$ ")) for line in text.splitlines())
@@ -194,7 +194,10 @@ def set_the_scene(page, terminal):
     if page.name not in ("quickstart.md", "sources.md", "files.md", "python.md"):  # these add it themselves
         terminal.run("docshelf add data/tidewater/docs")
     match page.name:
-        case "sources.md":
+        case "repeats.md":
+            text = "# Firing\n\nHeat slowly.\n"
+            write(Path("site"), {"docs/firing.md": text, "versioned_docs/version-1.0/firing.md": text})
+        case "packages.md":
             metadata = "Metadata-Version: 2.1\nName: click\nVersion: 8.5.1\n\n# Click\n"
             files = {"click-8.5.1.dist-info/METADATA": metadata, "click/__init__.py": "def echo(): ...\n"}
             write(Path(INSTALLED), files)
