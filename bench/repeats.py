@@ -14,13 +14,13 @@ from bench import python_reference, typescript_reference
 from bench.common import Bench
 from docshelf import Shelf
 
-COLUMNS = ("Package", "Pages", "Tokens", "Stored twice (runs of 50 words)", "(runs of 25)")
-RUNS = (50, 25)
+COLUMNS = ("Package", "Pages", "Tokens", "Stored twice", "Signatures aside", "Runs of 25")
 GROUPS = {
     "Used in writing the code": (python_reference.KNOWN, typescript_reference.KNOWN),
     "Chosen afterwards": (python_reference.CHOSEN_AFTERWARDS, typescript_reference.CHOSEN_LATER),
 }
 _LINK_TARGET = re.compile(r"\]\([^()\s]*\)")
+_SIGNATURE = re.compile(r"^(#+ \S+(?: \{#\S+\})?\n\n)(`{3,})(?:python|ts)\n(?s:.*?)\n\2$", re.M)
 _WORD = re.compile(r"[^\W_]+")
 
 
@@ -31,10 +31,18 @@ def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
             yield (f"**{title}**", *[""] * (len(COLUMNS) - 1))
             for source in (*(f"pypi:{pin}" for pin in python), *(f"npm:{pin}" for pin in npm)):
                 library = shelf.add(source, embed=False, follow=False).library
-                pages = shelf.show([page.ref for page in shelf.pages(library.label)])
-                words = numbered_words(page.text for page in pages)
-                shares = (f"{repeated(words, run).mean():.1%}" for run in RUNS)
-                yield (source, f"{library.pages:,}", f"{library.tokens:,}", *shares)
+                listed = shelf.pages(library.label)
+                pages = shelf.show([page.ref for page in listed])
+                texts = {each.page: page.text for each, page in zip(listed, pages, strict=True)}
+                yield (source, f"{library.pages:,}", f"{library.tokens:,}", *shares(texts))
+
+
+def shares(texts: dict[str, str]) -> Iterator[str]:
+    words = numbered_words(texts.values())
+    others = numbered_words(
+        _SIGNATURE.sub(r"\1", text) if path.startswith("api/") else text for path, text in texts.items()
+    )
+    return (f"{repeated(each, run).mean():.1%}" for each, run in ((words, 50), (others, 50), (words, 25)))
 
 
 def numbered_words(texts: Iterable[str]) -> np.ndarray:

@@ -6,13 +6,22 @@ from dataclasses import dataclass
 from itertools import groupby, takewhile
 
 from docshelf.ingest.formats import writing
-from docshelf.ingest.repeats.cutting import PageCutter, PageSection, TextPiece
+from docshelf.ingest.formats.suffixes import format_of
+from docshelf.ingest.repeats.cutting import WORD, PageCutter, PageSection, TextPiece
 
 # Words. Anything shorter is worth more in its place than the room that a link would save.
 _LEAST_API_RUN = 50
+_LEAST_BUILT_RUN = 20  # in HTML that was made from the code, and is no one's first place to look
 _LEAST_RUN = 150
 _WHOLE_DOCUMENT = 500  # so much prose is no lead-up to an example
 _MANY_OVERLOADS = 20  # boto3 has one for each service, under two names
+_SIGNATURE_WORDS = {
+    "self",
+    "cls",
+    "static",
+    "property",
+    "exception",
+}  # that one writer shows, and another not
 _LABEL_WORDS = 4
 _MOST_LISTED = 8
 _MOST_HOLDERS = 8  # that are tried for one text
@@ -33,6 +42,7 @@ class StoredText:
     def __init__(self) -> None:
         self._by_key: dict[str, list[_Held]] = {}
         self._by_title: dict[str, list[_Held]] = {}
+        self._parents: dict[PageSection, PageSection] = {}
         self._by_overloads: dict[tuple[str, ...], tuple[PageSection, list[str]]] = {}  # by the last ones
 
     def hold(self, cutter: PageCutter) -> None:
@@ -42,82 +52,107 @@ class StoredText:
     def abridge(self, cutter: PageCutter, *, is_reference: bool) -> dict[str, PageSection]:
         """Cut the page's repeats and hold the rest. Gives, by anchor, where each removed section stands."""
         removed: dict[PageSection, PageSection] = {}
-        if not is_reference:  # in which each name keeps its section
-            for section in cutter.tops:
-                self._remove_subsections(cutter, section, removed)
-        for section in cutter.sections:
-            if section not in removed:
-                self._cut_overloads(cutter, section)
-                self._hold(section, self._cut_runs(cutter, section))
+        for section in cutter.tops:
+            self._abridge(cutter, section, removed, keeps_sections=is_reference)
         return {section.anchor: holder for section, holder in removed.items()}
 
     def _hold(self, section: PageSection, pieces: list[TextPiece]) -> None:
         held = _Held(section, frozenset(piece.key for piece in pieces))
         self._by_title.setdefault(section.title, []).append(held)
+        self._parents |= dict.fromkeys(section.children, section)
         for key in held.keys:
             if len(holders := self._by_key.setdefault(key, [])) < _MOST_HOLDERS:
                 holders.append(held)
 
-    def _remove_subsections(
-        self, cutter: PageCutter, parent: PageSection, removed: dict[PageSection, PageSection]
+    def _abridge(
+        self,
+        cutter: PageCutter,
+        parent: PageSection,
+        removed: dict[PageSection, PageSection],
+        *,
+        keeps_sections: bool,
     ) -> None:
-        copies = {child: found for child in parent.children if (found := self._copies(child))}
-        words = sum(_prose_words(each.pieces) for found in copies.values() for each in found)
-        copies = {child: found for child, found in copies.items() if child.is_api or words >= _LEAST_RUN}
+        """In the page's order, so that a class need not repeat the members of one above it."""
+        self._cut_overloads(cutter, parent)
+        self._hold(parent, self._cut_runs(cutter, parent))
+        copies = {} if keeps_sections else self._copied(parent.children)
         listed = []
         for child in parent.children:
             if child not in copies:
-                self._remove_subsections(cutter, child, removed)
+                self._abridge(cutter, child, removed, keeps_sections=keeps_sections)
                 continue
             for section, holder in copies[child].items():
                 cutter.cut_section(section)
                 removed[section] = holder
-                if section is child or section.title != holder.title:
+                if section is child or section.own_name != holder.own_name:
                     listed.append((section, holder))
         if listed:
             cutter.add(parent.end, writing.bullets(_listing(listed, cutter.path)))
 
+    def _copied(self, sections: list[PageSection]) -> dict[PageSection, dict[PageSection, PageSection]]:
+        copies = {section: found for section in sections if (found := self._copies(section))}
+        words = sum(_prose_words(each.pieces) for found in copies.values() for each in found)
+        return {section: found for section, found in copies.items() if section.is_api or words >= _LEAST_RUN}
+
     def _copies(self, section: PageSection) -> dict[PageSection, PageSection]:
         """The holders of a section and all its subsections, or nothing unless each of them has one."""
-        if not (holder := self._holder(section)):
-            return {}
-        found = {section: holder}
+        found: dict[PageSection, PageSection] = {}
         for child in section.children:
             if not (below := self._copies(child)):
                 return {}
             found |= below
-        return found
+        if section.is_api:
+            holder = self._holder_of_object(section)
+        else:
+            holder = self._holder_of_text(section, found[section.children[0]] if found else None)
+        return {section: holder} | found if holder else {}
 
-    def _holder(self, section: PageSection) -> PageSection | None:
-        keys = {piece.key for piece in section.pieces}
-        namesakes = self._by_title.get(section.title, [])[:_MOST_HOLDERS]
-        if not section.is_api:
-            return next((held.section for held in namesakes if keys <= held.keys), None)
+    def _holding(self, pieces: list[TextPiece]) -> Iterator[PageSection]:
+        """The sections that have them all."""
+        keys = {piece.key for piece in pieces}
+        rarest = min((self._by_key.get(piece.key, []) for piece in pieces), key=len, default=[])
+        return (held.section for held in rarest if keys <= held.keys)
+
+    def _holder_of_text(self, section: PageSection, of_child: PageSection | None) -> PageSection | None:
+        if section.pieces:
+            others = self._holding(section.pieces)
+        elif of_child:  # many pages have a bare "Examples", each over other things
+            others = iter([self._parents[of_child]] if of_child in self._parents else [])
+        else:
+            others = (held.section for held in self._by_title.get(section.title, [])[:_MOST_HOLDERS])
+        return next(
+            (each for each in others if each.title == section.title and each.path != section.path), None
+        )
+
+    def _holder_of_object(self, section: PageSection) -> PageSection | None:
         # An object's own section may link on to yet another, and one that is inherited has another name.
-        if not all(key in self._by_key for key in keys):
-            return None
-        if namesakes:
+        namesakes = self._by_title.get(section.title)
+        if namesakes and all(piece.key in self._by_key for piece in section.pieces):
             return namesakes[0].section
-        others = (held for piece in section.pieces for held in self._by_key[piece.key])
-        return next((held.section for held in others if keys <= held.keys), None)
+        if holder := next(self._holding(section.pieces), None):
+            return holder
+        others = self._holding(section.pieces[1:])
+        return next((other for other in others if _has_signature_of(section, other)), None)
 
     def _cut_overloads(self, cutter: PageCutter, section: PageSection) -> None:
         """The end of a long list, if another name's ends alike. The first overload stays."""
-        if not (section.is_api and section.pieces and (fence := section.pieces[0]).is_code):
+        if not (fence := section.signature):
             return
-        own_name = re.escape(section.title.rpartition(".")[2])
-        overloads = re.sub(rf"\b{own_name}(?=[(<])", "", fence.text).split("\n\n")
-        if len(overloads) <= _MANY_OVERLOADS:
+        overloads = re.sub(rf"\b{re.escape(section.own_name)}(?=[(<])", "", fence.text).split("\n\n")
+        if len(overloads) > _MANY_OVERLOADS:
+            ending = tuple(overloads[-_MANY_OVERLOADS:])
+        elif len(WORD.findall(" ".join(overloads[1:]))) >= _LEAST_API_RUN and not _numbers_overloads(section):
+            ending = (fence.text,)  # a method that several classes inherit
+        else:
             return
-        holder, theirs = self._by_overloads.setdefault(
-            tuple(overloads[-_MANY_OVERLOADS:]), (section, overloads)
-        )
+        holder, theirs = self._by_overloads.setdefault(ending, (section, overloads))
         if holder is not section:
             pairs = zip(reversed(overloads[1:]), reversed(theirs), strict=False)
             count = len(list(takewhile(lambda pair: pair[0] == pair[1], pairs)))
             start = fence.start + "\n\n".join(overloads[:-count]).count("\n") + 1
             cutter.cut([TextPiece(start, fence.end - 1, "", is_code=True)])
-            cutter.add(fence.end, f"{count:,} more overloads: see {holder.link_from(cutter.path)}.")
+            more = f"{count:,} more overloads" if count > 1 else "One more overload"
+            cutter.add(fence.end, f"{more}: see {holder.link_from(cutter.path)}.")
 
     def _cut_runs(self, cutter: PageCutter, section: PageSection) -> list[TextPiece]:
         """Gives the pieces that stay."""
@@ -139,8 +174,21 @@ class StoredText:
 
 def _is_long(run: list[TextPiece], section: PageSection) -> bool:
     if section.is_api:
-        return sum(piece.words for piece in run) >= _LEAST_API_RUN
+        least = _LEAST_BUILT_RUN if format_of(section.path) == "html" else _LEAST_API_RUN
+        return sum(piece.words for piece in run) >= least
     return _prose_words(run) >= _LEAST_RUN
+
+
+def _has_signature_of(section: PageSection, other: PageSection) -> bool:
+    """Sphinx shows less of a signature than the source has, and names the module that defines it."""
+    if not (section.signature and other.signature and section.own_name == other.own_name):
+        return False
+    known = {*WORD.findall(f"{other.signature.key} {section.title}"), *_SIGNATURE_WORDS}
+    return known.issuperset(WORD.findall(section.signature.key))
+
+
+def _numbers_overloads(section: PageSection) -> bool:
+    return any(piece.text.startswith("**Overload ") for piece in section.pieces)
 
 
 def _prose_words(pieces: list[TextPiece]) -> int:
@@ -188,7 +236,7 @@ def _without_loose_labels(run: range, pieces: list[TextPiece]) -> range:
         piece = pieces[number]
         return (
             not piece.is_code
-            and (piece.words <= _LABEL_WORDS or piece.key.endswith(":"))
+            and (piece.words <= _LABEL_WORDS or piece.plain.rstrip().endswith(":"))
             and piece.text[0] != "-"
         )
 
@@ -202,9 +250,9 @@ def _without_loose_labels(run: range, pieces: list[TextPiece]) -> range:
 
 def _pointer(cut: list[TextPiece], link: str) -> str:
     """It names what was cut, so that a search for a parameter still finds this section."""
-    leads = [found[1] or found[2] for piece in cut if (found := _LEAD.match(piece.text))]
+    leads = [(found[1] or found[2]).rstrip(":") for piece in cut if (found := _LEAD.match(piece.text))]
     if not _LEAD.match(cut[0].text):
-        opening = " ".join(re.sub(r"[^\w\s.,'-]", " ", cut[0].key).split()[:6])
+        opening = " ".join(re.sub(r"[^\w\s.,'\u2019-]", " ", cut[0].plain).split()[:6])
         leads.insert(0, "The code" if cut[0].is_code else f"“{writing.escape(opening)}…”")
     return f"{'- ' * cut[0].text.startswith('- ')}{', '.join(dict.fromkeys(leads))}: see {link}."
 
@@ -216,5 +264,6 @@ def _listing(removed: list[tuple[PageSection, PageSection]], path: str) -> Itera
             yield f"{pairs[0][1].link_from(path)} and {len(pairs) - 1:,} more sections of that page"
             continue
         for section, holder in pairs:
-            other_name = f"{writing.code_span(section.title)}: see " * (section.title != holder.title)
+            is_other = section.title.split(".")[-2:] != holder.title.split(".")[-2:]
+            other_name = f"{writing.code_span(section.title)}: see " * is_other
             yield other_name + holder.link_from(path)

@@ -4,7 +4,7 @@ Their wording differs a little from the source's, so they are compared by short 
 """
 
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from typing import TYPE_CHECKING
 
 from docshelf.ingest.formats.suffixes import format_of
@@ -21,8 +21,10 @@ _ONE_PAGE = re.compile(
 _FRONT_PAGE = re.compile(r"(^|/)(_?index|readme)\.\w+$", re.I)
 _PHRASE = 3  # words
 _TELLING = 12  # words: fewer are a caption or a menu, or are known by chance
+_STUB = 200  # characters
 _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
 # Shares of a text's phrases that other pages have.
+_NEARLY_ALL = 0.8
 _MOSTLY = 0.5
 _HARDLY = 0.2
 
@@ -40,6 +42,18 @@ def suspects(paths: Collection[str]) -> dict[str, str]:
         if namesakes := sources.get(_steps(path)[-1]) or (_FRONT_PAGE.search(path) and sources.get("/")):
             found[path] = max(namesakes, key=lambda other: (_shared_end(path, other), -other.count("/")))
     return found
+
+
+def renamed(built: Mapping[str, str], sources: Mapping[str, str]) -> dict[str, str]:
+    """By their text, the pages whose one source has another name: installation.html from INSTALL.txt."""
+    known = KnownPhrases(sources.values())
+    copies = {path: text for path, text in built.items() if len(text) > _STUB and known.has_nearly_all(text)}
+    each = {path: KnownPhrases([text]) for path, text in sources.items()} if copies else {}
+    return {
+        path: source
+        for path, text in copies.items()
+        if (source := next((other for other in each if each[other].has_nearly_all(text)), ""))
+    }
 
 
 def _steps(path: str) -> list[str]:
@@ -63,6 +77,10 @@ class KnownPhrases:
             return 1.0
         nearest = self._hashes.searchsorted(phrases).clip(max=len(self._hashes) - 1)
         return float((self._hashes[nearest] == phrases).mean())
+
+    def has_nearly_all(self, text: str) -> bool:
+        """Its start is tried first, which spares most of the work when the answer is no."""
+        return self.share(text[: _STUB * 10]) >= _HARDLY and self.share(text) >= _NEARLY_ALL
 
     def is_copy(self, text: str, source: str) -> bool:
         """Most of it is known, or it has most of its source and adds to that."""

@@ -8,8 +8,11 @@ from functools import cached_property
 from docshelf.ingest.formats import writing
 from docshelf.ingest.headings import Block, parse
 
-_LINK = re.compile(r"\[([^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+)\]\((?!https?:)[^()\s]*+\)")
+_LINK = re.compile(r"\[([^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+)\]\(([^()\s]*+)\)")
+_WORD_OR_OPERATOR = re.compile(r"[^\W_]+|[<>=+/%&|^!~]|(?<=[\s(`])-(?=\w)")
+_SENTENCE = 12  # words: in fewer, where a link leads may be the whole point
 WORD = re.compile(r"[^\W_]+")
+_FENCE_LINE = re.compile(r"\A *+(?:```|~~~).*+|(?<=\n) *+(?:`{3,}+|~{3,}+)\s*+\Z")
 _LIST_ITEM = re.compile(r"([-*+]|\d{1,9}[.)])\s")
 
 
@@ -21,13 +24,23 @@ class TextPiece:
     is_code: bool
 
     @cached_property
+    def plain(self) -> str:
+        return self.text if self.is_code else _LINK.sub(r"\1", self.text)
+
+    @cached_property
     def key(self) -> str:
-        """The same wherever it stands. A relative link is spelled differently on each page."""
-        return self.text.strip() if self.is_code else " ".join(_LINK.sub(r"\1", self.text).split())
+        """The same wherever it stands, and whether it came through a site's builder or not."""
+        if self.is_code:
+            return _FENCE_LINE.sub("", self.text).strip()
+        links = _LINK.findall(self.text) if self.words < _SENTENCE else []
+        # A name links to its own docs, and a relative link is spelled differently on each page.
+        targets = [url for text, url in links if url.startswith("http") and not text.startswith(("`", "*"))]
+        plain = self.plain.lstrip().replace("New in version", "Added in version")  # as older Sphinx has it
+        return " ".join([*_WORD_OR_OPERATOR.findall(plain), *targets])
 
     @cached_property
     def words(self) -> int:
-        return len(WORD.findall(self.key))
+        return len(WORD.findall(self.plain))
 
 
 @dataclass(eq=False)
@@ -44,6 +57,14 @@ class PageSection:
     def is_api(self) -> bool:
         """The sections of API objects have their full name as title and anchor."""
         return self.title == self.anchor != "" and not self.title.replace("-", "").isalnum()
+
+    @property
+    def own_name(self) -> str:
+        return self.title.rpartition(".")[2]
+
+    @property
+    def signature(self) -> TextPiece | None:
+        return self.pieces[0] if self.is_api and self.pieces and self.pieces[0].is_code else None
 
     def link_from(self, path: str) -> str:
         target = posixpath.relpath(f"/{self.path}", posixpath.dirname(f"/{path}"))
@@ -67,7 +88,9 @@ class PageCutter:
             section = PageSection(path, node.anchor, title, heading, end, self._pieces(blocks))
             self.sections.append(section)
             del above[max(0, len(node.headings) - 1) :]
-            (above[-1].children if above else self.tops).append(section)
+            # The first heading is the page's title, even if later ones have its rank.
+            parents = above or [top for top in self.tops if top.anchor]
+            (parents[-1].children if parents else self.tops).append(section)
             above += [section] * bool(node.anchor)
 
     @property

@@ -10,6 +10,7 @@ from dataclasses import replace
 from functools import cache
 
 from docshelf.ingest import stamps
+from docshelf.ingest.formats.suffixes import format_of
 from docshelf.ingest.headings import parse
 from docshelf.ingest.repeats import built_copies
 from docshelf.ingest.repeats.borrowed_text import StoredText
@@ -72,7 +73,16 @@ class _LibraryPages:
 
     def cut_built_copies(self) -> set[str]:
         """Gives those that stay, because they say something of their own."""
-        suspects = built_copies.suspects([path for path in self._items if not self._is_reference(path)])
+        named = built_copies.suspects([path for path in self._items if not self._is_reference(path)])
+        staying = self._cut_copies(named)
+        if others := self._built_pages() - staying:
+            built, guides = (
+                {path: self._page(path).text for path in sorted(each)} for each in (others, self._guides())
+            )
+            staying |= self._cut_copies(built_copies.renamed(built, guides))
+        return staying
+
+    def _cut_copies(self, suspects: dict[str, str]) -> set[str]:
         if not suspects:
             return set()
         phrases = built_copies.KnownPhrases(self._page(path).text for path in self._items.keys() - suspects)
@@ -92,7 +102,8 @@ class _LibraryPages:
         return staying
 
     def cut_borrowed_text(self, but: set[str]) -> None:
-        borrowers = {path for path, stamp in self._stamps.items() if stamp.get("borrows")} - but
+        borrowers = {path for path, stamp in self._stamps.items() if stamp.get("borrows")}
+        borrowers = (borrowers | self._built_pages()) - but
         reference = [path for path in self._items if self._is_reference(path)]
         lenders = {file for path in borrowers for file in self._stamps[path]["files"]} - borrowers - but
         held = StoredText()
@@ -146,6 +157,14 @@ class _LibraryPages:
 
     def _is_reference(self, path: str) -> bool:
         return "reference" in self._stamps[path]
+
+    def _built_pages(self) -> set[str]:
+        """HTML that comes with a package's code was mostly made from that code, or from its guides."""
+        has_code = any(map(self._is_reference, self._items))
+        return {path for path in self._items if has_code and format_of(path) == "html"}
+
+    def _guides(self) -> set[str]:
+        return {path for path in self._items if not self._is_reference(path) and format_of(path) != "html"}
 
     def _is_whole(self, path: str) -> bool:
         """One that was cut before is kept only if it cannot be read now."""

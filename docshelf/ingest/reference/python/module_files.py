@@ -12,7 +12,8 @@ from docshelf.ingest.reference.python.visibility import is_public
 
 _SOURCE_FOLDERS = {"src", "python", "lib", "source", "py"}
 _NOT_THE_LIBRARY = re.compile(
-    r"_?(tests?|test_\w+|\w+_tests?|conftest|vendor(ed)?|third_party)|setup|noxfile|conf|__main__"
+    r"_?(tests?|test_\w+|\w+_tests?|conftest|vendor|vendored([-_].+)?|third[-_]party)"
+    r"|setup|noxfile|conf|__main__"
 )
 _BESIDE_THE_LIBRARY = re.compile(
     r"docs?(_\w+)?|examples?|samples?|demos?|bench(marks?)?|scripts|tools|ci|build|testing|tasks|versioneer|manage"
