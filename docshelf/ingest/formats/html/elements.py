@@ -11,6 +11,7 @@ from selectolax.lexbor import LexborNode
 from docshelf.ingest.formats import writing
 from docshelf.ingest.formats.conversion import Conversion, Converted
 from docshelf.ingest.formats.excerpts import whole_number
+from docshelf.ingest.formats.front_matter import read_front_matter, title_in, with_description
 from docshelf.ingest.formats.html import code, description, unfolding
 from docshelf.ingest.formats.html import page as html_page
 from docshelf.ingest.formats.html.formulas import formula
@@ -44,6 +45,7 @@ _SPHINX_OBJECTS |= {"option", "cmdoption", "envvar", "describe"}
 
 
 def convert(text: str, conversion: Conversion) -> Converted:
+    fields, text = read_front_matter(text)  # a page in the source of a Hugo or Jekyll site
     page = html_page.parse(text)
     unfolding.place_streamed_parts(page)
     about, writer = html_page.read_page(page), _HtmlWriter()
@@ -57,7 +59,8 @@ def convert(text: str, conversion: Conversion) -> Converted:
         and not description.is_shared(about, conversion.path, conversion.files)
     ):
         markdown = description.described(markdown, about.description)
-    return replace(about, text=markdown, title=writer.title or about.title, articles=writer.articles)
+    title = title_in(fields) or writer.title or about.title
+    return replace(about, text=with_description(markdown, fields), title=title, articles=writer.articles)
 
 
 def render(text: str, conversion: Conversion) -> str:

@@ -18,6 +18,7 @@ _DIALECT_MARKS = [
         r"!(?:!! |code |(?<=`#!)\w)",
         r"-(?<=highlight-)(?:next-line|start)",
         r"/// ",
+        r"\.  (?<=[ \n][A-Za-z#]\.  ).{1,200}+\n\n? {4,}+[`~]{3}",
         r"<(?:-(?<=8<-)|<< |script setup|Badge |/[A-Z][a-z]|[A-Z]\w++ />|project:|include\b)",
         r"@(?:include|(?<= from ['\"]@))",
         r";base64,",

@@ -25,6 +25,7 @@ _HEADING = re.compile(r"(#{1,6})[ \t]+(.*)")
 _LANGUAGE_LINE = re.compile(  # Python-Markdown's, at the top of indented code
     r':::(?!note|tip|info|warning|danger|caution)[a-z][\w+-]*(?: hl_lines="[\d ]+")?'
 )
+_LETTERED_ITEM = re.compile(r"( *+)((?:[A-Za-z#]|[ivx]{2,4})[.)])( {1,4})(?=\S)")
 _HEADING_ID = re.compile(r"\{/\* *#?([\w.-]+) *\*/\} *$")
 _ATTRIBUTE_LINE = re.compile(r"\{:(?!:)(?:[^{}#]*+#([\w.:-]++))?[^{}]*+\}")
 _UNSEEN = re.compile(
@@ -97,6 +98,9 @@ class _Scanner:
     def plain_line(self, line: str, bare: str) -> None:
         if bare.startswith(":   "):  # a definition holds what is indented under it, as a list item does
             line = self.lines[self.at] = line.replace(":", "-", 1)
+        if (lettered := _LETTERED_ITEM.match(line)) and self.holds_fence(lettered.end()):
+            marker = "-".ljust(len(lettered[2] + lettered[3]))
+            line = self.lines[self.at] = f"{lettered[1]}{marker}{lettered[2]} {line[lettered.end() :]}"
         if item := fences.LIST_MARKER.match(line):
             self.items.append(len(item[0].expandtabs(4)))
         if opening := fences.OPENING.match(line):
@@ -116,6 +120,12 @@ class _Scanner:
             self.at += 1
             if heading:
                 self.flush()
+
+    def holds_fence(self, margin: int) -> bool:
+        """CommonMark knows no lettered lists, and would take a fence in one for indented code."""
+        below = next(filter(str.strip, self.lines[self.at + 1 : self.at + 3]), "")
+        is_in_item = fences.indentation(below) == margin >= self.items[-1] + 4
+        return is_in_item and below.lstrip().startswith(("```", "~~~"))
 
     def with_id(self, heading: str) -> str:
         """MDX gives it in a comment, and kramdown on the next line."""
@@ -227,6 +237,8 @@ class _Scanner:
             title = title[: title.rindex("{")].strip()
         if title.startswith("[") and title.endswith("]"):
             title = title[1:-1]
+        if kind == "html" and title == "pre" and not re.match(r" *markdown:", body):
+            return writing.fence(body.strip("\n"))
         if line.startswith("/"):
             body = re.sub(r"\A(?: {4}[\w-]+:.*\n)+", "", body)  # the block's options
         label = writing.titled(kind if kind in _KINDS else "", "" if kind == "html" else self.inline(title))

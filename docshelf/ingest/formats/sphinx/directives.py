@@ -95,7 +95,10 @@ def _unknown(directive: Directive) -> str:
     """Keeps the text. Many extensions take code, which must not be read as markup."""
     is_code = _CODE_START.match(directive.body) or _CODE_LINE.search(directive.body)
     body = writing.fence(directive.body) if is_code and "```" not in directive.body else directive.content()
-    return writing.join([directive.render(directive.argument), body])
+    argument = directive.render(directive.argument)
+    if argument and not body:  # "Unix" alone says nothing without "Availability"
+        return f"{directive.name.replace('-', ' ').replace('_', ' ').capitalize()}: {argument}"
+    return writing.join([argument, body])
 
 
 def _titled(directive: Directive) -> str:
