@@ -126,7 +126,8 @@ class StoredText:
 
     def _holder_of_object(self, section: PageSection) -> PageSection | None:
         # An object's own section may link on to yet another, and one that is inherited has another name.
-        namesakes = self._by_title.get(section.title)
+        namesakes = self._by_title.get(section.title, [])[:_MOST_HOLDERS]
+        namesakes = [held for held in namesakes if held.section.path != section.path]
         if namesakes and all(piece.key in self._by_key for piece in section.pieces):
             return namesakes[0].section
         if holder := next(self._holding(section.pieces), None):

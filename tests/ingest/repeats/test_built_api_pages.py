@@ -102,3 +102,9 @@ def test_the_overloads_of_an_inherited_method(shelf, server):
 def test_a_vendored_tool_is_not_in_the_reference(server):
     server.publish("kiln", "1.0", {"kiln/__init__.py": CODE, "vendored-meson/meson/build/__init__.py": CODE})
     assert [path for path in read("pypi:kiln").pages if path.startswith("api/")] == ["api/kiln.md"]
+
+
+def test_an_object_does_not_lead_to_its_own_heading(shelf, project):
+    page = "API\n===\n\nkiln.fire\n---------\n\n.. autofunction:: kiln.fire\n"
+    shelf.add(write(project, {"api.rst": page}), embed=False)
+    assert "](" not in shelf.read("kiln/api.rst")

@@ -96,8 +96,9 @@ def _unknown(directive: Directive) -> str:
     is_code = _CODE_START.match(directive.body) or _CODE_LINE.search(directive.body)
     body = writing.fence(directive.body) if is_code and "```" not in directive.body else directive.content()
     argument = directive.render(directive.argument)
-    if argument and not body:  # "Unix" alone says nothing without "Availability"
-        return f"{directive.name.replace('-', ' ').replace('_', ' ').capitalize()}: {argument}"
+    name = re.sub(r"[-_]", " ", directive.name).strip().capitalize()
+    if name and argument and not body:  # "Unix" alone says nothing without "Availability"
+        return f"{name}: {argument}"
     return writing.join([argument, body])
 
 
