@@ -95,7 +95,11 @@ def _unknown(directive: Directive) -> str:
     """Keeps the text. Many extensions take code, which must not be read as markup."""
     is_code = _CODE_START.match(directive.body) or _CODE_LINE.search(directive.body)
     body = writing.fence(directive.body) if is_code and "```" not in directive.body else directive.content()
-    return writing.join([directive.render(directive.argument), body])
+    argument = directive.render(directive.argument)
+    name = re.sub(r"[-_]", " ", directive.name).strip().capitalize()
+    if name and argument and not body:  # "Unix" alone says nothing without "Availability"
+        return f"{name}: {argument}"
+    return writing.join([argument, body])
 
 
 def _titled(directive: Directive) -> str:
