@@ -144,7 +144,10 @@ class Catalog:
             used = self.in_use(row)
             return row.holds(used.listed or used.had)
 
-        return max(versions, key=lambda row: (is_in_use(row), version_order(row.version), row.id))
+        return max(
+            versions,
+            key=lambda row: (is_in_use(row), not row.is_for_comparison, version_order(row.version), row.id),
+        )
 
     @cached_property
     def _project(self) -> "Project":

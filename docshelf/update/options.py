@@ -23,6 +23,7 @@ class GivenOptions:
     force: bool = False  # take the source as it is, even if that looks like trouble
     project: Path | None = None  # whose settings say where a package comes from, if not the working folder's
     by_project: bool = False  # see SourceOptions
+    for_comparison: bool = False  # a refresh keeps this mark of a library, and an add lifts it
     follow_now: bool = False  # the user asked this very add to follow links, whatever DOCSHELF_FOLLOW says
 
     @property

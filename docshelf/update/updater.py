@@ -67,7 +67,7 @@ class Updater:
             given = GivenOptions(
                 options.include, options.exclude, options.follow, current.embedder, current.embed, force
             )
-            given = replace(given, by_project=options.by_project)
+            given = replace(given, by_project=options.by_project, for_comparison=current.is_for_comparison)
             source = self._reopen(current.source, options, given, current)
             return self._update(
                 source, find_placement(self._storage.libraries(), source, current.name), given
@@ -236,7 +236,7 @@ class Updater:
             version=source.version,
             source=source.spec,
             family=source.family,
-            options=encode_options(given.source_options(earlier), source.origin),
+            options=encode_options(given.source_options(earlier), source.origin, given.for_comparison),
             embedder=given.model(earlier),
             embed=given.embed,
             generation=self._files.new(placement.name),

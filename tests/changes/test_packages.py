@@ -236,3 +236,12 @@ def test_typescript(shelf, project):
         "Kiln.stoke": [4],
         "fire": [2, 5],
     }
+
+
+def test_a_version_that_is_only_compared_does_not_take_the_bare_name(shelf, registry):
+    shelf.add("pypi:kiln==1.0.1", embed=False)
+    assert shelf.changes("kiln", "1.0.1").until == "2.0.0"
+    shelf.refresh()
+    assert shelf.library("kiln").version == "1.0.1"
+    shelf.add("pypi:kiln==2.0.0", embed=False)
+    assert shelf.library("kiln").version == "2.0.0"
