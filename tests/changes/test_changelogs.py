@@ -168,3 +168,9 @@ versions = st.from_regex(r"[0-9]\.[0-9]{1,2}(\.[0-2])?((a|b|rc|\.dev|\.post)[0-9
 @given(versions, versions)
 def test_numbers_sort_as_pip_sorts_them(one, other):
     assert (release_number(one) < release_number(other)) == (Version(one) < Version(other))
+
+
+def test_a_comment_that_ends_on_a_fence_hides_no_section(shelf, add):
+    guide = "# Migrating to v2\n\n{/* Old:\n\n```ts\nold()\n``` */}\n\n## Errors\n\nThey changed.\n\n"
+    add({"migration.mdx": guide + "```ts\nnew()\n```\n\n{/* Later\n*/}\n"})
+    assert [each.title for each in shelf.changes("kiln", "1", "2").guide] == ["Errors"]

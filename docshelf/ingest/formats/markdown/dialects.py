@@ -312,7 +312,12 @@ class _Scanner:
             self.at += 1
             return ""
         if line.startswith("{/*") and "*/}" not in line and self.components.is_mdx:
-            return "" if self.take_until("{/*", lambda row: -("*/}" in row), self.at) else None
+            # A fence within it is no code, and may well have the comment's end on its last line.
+            rows = () if "{/*" in self.unclosed else range(self.at, len(self.lines))
+            if (last := next((n for n in rows if "*/}" in self.lines[n]), None)) is not None:
+                self.at = last + 1
+                return ""
+            self.unclosed.add("{/*")
         return None
 
     def statement(self, line: str) -> str | None:
