@@ -174,3 +174,10 @@ def test_a_comment_that_ends_on_a_fence_hides_no_section(shelf, add):
     guide = "# Migrating to v2\n\n{/* Old:\n\n```ts\nold()\n``` */}\n\n## Errors\n\nThey changed.\n\n"
     add({"migration.mdx": guide + "```ts\nnew()\n```\n\n{/* Later\n*/}\n"})
     assert [each.title for each in shelf.changes("kiln", "1", "2").guide] == ["Errors"]
+
+
+def test_releases_written_as_sphinx_directives(shelf, add):
+    release = ".. changelog::\n    :version: 2.0.{0}\n\n"
+    release += "    .. change::\n        :tags: bug\n\n        Fix {0}.\n\n"
+    add({"changelog_20.rst": "2.0 Changelog\n=============\n\n" + "".join(map(release.format, (3, 2, 1)))})
+    assert [each.text for each in shelf.changes("kiln", "2.0.1", "2.0.2").changelog] == ["Fix 2."]

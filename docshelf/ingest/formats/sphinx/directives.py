@@ -102,6 +102,15 @@ def _unknown(directive: Directive) -> str:
     return writing.join([argument, body])
 
 
+def _release(directive: Directive) -> str:
+    """Of the extension `changelog`, which has the number only as an option."""
+    return writing.join([writing.heading(2, directive.options.get("version", "")), directive.content()])
+
+
+def _change(directive: Directive) -> str:
+    return writing.bullets([directive.content()])
+
+
 def _titled(directive: Directive) -> str:
     return writing.join([directive.title(), directive.content()])
 
@@ -333,6 +342,8 @@ _HANDLERS: dict[str, Callable[[Directive], str]] = {
     **dict.fromkeys(("card", "grid-item-card", "panels"), _card),
     **dict.fromkeys(("include", "literalinclude", "mdinclude"), _include),
     **dict.fromkeys(("image", "figure"), _figure),
+    "changelog": _release,
+    "change": _change,
     **dict.fromkeys(("module", "currentmodule"), _module),
     **dict.fromkeys((f"auto{kind}" for kind in (*_PYTHON_OBJECTS, "module")), _autodoc),
     "autosummary": _autosummary,
