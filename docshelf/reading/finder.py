@@ -109,7 +109,7 @@ class Finder:
         pending = {
             label: each.passages
             for label in labels
-            if not (each := self._indexes[label]).vectors and len(each.passages) > weights.SHORTLIST
+            if not (each := self._indexes[label]).vectors and len(each.passages) > weights.ON_THE_SPOT
         }
         if not pending:
             return []

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from docshelf import settings
+from docshelf.retrieval.index.recipes import current_recipe
 from docshelf.settings import DEFAULT_EMBEDDER
 from docshelf.store.libraries import LibraryRow
 from docshelf.types import SourceOptions
@@ -24,6 +25,7 @@ class GivenOptions:
     project: Path | None = None  # whose settings say where a package comes from, if not the working folder's
     by_project: bool = False  # see SourceOptions
     for_comparison: bool = False  # a refresh keeps this mark of a library, and an add lifts it
+    is_quick: bool = False  # a question is waiting
     follow_now: bool = False  # the user asked this very add to follow links, whatever DOCSHELF_FOLLOW says
 
     @property
@@ -40,7 +42,10 @@ class GivenOptions:
         )
 
     def model(self, earlier: LibraryRow | None) -> str:
-        return (earlier.embedder if earlier and self.embedder is None else self.embedder) or DEFAULT_EMBEDDER
+        model = (earlier.embedder if earlier and self.embedder is None else self.embedder) or DEFAULT_EMBEDDER
+        # Vectors of an older recipe serve until an update has the time to make new ones.
+        keeps_vectors = earlier and earlier.embedder == model and (self.is_quick or not self.embed)
+        return model if keeps_vectors else current_recipe(model)
 
     def notes(self, earlier: LibraryRow | None) -> list[str]:
         """What narrows the library though it was not asked for this time, and how to lift it."""

@@ -25,7 +25,7 @@ from docshelf.update.placement import Placement, check_name, find_earlier, find_
 from docshelf.update.trouble import TroubleCheck, check_new_site
 
 # A question waits a few seconds at most: for the embedding of this many passages, or for another writer.
-QUICK_PASSAGES = 1500
+QUICK_PASSAGES = 3000
 _QUICK_SECONDS = 3
 _NOTHING_GIVEN = GivenOptions()
 
@@ -42,6 +42,7 @@ class Updater:
         if name is not None:
             check_name(name)
         self._storage.database.require_writable()
+        given = replace(given, is_quick=self._quick)
         earlier = find_earlier(self._storage.libraries(), parse_spec(spec), name)
         options = given.source_options(earlier)
         lookup = Lookup(given.project, earlier.origin if earlier else None)
@@ -68,6 +69,7 @@ class Updater:
                 options.include, options.exclude, options.follow, current.embedder, current.embed, force
             )
             given = replace(given, by_project=options.by_project, for_comparison=current.is_for_comparison)
+            given = replace(given, is_quick=self._quick)
             source = self._reopen(current.source, options, given, current)
             return self._update(
                 source, find_placement(self._storage.libraries(), source, current.name), given

@@ -92,5 +92,5 @@ def test_word_by_word_matching_agrees_with_the_plain_sum():
     question, passages = embedder.embed_question("retry a failed job"), list(embedder.embed_passages(TEXTS))
     signs = [np.unpackbits(each.signs, axis=1) * 2.0 - 1 for each in passages]
     expected = [[max(row @ piece for row in rows) for piece in question.pieces] for rows in signs]
-    matches = late_matches(list(map(_pack, passages)), question)
+    matches = late_matches(list(map(_pack, passages)), question.pieces)
     assert matches * np.sqrt(384 * 2 / np.pi) == pytest.approx(np.array(expected), abs=1e-3)

@@ -14,7 +14,7 @@ from docshelf.refs import Ref, section_url
 from docshelf.retrieval.context.budget import Candidate
 from docshelf.retrieval.index.bm25 import Postings, hashed, rarity
 from docshelf.retrieval.index.passages import Chunk
-from docshelf.retrieval.index.priors import GUIDE
+from docshelf.retrieval.index.priors import GUIDE, REFERENCE
 from docshelf.retrieval.index.terms import terms
 from docshelf.types import Passage
 
@@ -36,7 +36,7 @@ class Mention(NamedTuple):
         """Whether it is in a changelog or a migration guide, whose code may no longer run."""
         index = self.reference.index
         place = " ".join([index.page(self.row).path, *self.chunk.headings[:2]])
-        is_guide = index.page_kinds[index.page_of[self.row]] == GUIDE
+        is_guide = index.page_kinds[index.page_of[self.row]] in (GUIDE, REFERENCE)
         return not self.is_generated and (not is_guide or bool(_ABOUT_THE_PAST.search(place)))
 
     def candidate(self, parts: list[str] | None = None) -> Candidate:

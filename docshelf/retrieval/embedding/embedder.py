@@ -3,17 +3,19 @@
 from collections.abc import Generator, Sequence
 from typing import NamedTuple, Protocol
 
+import numpy as np
+
 from docshelf.store.arrays import Array
 
 
 class PassageVectors(NamedTuple):
     vector: Array  # of length 1
-    signs: Array  # a row of packed sign bits for each distinct word piece; none if the model gives none
+    signs: Array  # a row of packed sign bits for each distinct word piece; none if there are none
 
 
 class QuestionVectors(NamedTuple):
     vector: Array
-    pieces: Array  # a unit vector for each word piece; none if the model gives none
+    pieces: Array  # a unit vector for each word piece; none if there are none
     words: list[tuple[str, int]]  # the word that each piece is part of, and how many pieces it has
     floor: float = 0.0  # the model's cosine for unrelated texts
 
@@ -25,5 +27,11 @@ class QuestionVectors(NamedTuple):
 class Embedder(Protocol):
     def embed_question(self, question: str) -> QuestionVectors: ...
 
-    def embed_passages(self, texts: Sequence[str]) -> Generator[PassageVectors]:
-        """In the order given."""
+    def embed_passages(
+        self, texts: Sequence[str], *, first_recipe: bool = False
+    ) -> Generator[PassageVectors]:
+        """In the order given. A text's first line is its headings. See index/recipes.py."""
+
+
+def unit(vectors: Array) -> Array:
+    return np.asarray(vectors / np.sqrt(np.vecdot(vectors, vectors))[..., None])

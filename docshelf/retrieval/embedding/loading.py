@@ -6,6 +6,7 @@ from importlib.util import find_spec
 
 from docshelf.errors import EmbedderError
 from docshelf.retrieval.embedding.embedder import Embedder
+from docshelf.retrieval.index.recipes import model_of
 from docshelf.settings import DEFAULT_EMBEDDER
 
 NO_RUNTIME = (
@@ -23,11 +24,16 @@ _loading = threading.Lock()
 
 def lacks_runtime(name: str) -> bool:
     """docshelf is installed without ONNX Runtime where that has no wheel, and then goes by keywords."""
-    return name == DEFAULT_EMBEDDER and name not in _loaded and not find_spec("onnxruntime")
+    return (
+        model_of(name) == DEFAULT_EMBEDDER
+        and DEFAULT_EMBEDDER not in _loaded
+        and not find_spec("onnxruntime")
+    )
 
 
 def load_embedder(name: str) -> Embedder:
     """The default model, or any that sentence-transformers knows. Each is loaded once a process."""
+    name = model_of(name)
     with _loading:
         if name not in _loaded:
             retry_at, cause = _failed.get(name, (0, ""))

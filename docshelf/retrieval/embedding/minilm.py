@@ -3,7 +3,7 @@
 import os
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
 from typing import Any
 
@@ -11,13 +11,16 @@ import numpy as np
 import tokenizers
 
 from docshelf.errors import EmbedderError
-from docshelf.retrieval.embedding.embedder import PassageVectors, QuestionVectors
+from docshelf.retrieval.embedding.embedder import PassageVectors, QuestionVectors, unit
 from docshelf.retrieval.embedding.model_files import model_files
+from docshelf.retrieval.embedding.thinning import Piece, thin
 from docshelf.retrieval.index.terms import STOP_WORDS
+from docshelf.retrieval.index.trimming import for_embedding
 from docshelf.store.arrays import Array
 
 _MAX_TOKENS = 256
 _MAX_CHARS = 12 * _MAX_TOKENS  # spares the tokenizer what the model would not read
+_WORDS_REMEMBERED = 50_000
 
 
 class MiniLM:
@@ -44,9 +47,12 @@ class MiniLM:
                     f"The embedding model in {tokenizer_file.parents[2]} is damaged. "
                     "Delete that folder to fetch it anew."
                 ) from error
+        self._marks = self._ids("")
+        self._pieces_of = lru_cache(_WORDS_REMEMBERED)(lambda word: tuple(self._ids(word)[1:-1]))
 
     def embed_question(self, question: str) -> QuestionVectors:
-        ids, states = self._run(question)
+        ids = np.array(self._ids(question))
+        states = self._run(ids)
         pieces = [self._tokenizer.id_to_token(piece) or "" for piece in ids[1:-1].tolist()]
         words: list[list[str]] = []
         for piece in pieces:
@@ -55,28 +61,42 @@ class MiniLM:
             else:
                 words.append([piece])
         of_piece = [("".join(word), len(word)) for word in words for _ in word]
-        return QuestionVectors(_unit(states.sum(axis=0)), _unit(states[1:-1]), of_piece)
+        return QuestionVectors(unit(states.sum(axis=0)), unit(states[1:-1]), of_piece)
 
-    def embed_passages(self, texts: Sequence[str]) -> Generator[PassageVectors]:
+    def embed_passages(
+        self, texts: Sequence[str], *, first_recipe: bool = False
+    ) -> Generator[PassageVectors]:
         cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
         pool = ThreadPoolExecutor(cores)
         try:
-            yield from pool.map(self._embed_passage, texts)
+            yield from pool.map(self._embed_whole if first_recipe else self._embed_thinned, texts)
         finally:
             pool.shutdown(cancel_futures=True)
 
-    def _embed_passage(self, text: str) -> PassageVectors:
-        ids, states = self._run(text)
+    def _embed_whole(self, text: str) -> PassageVectors:
+        return self._vectors([Piece(each) for each in self._ids(for_embedding(text))])
+
+    def _embed_thinned(self, text: str) -> PassageVectors:
+        start, end = self._marks
+        return self._vectors([Piece(start), *thin(text, self._pieces_of), Piece(end)])
+
+    def _vectors(self, pieces: Sequence[Piece]) -> PassageVectors:
+        ids, weights = np.array(pieces, np.int64).T
+        states = self._run(ids)
         telling = np.flatnonzero(self._tells[ids])
         telling = telling[np.argsort(ids[telling], kind="stable")]
         distinct = np.add.reduceat(states[telling], np.flatnonzero(np.diff(ids[telling], prepend=-1)))
-        return PassageVectors(_unit(states.sum(axis=0)), np.packbits(distinct > 0, axis=1))
+        pooled = np.einsum("i,ij->j", weights.astype(np.float32), states)
+        return PassageVectors(unit(pooled), np.packbits(distinct > 0, axis=1))
 
-    def _run(self, text: str) -> tuple[Array, Array]:
+    def _ids(self, text: str) -> list[int]:
+        return list(self._tokenizer.encode(text[:_MAX_CHARS]).ids)
+
+    def _run(self, ids: Array) -> Array:
         """One text a run, unpadded, so that a vector does not depend on its batch."""
-        ids = np.array([self._tokenizer.encode(text[:_MAX_CHARS]).ids], np.int64)
-        inputs = {"input_ids": ids, "attention_mask": np.ones_like(ids), "token_type_ids": np.zeros_like(ids)}
-        return ids[0], self._session.run(None, inputs)[0][0]
+        row = np.array([ids], np.int64)
+        inputs = {"input_ids": row, "attention_mask": np.ones_like(row), "token_type_ids": np.zeros_like(row)}
+        return np.asarray(self._session.run(None, inputs)[0][0])
 
     @cached_property
     def _tells(self) -> Array:
@@ -100,7 +120,3 @@ def load_tokenizer(file: Path) -> Any:
     tokenizer.no_padding()
     tokenizer.enable_truncation(_MAX_TOKENS)
     return tokenizer
-
-
-def _unit(vectors: Array) -> Array:
-    return np.asarray(vectors / np.linalg.norm(vectors, axis=-1, keepdims=True))

@@ -9,10 +9,11 @@ from pathlib import Path
 import numpy as np
 
 from docshelf.errors import StoreError
-from docshelf.retrieval.embedding.embedder import PassageVectors, QuestionVectors
+from docshelf.retrieval.embedding.embedder import PassageVectors
 from docshelf.retrieval.embedding.loading import load_embedder
 from docshelf.retrieval.index.passage_index import PassageIndex
-from docshelf.retrieval.index.trimming import for_embedding
+from docshelf.retrieval.index.priors import GUIDE
+from docshelf.retrieval.index.recipes import is_first_recipe
 from docshelf.store.arrays import Array, write_arrays
 from docshelf.store.vectors import VectorCache
 from docshelf.types import Progress, Step
@@ -21,12 +22,14 @@ _SAVE_EVERY = 128  # passages: the most work that an interruption loses
 _BATCH = 4096  # passages held in memory at a time
 _SAMPLE = 250
 _WIDTH_BYTES = 2
+_TYPICAL = 0.23
 _SIGNS_OF_BYTE = np.unpackbits(np.arange(256, dtype=np.uint8)[:, None], axis=1).astype(np.float32) * 2 - 1
 
 
 def missing_rows(index: PassageIndex, cache: VectorCache) -> list[int]:
-    """One row for each distinct text that has no vector yet."""
-    rows = dict(zip(index.keys.tolist(), range(len(index)), strict=True))
+    """One row for each distinct text that has no vector yet. Guides come first, as they answer most."""
+    order = np.argsort(index.page_kinds[index.page_of] != GUIDE, kind="stable")
+    rows = dict(zip(index.keys[order].tolist(), order.tolist(), strict=True))
     known = cache.known(list(rows))
     return [row for key, row in rows.items() if key not in known]
 
@@ -40,8 +43,9 @@ def estimate_missing(index: PassageIndex, cache: VectorCache) -> int:
 def embed_rows(index: PassageIndex, rows: Sequence[int], embedder: str) -> Iterator[tuple[int, bytes]]:
     for start in range(0, len(rows), _BATCH):
         batch = rows[start : start + _BATCH]
+        texts = list(map(index.searched_text, batch))
         with closing(
-            load_embedder(embedder).embed_passages([for_embedding(index.searched_text(row)) for row in batch])
+            load_embedder(embedder).embed_passages(texts, first_recipe=is_first_recipe(embedder))
         ) as results:
             yield from zip(index.keys[batch].tolist(), map(_pack, results), strict=True)
 
@@ -93,14 +97,18 @@ def unit_rows(matrix: Array) -> Array:
     return np.asarray(floats / np.sqrt(np.einsum("ij,ij->i", floats, floats))[:, None])
 
 
-def late_matches(packed: Sequence[bytes], question: QuestionVectors) -> Array:
+def has_pieces(packed: bytes) -> bool:
+    return len(packed) > _WIDTH_BYTES + _width(packed)
+
+
+def late_matches(packed: Sequence[bytes], pieces: Array) -> Array:
     """For each passage and each of the question's word pieces, the cosine of the passage's nearest piece."""
     width = _width(packed[0])
     signs = [each[_WIDTH_BYTES + width :] for each in packed]
     starts = np.cumsum([0, *map(len, signs[:-1])]) // (width // 8)
     # Each byte of signs looks up its share of the products. A matrix product would need the bits as floats,
     # and would wake BLAS's threads, which on a busy machine takes ten times as long as the arithmetic.
-    tables = _SIGNS_OF_BYTE @ np.ascontiguousarray(question.pieces.T).reshape(width // 8, 8, -1)
+    tables = _SIGNS_OF_BYTE @ np.ascontiguousarray(pieces.T).reshape(width // 8, 8, -1)
     columns = np.frombuffer(b"".join(signs), np.uint8).reshape(-1, width // 8).T
     products = reduce(
         iadd, (table.take(column, axis=0) for table, column in zip(tables, columns, strict=True))
@@ -146,4 +154,10 @@ class Vectors:
         return shared
 
     def cosines(self, rows: Array, question: Array) -> Array:
-        return np.asarray(np.vecdot(self._matrix[rows].astype(np.float32), question) / self._lengths[rows])
+        """What a passage shares with all its library counts by a fixed amount, whatever the question."""
+        length = max(float(np.sqrt(self._centre @ self._centre)), 1e-9)
+        shift = _TYPICAL - question @ self._centre / length
+        leaning = (question + shift / length * self._centre).astype(np.float32)
+        return np.asarray(
+            np.vecdot(self._matrix[rows].astype(np.float32), leaning) / self._lengths[rows] - shift * length
+        )

@@ -12,8 +12,10 @@ from docshelf.ingest.headings import HeadingTree
 from docshelf.retrieval.index.bm25 import build_postings, hashed, spans
 from docshelf.retrieval.index.outdated import outdated_passages
 from docshelf.retrieval.index.passages import Chunk, split_page
-from docshelf.retrieval.index.priors import defined_names, page_kind, prose_share
+from docshelf.retrieval.index.priors import defined_names, page_kind
+from docshelf.retrieval.index.recipes import is_first_recipe
 from docshelf.retrieval.index.terms import hash64
+from docshelf.retrieval.index.traits import TRAITS, link_scores, linked_pages, passage_traits
 from docshelf.retrieval.index.trimming import for_embedding
 from docshelf.store.arrays import Array, read_arrays, write_arrays
 from docshelf.store.generations import Generations
@@ -25,13 +27,16 @@ class IndexedPage(NamedTuple):
     url: str
     topic: str  # what the page is about, where its headings do not say
     chunks: list[Chunk]
+    links: Sequence[str] = ()
 
 
 def index_page(page: Page, tree: HeadingTree) -> IndexedPage:
     tops = {node.headings[0] for node in tree.nodes if node.headings}
     has_one_title = len(tops) == 1 and page.title in ("", *tops)
     topic = "" if has_one_title else page.title or PurePosixPath(page.path).stem.replace("-", " ")
-    return IndexedPage(page.path, page.url, topic[:200], split_page(page, tree))
+    return IndexedPage(
+        page.path, page.url, topic[:200], split_page(page, tree), linked_pages(page.path, page.text)
+    )
 
 
 def searched_text(topic: str, chunk: Chunk) -> str:
@@ -53,15 +58,27 @@ def write_index(files: Generations, generation: str, embedder: str, pages: Seque
         "section_of": np.cumsum(opens, dtype=np.int32),
         "page_kinds": np.array([page_kind(page.path, page.chunks) for page in pages], np.uint8),
         "sizes": np.fromiter((sum(map(len, chunk.parts)) for chunk in chunks), np.int32),
-        "prose": np.fromiter(map(prose_share, chunks), np.float32),
-        "keys": hashed(f"{embedder}\n{for_embedding(text)}" for text in texts()),
+        "traits": _traits(pages),
+        "keys": hashed(
+            f"{embedder}\n{text}"
+            for text in map(for_embedding if is_first_recipe(embedder) else str, texts())
+        ),
         **_definitions(chunks, opens),
         **_outdated(pages),
         **build_postings(texts(), page_of),
         **_records("pages", (page[:3] for page in pages)),
+        **_records("links", (page.links for page in pages)),
         **_records("chunks", chunks),
     }
     write_arrays(files.keywords(generation), arrays)
+
+
+def _traits(pages: Sequence[IndexedPage]) -> Array:
+    linked = link_scores([page.path for page in pages], [page.links for page in pages])
+    rows = (
+        row for page, score in zip(pages, linked, strict=True) for row in passage_traits(page.chunks, score)
+    )
+    return np.fromiter(rows, np.dtype((np.float32, len(TRAITS))))
 
 
 def _definitions(chunks: Sequence[Chunk], opens: Sequence[bool]) -> dict[str, Array]:
@@ -101,7 +118,7 @@ class PassageIndex:
         self.section_of = arrays["section_of"]
         self.page_kinds = arrays["page_kinds"]
         self.sizes = arrays["sizes"]
-        self.prose = arrays["prose"]
+        self.traits = arrays["traits"]
         self.marked_at = arrays["marked_at"]  # the row that opens the deprecated section around it, or -1
         self.old_versions = arrays["old_versions"]
         self.page_count = len(arrays["pages_offsets"]) - 1
@@ -122,9 +139,8 @@ class PassageIndex:
         bounds = np.searchsorted(self.page_of, np.arange(self.page_count + 1)).tolist()
         for number in range(self.page_count):
             path, url, topic = self._record("pages", number)
-            yield IndexedPage(
-                path, url, topic, [self.chunk(row) for row in range(*bounds[number : number + 2])]
-            )
+            chunks = [self.chunk(row) for row in range(*bounds[number : number + 2])]
+            yield IndexedPage(path, url, topic, chunks, self._record("links", number))
 
     def defining(self, names: Array) -> tuple[Array, Array]:
         """The rows that define any of the hashed names, and how surely."""

@@ -1,12 +1,11 @@
-"""What a passage is, whatever the question: an explanation, a definition, or a note about the project."""
+"""What a passage is, whatever the question: a guide, a definition, or a note about the project."""
 
 import re
 from collections.abc import Iterator, Sequence
 
 from docshelf.retrieval.index.passages import Chunk
-from docshelf.retrieval.index.terms import STOP_WORDS
 
-GUIDE, CHANGELOG, PROJECT = range(3)  # kinds of page
+GUIDE, CHANGELOG, PROJECT, NEWS, REFERENCE = range(5)  # kinds of page
 
 _CHANGELOG_PATH = re.compile(
     r"change.?logs?\b|release.?notes|what.?s.?new|doc(?:ument)?.?history", re.IGNORECASE
@@ -17,6 +16,12 @@ _VERSION_HEADING = re.compile(
 )
 _VERSIONS_IN_A_CHANGELOG = 5
 _PROJECT_PATH = re.compile(r"\bcontribut|code.of.conduct|\b(?:licen[sc]e|authors)(?:\.\w+)?$", re.IGNORECASE)
+_NEWS_PATH = re.compile(
+    r"(?:^|/)(?:blogs?|_posts|news|announcements?)/|(?:^|/)(?:announc\w+-[^/]*|20\d\d[-/]\d\d[-/]\d\d\b.*)$"
+    r"|(?:^|/)releases?/v?\d",
+    re.IGNORECASE,
+)
+_REFERENCE_PATH = re.compile(r"(?:^|/)(?:api|_modules)/")
 _ASKS_FOR = {
     CHANGELOG: re.compile(
         r"change ?log|release notes|what.?s new|deprecat|breaking|since when|when (?:was|were|did)"
@@ -25,6 +30,7 @@ _ASKS_FOR = {
         re.IGNORECASE,
     ),
     PROJECT: re.compile(r"contribut|pull request|licen[sc]e|conduct|maintainer|from source", re.IGNORECASE),
+    NEWS: re.compile(r"blog|announc", re.IGNORECASE),
 }
 
 _RELEASE = re.compile(
@@ -53,18 +59,15 @@ def page_kind(path: str, chunks: Sequence[Chunk]) -> int:
     versions = sum(bool(_VERSION_HEADING.match(title)) for title in titles)
     if versions >= _VERSIONS_IN_A_CHANGELOG or _CHANGELOG_PATH.search(path):
         return CHANGELOG
-    return PROJECT if _PROJECT_PATH.search(path) else GUIDE
+    kinds = ((PROJECT, _PROJECT_PATH), (NEWS, _NEWS_PATH), (REFERENCE, _REFERENCE_PATH))
+    return next((kind for kind, pattern in kinds if pattern.search(path)), GUIDE)
 
 
 def beside_the_point(question: str) -> list[bool]:
     """For each kind of page, whether this question is unlikely to be after it."""
-    return [False, *(not asks.search(question) for asks in _ASKS_FOR.values())]
-
-
-def prose_share(chunk: Chunk) -> float:
-    """Stop words mark sentences, as against logs, lists of links and bare code."""
-    words = chunk.text.split()
-    return sum(map(STOP_WORDS.__contains__, words)) / (len(words) + 5)
+    asked = {kind for kind, asks in _ASKS_FOR.items() if asks.search(question)}
+    asked |= {GUIDE, REFERENCE, *[NEWS] * (CHANGELOG in asked)}  # announcements tell what is new, too
+    return [kind not in asked for kind in range(REFERENCE + 1)]
 
 
 def defined_names(chunk: Chunk, opens_section: bool) -> Iterator[tuple[str, float]]:

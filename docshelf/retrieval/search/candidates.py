@@ -7,7 +7,8 @@ import numpy as np
 from docshelf.retrieval.index.bm25 import hashed
 from docshelf.retrieval.index.outdated import asked_versions, asks_for_outdated
 from docshelf.retrieval.index.passage_index import PassageIndex
-from docshelf.retrieval.index.priors import asked_names, beside_the_point
+from docshelf.retrieval.index.priors import REFERENCE, asked_names, beside_the_point
+from docshelf.retrieval.index.traits import TRAITS
 from docshelf.retrieval.search import weights
 from docshelf.retrieval.search.query import Query
 from docshelf.store.arrays import Array
@@ -36,9 +37,11 @@ def gather(query: Query, depth: int) -> Array:
     """Entries in reading order: the best by keyword, the nearest by vector, and the definitions asked for."""
     names, is_whole_question = asked_names(query.text)
     name_hashes = hashed(names)
-    aside = weights.ASIDE * np.array(beside_the_point(query.text))
+    by_kind = -weights.ASIDE * np.array(beside_the_point(query.text))
+    by_kind[REFERENCE] = -weights.REFERENCE
+    trait_weights = np.array([weights.TRAITS[name] for name in TRAITS], np.float32)
     parts = []
-    for number, (index, vectors, model, _) in enumerate(query.libraries):
+    for number, (index, vectors, model, _, is_preferred) in enumerate(query.libraries):
         defining, certainties = index.defining(name_hashes)
         rows = np.sort(np.concatenate([_propose(query, number, depth), defining]))
         rows = rows[np.diff(rows, prepend=-1) > 0]  # np.unique would import numpy.ma, which is slow
@@ -49,8 +52,9 @@ def gather(query: Query, depth: int) -> Array:
         part["keyword"] = query.passage_scores[number][rows] / query.best_passage_score
         part["prior"] = (
             weights.PAGE / query.best_page_score * query.page_scores[number][on_page]
-            + weights.PROSE * index.prose[rows]
-            - aside[index.page_kinds[on_page]]
+            + np.vecdot(index.traits[rows], trait_weights)
+            + by_kind[index.page_kinds[on_page]]
+            + weights.PREFERRED * is_preferred
         )
         if (index.marked_at[rows] >= 0).any():
             part["prior"] -= weights.OUTDATED * _unwanted(query.text, index, rows, names)
@@ -107,12 +111,12 @@ def _meant(name: str, index: PassageIndex) -> Array:
 
 
 def _propose(query: Query, number: int, depth: int) -> Array:
-    index, vectors, model, _ = query.libraries[number]
+    index, vectors, model, *_ = query.libraries[number]
     by_keyword = _best(query.passage_scores[number], max(depth, _BY_KEYWORD))
     if not query.vectors:
         return by_keyword
     if not vectors:
-        return np.arange(len(index)) if len(index) <= weights.SHORTLIST else by_keyword
+        return np.arange(len(index)) if len(index) <= weights.ON_THE_SPOT else by_keyword
     closeness = vectors.closeness(query.vectors[model].vector)
     return np.concatenate([by_keyword, _best(closeness, max(depth, _BY_VECTOR, len(index) // _BY_VECTOR))])
 

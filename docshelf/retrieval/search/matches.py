@@ -31,7 +31,8 @@ class Matches:
     ) -> None:
         """Ranks the best `depth` passages of the libraries, which are given by label."""
         self.notes: list[str] = []
-        self.labels, searched = list(libraries), list(libraries.values())
+        self.labels = list(libraries)
+        searched = [each._replace(is_preferred=label in preferred) for label, each in libraries.items()]
         try:
             self._query = Query(question, searched, mode)
         except EmbedderError as error:
@@ -41,7 +42,7 @@ class Matches:
             self._query = Query(question, searched, mode)
             self.notes.append(f"Searched by keyword alone. {error}")
         self.by_meaning = mode != "keyword"
-        self._best, self._exact = rank(self._query, mode, depth, cache)
+        self._best, self._exact, self._closeness = rank(self._query, mode, depth, cache)
 
     def hits(self) -> Iterator[Hit]:
         """Best first. A docstring that a library's guide and reference both show is given once."""
@@ -64,7 +65,7 @@ class Matches:
         def worth(ranked: Ranked) -> float:
             return ranked.score - weights.LENGTH * log(size(ranked))
 
-        bar = max(map(worth, self._best), default=0)
+        bar = max((worth(each) - each.bonus for each in self._best), default=0)
         reach = max(budget, DEFAULT_BUDGET) * BYTES_PER_TOKEN
         given = 0
         for ranked in self._best[:1] + sorted(self._best[1:], key=worth, reverse=True):
@@ -79,7 +80,7 @@ class Matches:
     def is_weak(self) -> bool:
         if self._exact:
             return False
-        is_far = self.by_meaning and (not self._best or self._best[0].score < weights.LEAST_SCORE)
+        is_far = self.by_meaning and self._closeness < weights.LEAST_CLOSENESS
         return is_far or weakness(self._query, self.hits()) > 0
 
     @cached_property
@@ -89,7 +90,7 @@ class Matches:
         return min(weights.WEAK_TOKENS * BYTES_PER_TOKEN, weights.WEAK_SHARE * whole)
 
     def _read(self, ranked: Ranked) -> tuple[Hit, Sequence[str]]:
-        index, _, _, version = self._query.libraries[ranked.library]
+        index, _, _, version, _ = self._query.libraries[ranked.library]
         page, chunk = index.page(ranked.row), index.chunk(ranked.row)
         ref = str(Ref(self.labels[ranked.library], page.path, chunk.anchor))
         url, lines = section_url(page.url, chunk.anchor), (chunk.first_line, chunk.last_line)

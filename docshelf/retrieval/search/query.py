@@ -10,9 +10,11 @@ from docshelf.retrieval.embedding.loading import load_embedder
 from docshelf.retrieval.embedding.vectors import Vectors
 from docshelf.retrieval.index.bm25 import Postings, hashed, rarity
 from docshelf.retrieval.index.passage_index import PassageIndex
+from docshelf.retrieval.index.recipes import model_of
 from docshelf.retrieval.index.terms import question_terms, terms
 from docshelf.retrieval.index.trimming import for_embedding
 from docshelf.retrieval.search.spelling import repair
+from docshelf.settings import DEFAULT_EMBEDDER
 from docshelf.store.arrays import Array
 from docshelf.types import Mode
 
@@ -22,6 +24,7 @@ class Searchable(NamedTuple):
     vectors: Vectors | None  # None until the library is fully embedded
     embedder: str
     version: str
+    is_preferred: bool = False
 
 
 class Query:
@@ -31,7 +34,10 @@ class Query:
         self.vectors = self._embed(text)
         # The words that the model has no entry for: names, jargon and slips.
         self.unfamiliar = {
-            word for each in self.vectors.values() for word, pieces in each.words if pieces > 1
+            word
+            for model, each in self.vectors.items()
+            for word, pieces in each.words
+            if pieces > 1 and model_of(model) == DEFAULT_EMBEDDER  # a model of many languages splits any word
         }
         self.text = repair(text, self.unfamiliar, self._frequencies)
         if self.text != text:
@@ -56,7 +62,9 @@ class Query:
         return np.asarray(rarity(self._postings("passage", hashed(stems))) * shares)
 
     def _embed(self, text: str) -> dict[str, QuestionVectors]:
-        return {model: load_embedder(model).embed_question(for_embedding(text)) for model in self._models}
+        models = dict.fromkeys(map(model_of, self._models))
+        vectors = {model: load_embedder(model).embed_question(for_embedding(text)) for model in models}
+        return {embedder: vectors[model_of(embedder)] for embedder in self._models}
 
     def _postings(self, level: str, hashes: Array) -> list[Postings]:
         return [Postings(each.passages.arrays, level, hashes) for each in self.libraries]
