@@ -31,7 +31,13 @@ _BUILD_FILES = _PROJECT_FILES | {"mkdocs.yml", "mkdocs.yaml", "book.toml"}
 _DOCS = re.compile(r"docs?([-_].+)?|.+[-_]docs?|documentation|guides?|manual|tutorials?|wiki|book", re.I)
 _EXAMPLES = re.compile(r"examples?|samples?|demos?", re.I)
 _INSTALLED = re.compile(r"node_modules|bower_components|(site|dist)-packages")
-_VENDORED = re.compile(r"_?vendor(ed)?|(third|3rd)[-_]?party", re.I)
+_VENDORED = re.compile(r"_?vendor(ed)?|_?vendored[-_].+|_?(third|3rd)[-_]?party", re.I)
+_SITE_SETTINGS = [
+    f"{folder}{name}.{suffix}"
+    for folder in ("", "config/_default/")
+    for name in ("hugo", "config")
+    for suffix in ("toml", "yaml", "yml", "json")
+] + ["pelicanconf.py"]
 _BUILT = re.compile(r"_build|_site|_sources|_static|_templates|_themes?|__pycache__|__MACOSX|htmlcov")
 _MAYBE_BUILT = frozenset({"build", "dist", "site", "target"})
 _FIXTURES = re.compile(r"_*(tests?|testing|fixtures?|test[-_]?data|snapshots|e2e)_*", re.I)
@@ -199,7 +205,9 @@ def folder_reason(
         return HIDDEN
     if name.endswith((".egg-info", ".dist-info")):
         return PAPERWORK
-    if _INSTALLED.fullmatch(name) or (_VENDORED.fullmatch(name) and not in_docs(above)):
+    # Gradle's subprojects are the project's own; Meson's are its dependencies.
+    is_vendored = _VENDORED.fullmatch(name) or (name == "subprojects" and exists(f"{above}meson.build"))
+    if _INSTALLED.fullmatch(name) or (is_vendored and not in_docs(above)):
         return "vendored"
     if _BUILT.fullmatch(name) or (name in _MAYBE_BUILT and _is_output(above, name, exists)):
         return "built"
@@ -228,7 +236,14 @@ def _file_reason(path: str, scope: SelectionScope, paths: Collection[str]) -> st
         return None
     if "/" not in path and _PAPERWORK.fullmatch(name):
         return PAPERWORK
+    if format_of(path) == "html" and _is_site_content(path, paths):
+        return None
     return "data files" if "/" in path and format_of(path) in ("html", "text", "pdf", None) else None
+
+
+def _is_site_content(path: str, paths: Collection[str]) -> bool:
+    sites = (parent(folder) for folder in folders_of(path) if base_name(folder) == "content")
+    return any(site + name in paths for site in sites for name in _SITE_SETTINGS)
 
 
 def _is_listing(path: str, paths: Collection[str]) -> bool:

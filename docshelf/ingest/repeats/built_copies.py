@@ -23,6 +23,7 @@ _PHRASE = 3  # words
 _TELLING = 12  # words: fewer are a caption or a menu, or are known by chance
 _STUB = 200  # characters
 _LINK_TARGET = re.compile(r"\]\([^()\s]*+\)")
+_ITEM_MARKS = re.compile(r"^(?: *+(?:[-*+]|\d{1,9}[.)]) )++")
 # Shares of a text's phrases that other pages have.
 _NEARLY_ALL = 0.8
 _MOSTLY = 0.5
@@ -88,14 +89,18 @@ class KnownPhrases:
 
     def cut_known(self, cutter: PageCutter) -> bool:
         """Leave only what no other page says, under its headings. Says whether there is any."""
-        return any([self._cut_known(cutter, section) for section in cutter.tops])  # noqa: C419 (all are cut)
+        titles = {_wording(section.title) for section in cutter.sections}
+        has_new = [self._cut_known(cutter, section, titles) for section in cutter.tops]
+        return any(has_new)
 
-    def _cut_known(self, cutter: PageCutter, section: PageSection) -> bool:
-        new = [piece for piece in section.pieces if self._is_new(piece)]
-        whole = "\n".join(piece.text for piece in section.pieces)
+    def _cut_known(self, cutter: PageCutter, section: PageSection, titles: set[str]) -> bool:
+        # A table of contents says nothing, though no other page has these headings in a row.
+        pieces = [piece for piece in section.pieces if not _lists_titles(piece, titles)]
+        new = [piece for piece in pieces if self._is_new(piece)]
+        whole = "\n".join(piece.text for piece in pieces)
         if len(WORD.findall(whole)) >= _TELLING / 2 and self.share(whole) < _HARDLY:
-            new = section.pieces
-        if any([*(self._cut_known(cutter, child) for child in section.children), bool(new)]):
+            new = pieces
+        if any([*(self._cut_known(cutter, child, titles) for child in section.children), bool(new)]):
             cutter.cut([piece for piece in section.pieces if piece not in new])
             return True
         cutter.cut_section(section)
@@ -104,6 +109,15 @@ class KnownPhrases:
     def _is_new(self, piece: TextPiece) -> bool:
         is_menu = piece.text.count("](") * 6 > piece.words
         return piece.words >= _TELLING and not is_menu and self.share(piece.text) < _HARDLY
+
+
+def _lists_titles(piece: TextPiece, titles: set[str]) -> bool:
+    lines = (_ITEM_MARKS.sub("", line) for line in piece.plain.split("\n") if line.strip())
+    return bool(_ITEM_MARKS.match(piece.text)) and all(_wording(line) in titles for line in lines)
+
+
+def _wording(text: str) -> str:
+    return " ".join(WORD.findall(text))
 
 
 def _phrases(text: str) -> "np.ndarray":

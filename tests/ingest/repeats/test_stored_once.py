@@ -68,6 +68,18 @@ def test_what_only_a_built_page_says_stays(shelf, project):
     assert "(source/glaze.md)" in shelf.read("kiln/docs/glaze.html")
 
 
+def test_a_table_of_contents_is_nothing_new(shelf, project):
+    titles = [f"`{name}-option`" for name in "abcdefgh"]
+    source = "# glaze\n\n" + "".join(f"## {title}\n\n{prose(title)}\n\n" for title in titles)
+    names = [f"<code>{title.strip('`')}</code>" for title in titles]
+    contents = (
+        "<h2>On the page</h2><ul><li><ul>" + "".join(f"<li>{name}</li>" for name in names) + "</ul></ul>"
+    )
+    body = "".join(f"<h2>{name}</h2><p>{prose(title)}</p>" for name, title in zip(names, titles, strict=True))
+    files = {"docs/content/glaze.md": source, "docs/output/glaze.html": f"<h1>glaze</h1>{contents}{body}"}
+    assert shelf.add(write(project, files), embed=False).added == ("docs/content/glaze.md",)
+
+
 def test_the_same_file_in_two_places(shelf, project):
     twice = {f"{folder}/a.md": f"# A\n\n{prose('a')}\n" for folder in ("dist", "docs")}
     short = {f"{folder}/b.md": "# B\n\nTo do.\n" for folder in ("x", "y")}

@@ -52,7 +52,7 @@ class Descriptions:
         return first and writing.one_line(docstrings.render(first, conversion))
 
     def read(self, name: str, obj: "Object", members: Members, conversion: Conversion) -> ApiObject:
-        declarations = signatures.signatures(obj, name.rpartition(".")[2], self.symbols)
+        declarations = signatures.signatures(obj, name.rpartition(".")[2], self.symbols, members)
         with conversion.describing(name if obj.is_class else ""):
             docs = writing.join([self.docstring(obj, conversion), self._call_notes(obj, conversion)])
             conversion.grow(sum(map(len, (name, docs, *declarations))))

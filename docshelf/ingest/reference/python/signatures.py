@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from itertools import takewhile
 from typing import Any
 
+from docshelf.ingest.formats.members import Members
 from docshelf.ingest.reference.python.marks import marks_of
 from docshelf.ingest.reference.python.symbols import Symbols
 
@@ -17,10 +18,10 @@ _SAMPLE = 5
 _STARS = {"variadic positional": "*", "variadic keyword": "**"}
 
 
-def signatures(obj: Any, name: str, symbols: Symbols) -> tuple[str, ...]:
-    """The declarations of a griffe object, under its public name."""
+def signatures(obj: Any, name: str, symbols: Symbols, members: Members) -> tuple[str, ...]:
+    """The declarations of a griffe object, under its public name, above the given members."""
     if obj.is_class:
-        return _class(obj, name, symbols)
+        return _class(obj, name, symbols, members)
     if obj.is_function:
         keyword = "async def" if "async" in obj.labels else "def"
         written = tuple(
@@ -55,14 +56,24 @@ def is_overload(function: Any) -> bool:
     return any(str(each.value).rpartition(".")[2] == "overload" for each in function.decorators)
 
 
-def _class(cls: Any, name: str, symbols: Symbols) -> tuple[str, ...]:
+def _class(cls: Any, name: str, symbols: Symbols, members: Members) -> tuple[str, ...]:
     call = constructor(cls, symbols)
     calls = list(_calls(call)) if call is not None else [(None, "", ", ".join(_fields(cls, symbols)))]
     first, *rest = (
         f"{decorators}class {name}{parameters and f'({parameters})'}" for _, decorators, parameters in calls
     )
-    bases = ", ".join(str(base) for base in cls.bases if str(base) != "object")
+    bases = ", ".join(dict.fromkeys(_bases(cls, symbols, members, {cls})))
     return (_decorators(cls) + first + (bases and f"\n# bases: {bases}"), *rest)
+
+
+def _bases(cls: Any, symbols: Symbols, members: Members, seen: set[Any]) -> Iterator[str]:
+    """A base that has no description gives its members to the class, and its place to its own bases."""
+    for written, base in symbols.bases(cls):
+        if base is None or not members.described or base.path in members.described:
+            yield from [written] * (written != "object")
+        elif base not in seen:
+            seen.add(base)
+            yield from _bases(base, symbols, members, seen)
 
 
 def _calls(function: Any) -> Iterator[tuple[Any, str, str]]:

@@ -2,6 +2,7 @@
 
 import logging
 import re
+from collections.abc import Iterator
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -202,15 +203,17 @@ class Symbols:
         is_its_own = module.path == package or target.startswith(f"{module.path}.") or "._" in target
         return module.is_init_module and is_its_own
 
+    def bases(self, cls: Any) -> "Iterator[tuple[str, Object | None]]":
+        """Each as it is written, with its class if that is in the sources."""
+        for written in map(str, cls.bases):
+            found = self.find(f"{cls.module.path}.{written.partition('[')[0]}")
+            yield written, found if found is not None and found.is_class else None
+
     def lineage(self, cls: "Object") -> "list[Object]":
         """A class and those of its bases that are in the sources, in the order in which Python asks them."""
         if cls not in self._lineages:
             self._lineages[cls] = [cls]  # bases may form a cycle
-            names = (re.sub(r"\[.*", "", str(base), flags=re.S) for base in cls.bases)  # type: ignore[attr-defined]
-            bases = (self.find(f"{cls.module.path}.{name}") for name in names)
-            above = [
-                each for base in bases if base is not None and base.is_class for each in self.lineage(base)
-            ]
+            above = [each for _, base in self.bases(cls) if base is not None for each in self.lineage(base)]
             last_places = list(dict.fromkeys(reversed(above)))[::-1]
             self._lineages[cls] = [cls, *(each for each in last_places if each is not cls)]
         return self._lineages[cls]
@@ -229,7 +232,10 @@ class Symbols:
 
 
 def _is_special(cls: "Object", name: str) -> bool:
-    """Whether a member is a documented method such as `__call__`. The constructor goes with its class."""
+    """Whether a member is a documented method such as `__call__`. The constructor goes with its class.
+
+    `__getattr__` needs no words to tell that the class has more members than are listed.
+    """
     member = cls.members[name]
     is_dunder = name.startswith("__") and name.endswith("__") and name not in ("__init__", "__new__")
-    return is_dunder and not member.is_alias and member.docstring is not None
+    return is_dunder and not member.is_alias and (member.docstring is not None or name == "__getattr__")
