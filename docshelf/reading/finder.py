@@ -96,7 +96,7 @@ class Finder:
         depth = weights.SHORTLIST + min(wanted, sum(len(each.passages) for each in indexes.values()))
         others = [searches(self._catalog, each, search.labels) for each in also]
         wordings = [each[0].text if len(each) == 1 else text for each, text in zip(others, also, strict=True)]
-        return Matches(" ".join([search.text, *wordings]), indexes, mode, depth, self._cache, scope.preferred)
+        return Matches(search.text, indexes, mode, depth, self._cache, scope.preferred, wordings)
 
     def _notes(self, scope: Scope, found: Sequence[Matches]) -> list[str]:
         searched = [label for each in found if each.by_meaning for label in each.labels]

@@ -8,8 +8,9 @@ from docshelf.errors import EmbedderError
 from docshelf.refs import Ref, section_url
 from docshelf.retrieval.context.budget import Candidate
 from docshelf.retrieval.search import weights
+from docshelf.retrieval.search.fusion import parts_of, spread, with_parts, with_wordings
 from docshelf.retrieval.search.query import Query, Searchable
-from docshelf.retrieval.search.ranking import Ranked, rank
+from docshelf.retrieval.search.ranking import Ranked, Ranking, rank
 from docshelf.retrieval.search.weak_matches import weakness
 from docshelf.settings import DEFAULT_BUDGET
 from docshelf.store.vectors import VectorCache
@@ -28,6 +29,7 @@ class Matches:
         depth: int,
         cache: VectorCache,
         preferred: Collection[str] = (),
+        also: Sequence[str] = (),
     ) -> None:
         """Ranks the best `depth` passages of the libraries, which are given by label."""
         self.notes: list[str] = []
@@ -42,7 +44,24 @@ class Matches:
             self._query = Query(question, searched, mode)
             self.notes.append(f"Searched by keyword alone. {error}")
         self.by_meaning = mode != "keyword"
-        self._best, self._exact, self._closeness = rank(self._query, mode, depth, cache)
+
+        def ranking_of(text: str) -> Ranking:
+            return rank(Query(text, searched, mode), mode, depth, cache)
+
+        self._asked = rank(self._query, mode, depth, cache)
+        best = self._asked.best
+        if parts := parts_of(question):
+            best = with_parts(best, [ranking_of(part).best for part in parts])
+        others = [Query(text, searched, mode) for text in also]
+        self._others = [(each, rank(each, mode, depth, cache)) for each in others]
+        if others:
+            together = ranking_of(" ".join(each.text for each in (self._query, *others)))
+            best = with_wordings(
+                best, [*[together.best] * weights.TOGETHER, *(ranking.best for _, ranking in self._others)]
+            )
+        self._best = spread(
+            best, lambda each: (each.library, searched[each.library].passages.page_of.item(each.row))
+        )
 
     def hits(self) -> Iterator[Hit]:
         """Best first. A docstring that a library's guide and reference both show is given once."""
@@ -67,9 +86,10 @@ class Matches:
 
         bar = max((worth(each) - each.bonus for each in self._best), default=0)
         reach = max(budget, DEFAULT_BUDGET) * BYTES_PER_TOKEN
+        gap = weights.GAP_WITH_WORDINGS if self._others else weights.WIDEST_GAP
         given = 0
         for ranked in self._best[:1] + sorted(self._best[1:], key=worth, reverse=True):
-            is_too_far = bar - worth(ranked) > weights.WIDEST_GAP * (1 - given / reach / weights.PATIENCE)
+            is_too_far = bar - worth(ranked) > gap * (1 - given / reach / weights.PATIENCE)
             if given and (is_too_far or (self.is_weak and given + size(ranked) > self._room_if_weak)):
                 return
             given += size(ranked)
@@ -78,10 +98,14 @@ class Matches:
 
     @cached_property
     def is_weak(self) -> bool:
-        if self._exact:
+        """Under every wording."""
+        return all(self._is_weak(*each) for each in [(self._query, self._asked), *self._others])
+
+    def _is_weak(self, query: Query, ranking: Ranking) -> bool:
+        if ranking.exact:
             return False
-        is_far = self.by_meaning and self._closeness < weights.LEAST_CLOSENESS
-        return is_far or weakness(self._query, self.hits()) > 0
+        is_far = ranking.closeness is not None and ranking.closeness < weights.LEAST_CLOSENESS
+        return is_far or weakness(query, self.hits(), ranking.closeness) > 0
 
     @cached_property
     def _room_if_weak(self) -> float:

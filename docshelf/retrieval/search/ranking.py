@@ -23,15 +23,15 @@ class Ranked(NamedTuple):
 class Ranking(NamedTuple):
     best: list[Ranked]
     exact: bool  # some passage defines the question, or holds it word for word
-    closeness: float  # in meaning alone, of the nearest passage
+    closeness: float | None  # in meaning alone, of the nearest passage; None if only keywords count
 
 
 def rank(query: Query, mode: Mode, depth: int, cache: VectorCache) -> Ranking:
     pool = gather(query, depth)
     if not len(pool):
-        return Ranking([], False, 0.0)
+        return Ranking([], False, None)
     if mode == "keyword":
-        scores, closeness = _by_keyword(pool), 0.0
+        scores, closeness = _by_keyword(pool), None
     else:
         _embed_pending(query, pool, cache)
         if mode == "semantic":

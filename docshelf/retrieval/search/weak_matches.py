@@ -17,7 +17,7 @@ _BEST_HITS = 10
 _SMALL_LIBRARY = 250  # passages
 
 
-def weakness(query: Query, hits: Iterable[Hit]) -> float:
+def weakness(query: Query, hits: Iterable[Hit], closeness: float | None) -> float:
     """Above zero for a weak match: few keywords meet anywhere, or the best hits lack what the question names.
 
     This finds what meaning does not: a question on a library's topic is near its pages, answered or not.
@@ -33,6 +33,8 @@ def weakness(query: Query, hits: Iterable[Hit]) -> float:
     share = np.dot(rarities, [term in lacking for term in query.terms]) / (rarities.sum() or 1)
     # A few pages have few words, so a good question may well share none with them.
     allowed = weights.WEAKNESS_ALLOWED + weights.SMALLNESS * max(0, log(_SMALL_LIBRARY / (size + 1)))
+    if closeness is not None:
+        allowed += weights.CLOSENESS * (closeness - weights.USUAL_CLOSENESS)
     return float(weights.LACKING_NAMES * share - keywords - allowed)
 
 

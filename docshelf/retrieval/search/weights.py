@@ -21,16 +21,26 @@ OUTDATED = 1.0  # taken from deprecated and legacy names, which puts them last, 
 DEFINITION = 0.5  # it defines the identifier that is the whole question
 MENTIONED_DEFINITION = 0.03  # or one within the question
 VERBATIM = 0.15  # it holds the question word for word
-LENGTH = 0.059  # times the logarithm of its length, taken when a budget is filled
+LENGTH = 0.06  # times the logarithm of its length, taken when a budget is filled
+SAME_PAGE = 0.012  # taken for each better hit from its page,
+MOST_REPEATS = 3  # up to this many
+
+PART = 0.5  # the share of one part of a question, against the whole, in that part's ranking
+PART_BEHIND = 0.03  # how far a part's best passage stays behind the whole's
+TOGETHER = 3  # how many wordings a search for all of them as one text counts for
+BEST_WORDING = 0.3  # the share of a passage's best score under any wording, against its mean
 
 LACKING_NAMES = 2.0  # weakness, times the share of the question that is names missing from the best hits
 WEAKNESS_ALLOWED = 0.55
+CLOSENESS = 3.0  # taken from weakness, times how much nearer in meaning the nearest passage is
+USUAL_CLOSENESS = 0.33  # than this
 SMALLNESS = 0.35
-LEAST_CLOSENESS = 0.3  # a match below this in meaning is weak, whatever its keywords
+LEAST_CLOSENESS = 0.28  # a match below this in meaning is weak, whatever its keywords
 WEAK_TOKENS = 1000  # the most that a weak match gives,
 WEAK_SHARE = 0.2  # and the most of the docs
 
 WIDEST_GAP = 0.7  # how far below the best a passage may be, to be in a context
+GAP_WITH_WORDINGS = 0.45  # the same with other wordings, which make the ranking surer
 PATIENCE = 1.25  # the gap narrows as the context grows, to nothing at this many budgets
 
 SHORTLIST = 24  # passages that are matched word by word
