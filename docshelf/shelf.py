@@ -252,10 +252,17 @@ class Shelf:
         return "".join(passage.text for passage in self.show(ref, library))
 
     def search(
-        self, question: str, library: Libraries = None, limit: int = 10, mode: Mode = "hybrid"
+        self,
+        question: str,
+        library: Libraries = None,
+        limit: int = 10,
+        mode: Mode = "hybrid",
+        *,
+        also: Sequence[str] = (),
     ) -> list[Hit]:
+        """`also` are other wordings of the question: best are the words that the docs probably use."""
         with self._snapshots.reader(library, search=True, question=question) as reader:
-            return reader.search(question, limit, mode)
+            return reader.search(question, limit, mode, also)
 
     def context(
         self,
@@ -264,6 +271,7 @@ class Shelf:
         picks: Sequence[str] = (),
         budget: int = DEFAULT_BUDGET,
         *,
+        also: Sequence[str] = (),
         format: ContextFormat = "markdown",
         mode: Mode = "hybrid",
         exclude: Iterable[Passage] = (),
@@ -277,7 +285,9 @@ class Shelf:
                 from docshelf.answers.suggest import propose
 
                 refs = propose(reader, question or "", budget, model, refs, on_step, format).added_to(refs)
-            return reader.context(question, refs, budget, format=format, mode=mode, exclude=list(exclude))
+            return reader.context(
+                question, refs, budget, format=format, mode=mode, exclude=list(exclude), also=also
+            )
 
     def changes(
         self,
@@ -329,6 +339,7 @@ class Shelf:
         budget: int = ...,
         model: Model = ...,
         *,
+        also: Sequence[str] = ...,
         suggest: bool = ...,
         explore: bool = ...,
         on_text: OnText | None = ...,
@@ -356,12 +367,14 @@ class Shelf:
         picks: Sequence[str] = (),
         budget: int = DEFAULT_BUDGET,
         model: Model = None,
+        *,
+        also: Sequence[str] = (),
     ) -> str:
         """What `ask` would send."""
         from docshelf.answers.ask import show_prompt
 
         with self._reader(library, picks, question) as (reader, refs):
-            return show_prompt(reader, question, refs, budget, model)
+            return show_prompt(reader, question, refs, budget, model, also=also)
 
     def suggest(
         self,
@@ -412,12 +425,14 @@ class Shelf:
         model: Model = None,
         suggest: bool = False,
         answers: bool = True,
+        *,
+        also: Sequence[str] = (),
     ) -> Comparison:
         """The picked, searched and combined contexts side by side, with answers if a model is set up."""
         from docshelf.evaluation.compare import compare
 
         with self._reader(library, picks, question) as (reader, refs):
-            return compare(reader, question, refs, budget, model, suggest, answers)
+            return compare(reader, question, refs, budget, model, suggest, answers, also=also)
 
     def eval(
         self,

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 Mode = Literal["hybrid", "keyword", "semantic"]
 ContextFormat = Literal["markdown", "xml"]
 Libraries = str | Sequence[str] | None  # names or sources; None leaves it to the question and the project
+WEAK_NOTE = "The match is weak: the docs may not answer this question."
 WHOLE_SHELF = "*"  # in place of a name: the current version of every library
 
 

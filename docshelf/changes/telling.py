@@ -7,7 +7,7 @@ from docshelf.changes.report import ApiDifference, ChangelogEntry, Changes, Guid
 from docshelf.changes.upgrade import Upgrade
 from docshelf.errors import BudgetError
 from docshelf.retrieval.context.budget import Candidate
-from docshelf.retrieval.context.lookup import Lookup
+from docshelf.retrieval.context.direct_answer import DirectAnswer
 from docshelf.text import BYTES_PER_TOKEN, count_tokens
 
 _CONTEXT_LABEL_BYTES = 70  # the headings and version that a context puts beside a ref, and our own first line
@@ -45,7 +45,7 @@ def as_changes(upgrade: Upgrade, budget: int, notes: list[str]) -> Changes:
     )
 
 
-def as_lookup(upgrade: Upgrade, budget: int, notes: list[str]) -> Lookup | None:
+def as_lookup(upgrade: Upgrade, budget: int, notes: list[str]) -> DirectAnswer | None:
     name, since, until, *_ = upgrade.versions
     lines = upgrade.lines()
     selection = Selection(lines, budget * BYTES_PER_TOKEN, _CONTEXT_LABEL_BYTES)
@@ -57,4 +57,4 @@ def as_lookup(upgrade: Upgrade, budget: int, notes: list[str]) -> Lookup | None:
     notes = [f"These are the changes from {name} {since} to {until}.", *notes, *upgrade.notes()]
     if not selection.is_whole:
         notes.append(what_is_left_out(lines, selection.left_out, _CONTEXT_LABEL_BYTES))
-    return Lookup(candidates, notes) if candidates else None
+    return DirectAnswer(candidates, notes) if candidates else None

@@ -8,6 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
+from docshelf import settings
 from docshelf.changes.api_differences import FoundDifference, api_differences
 from docshelf.changes.budgeting import CLASSES, ReportLine
 from docshelf.changes.changelogs import Changelog, ReleaseSection
@@ -277,7 +278,7 @@ def _seems_python(row: LibraryRow) -> bool:
 
 
 def _where_else(row: LibraryRow) -> str:
-    if row.family.startswith(("pypi:", "npm:")) and not row.source_options.follow:
+    if row.family.startswith(("pypi:", "npm:")) and not (row.source_options.follow and settings.follow()):
         command = shlex.join(["docshelf", "add", row.source, "--name", row.name, "--follow"])
         return f"Its repository may have one, which `{command}` gets."
     return "Its release notes may be on its site or its repository's page of releases."

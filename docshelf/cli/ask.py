@@ -26,12 +26,14 @@ def run(shelf: Shelf, args: Namespace) -> int:
     if args.show_prompt:
         if args.suggest or args.explore:
             args.usage_error("--show-prompt sends nothing, so it cannot go with --suggest or --explore")
-        prompt = shelf.show_prompt(*given)
+        prompt = shelf.show_prompt(*given, also=args.also)
         emit_json({"prompt": prompt}) if args.json else emit(prompt)
         return 0
 
     def ask(on_text: OnText | None) -> Answer:
-        return shelf.ask(*given, suggest=args.suggest, explore=args.explore, on_text=on_text, on_step=warn)
+        return shelf.ask(
+            *given, also=args.also, suggest=args.suggest, explore=args.explore, on_text=on_text, on_step=warn
+        )
 
     return 0 if show_answer(ask, args.json).complete else 1
 

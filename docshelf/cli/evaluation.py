@@ -21,7 +21,7 @@ def compare(shelf: Shelf, args: Namespace) -> int:
         args.usage_error("give a --pick to compare with search, or --suggest")
     tell_once()
     given = (args.question, args.library, args.pick, args.budget, args.model, args.suggest)
-    comparison = shelf.compare(*given, answers=not args.no_answers)
+    comparison = shelf.compare(*given, answers=not args.no_answers, also=args.also)
     emit_json(comparison) if args.json else emit("\n\n".join(_comparison_blocks(comparison)))
     _finish(comparison, args.html)
     return 0

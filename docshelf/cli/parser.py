@@ -115,6 +115,7 @@ def _reading_commands(commands: Any) -> None:
 
     search = _command(commands, "search", "reading:search", "find the passages that answer a question")
     search.add_argument("question", metavar="QUESTION", help="any text")
+    _also_option(search)
     _scope_options(search)
     search.add_argument(
         "--limit", metavar="N", type=_positive, default=10, help="hits (default: %(default)s)"
@@ -123,6 +124,7 @@ def _reading_commands(commands: Any) -> None:
 
     context = _command(commands, "context", "reading:context", "print the picks, then what search finds")
     context.add_argument("question", metavar="QUESTION", nargs="?", help="leave it out for the picks alone")
+    _also_option(context)
     _context_options(context)
     context.add_argument(
         "--format", choices=get_args(ContextFormat), default="markdown", help="default: %(default)s"
@@ -139,6 +141,7 @@ def _reading_commands(commands: Any) -> None:
 def _asking_commands(commands: Any) -> None:
     ask = _command(commands, "ask", "ask:run", "answer a question, with citations")
     ask.add_argument("question", metavar="QUESTION", help="any text")
+    _also_option(ask)
     _context_options(ask)
     ask.add_argument(
         "--explore", action="store_true", help="let the model search and read until it can answer"
@@ -170,6 +173,7 @@ def _picking_commands(commands: Any) -> None:
 
     compare = _command(commands, "compare", "evaluation:compare", "set picks and search side by side")
     compare.add_argument("question", metavar="QUESTION", help="any text")
+    _also_option(compare)
     _context_options(compare)
     compare.add_argument("--no-answers", action="store_true", help="compare the contexts only")
 
@@ -233,6 +237,16 @@ def _library_option(command: Any, default: str = "all") -> None:
         "--library",
         action="append",
         help=f"a name, or a source to add on first use (repeatable; default: {default})",
+    )
+
+
+def _also_option(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--also",
+        metavar="TEXT",
+        action="append",
+        default=[],
+        help="the question in the words that the docs probably use (repeatable)",
     )
 
 

@@ -68,7 +68,7 @@ def show(shelf: Shelf, args: Namespace) -> int:
 
 
 def search(shelf: Shelf, args: Namespace) -> int:
-    hits = shelf.search(args.question, args.library, args.limit, args.mode)
+    hits = shelf.search(args.question, args.library, args.limit, args.mode, also=args.also)
     if not hits:
         warn("Nothing matches. Try other words.")
     if args.json:
@@ -108,7 +108,9 @@ def context(shelf: Shelf, args: Namespace) -> int:
         args.usage_error("give a QUESTION" + ("" if args.suggest else ", a --pick, or both"))
     tell_once()
     given = (args.question, args.library, args.pick, args.budget)
-    result = shelf.context(*given, format=args.format, suggest=args.suggest, model=args.model, on_step=warn)
+    result = shelf.context(
+        *given, also=args.also, format=args.format, suggest=args.suggest, model=args.model, on_step=warn
+    )
     for note in result.notes:
         notify(note)
     emit_json(result) if args.json else emit(result.text)

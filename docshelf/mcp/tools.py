@@ -29,7 +29,7 @@ from docshelf.settings import DEFAULT_BUDGET
 from docshelf.shelf import Shelf
 from docshelf.specs import is_registry_package
 from docshelf.text import listing, several
-from docshelf.types import WHOLE_SHELF, Mode
+from docshelf.types import WEAK_NOTE, WHOLE_SHELF, Mode
 
 MAX_BUDGET = 11_000  # which leaves room for links and notes within texts.MOST_CHARACTERS
 MAX_REFS = 50
@@ -100,10 +100,19 @@ class ShelfServer(MCPServer[None]):
                 "Default: those on the shelf that the question names, else the project's."
             ),
         ] = None,
+        also: Annotated[
+            list[str] | str,
+            Field(
+                description="One or two guesses at the words that the docs use for this: a likely heading, "
+                'with the names of options or functions, such as "follow_redirects redirection history". '
+                "A wrong guess costs little."
+            ),
+        ] = "",
         budget: Budget = DEFAULT_BUDGET,
     ) -> str:
         """Find the documentation that answers a question or explains an error, best first.
 
+        With a question, always fill in `also`: it finds the answer far more often, in fewer tokens.
         A name alone, such as Client.stream, gives its definition. Cite a [ref], or give it to read_sections.
         """
         if not question.strip():
@@ -112,8 +121,11 @@ class ShelfServer(MCPServer[None]):
         def read(shelf: Shelf, libraries: Sequence[str]) -> str:
             # The wait may be for the model.
             mode: Mode = "keyword" if shelf is self._as_it_is else "hybrid"
-            found = shelf.context(question, libraries or None, budget=_bounded(budget), mode=mode)
-            for each in (*found.notes, *["Try other words, or get_toc."] * found.weak):
+            found = shelf.context(question, libraries or None, budget=_bounded(budget), mode=mode, also=also)
+            for each in (
+                *found.notes,
+                *["Try other words in `also`, or get_toc."] * (WEAK_NOTE in found.notes),
+            ):
                 note(each)
             if not libraries or WHOLE_SHELF in libraries:
                 self._getter.finish_embedding({Ref.parse(each.ref).label for each in found.passages})
@@ -121,7 +133,7 @@ class ShelfServer(MCPServer[None]):
                     note(each)
             return texts.found(found, "" if found.text else _searched(shelf, question, libraries))
 
-        key = repr((question, library, budget))
+        key = repr((question, library, also, budget))
         return await self._on_libraries(context, library or (), read, _TRY_A_PACKAGE, key)
 
     async def get_changes(

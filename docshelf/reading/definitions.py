@@ -4,7 +4,7 @@ from collections.abc import Callable, Mapping
 
 from docshelf.reading.names.asked import asked_name
 from docshelf.retrieval.context.budget import Candidate
-from docshelf.retrieval.context.lookup import Lookup
+from docshelf.retrieval.context.direct_answer import DirectAnswer
 from docshelf.retrieval.search.error_reports import read_error
 from docshelf.retrieval.search.matches import Matches
 from docshelf.retrieval.search.query import Searchable
@@ -13,7 +13,7 @@ from docshelf.store.catalog import Catalog
 
 def look_up_name(
     question: str, catalog: Catalog, indexes: Mapping[str, Searchable], search: Callable[[str], Matches]
-) -> Lookup | None:
+) -> DirectAnswer | None:
     """None leaves the question to an ordinary search."""
     asked = asked_name(question)
     error = None if asked else read_error(question)

@@ -4,14 +4,14 @@ import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from heapq import merge
-from itertools import chain, zip_longest
+from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
 from docshelf.reading.definitions import look_up_name
-from docshelf.reading.scope import Scope, Search, choose_scope, searches
+from docshelf.reading.scope import LibraryChoice, Search, choose_scope, searches
 from docshelf.reading.upgrades import look_up_upgrade
 from docshelf.retrieval.context.budget import Candidate
-from docshelf.retrieval.context.lookup import Lookup
+from docshelf.retrieval.context.direct_answer import DirectAnswer
 from docshelf.retrieval.search import weights
 from docshelf.retrieval.search.matches import Matches
 from docshelf.retrieval.search.query import Searchable
@@ -19,13 +19,12 @@ from docshelf.settings import DEFAULT_BUDGET
 from docshelf.store.catalog import Catalog
 from docshelf.store.vectors import VectorCache
 from docshelf.text import listing
-from docshelf.types import Hit, Mode
+from docshelf.types import WEAK_NOTE, Hit, Mode
 
 _SMALL_PASSAGE_TOKENS = 60
-_WEAK_NOTE = "The match is weak: the docs may not answer this question."
 
 
-class Evidence(NamedTuple):
+class Findings(NamedTuple):
     candidates: Iterable[Candidate]
     notes: Sequence[str]
     weak: bool
@@ -38,7 +37,7 @@ class Finder:
         catalog: Catalog,
         indexes: Mapping[str, Searchable],
         cache: VectorCache,
-        scope: Scope | None,
+        scope: LibraryChoice | None,
     ) -> None:
         """With no `scope`, each question chooses its own among the indexes."""
         self._catalog, self._indexes, self._cache, self._scope = catalog, indexes, cache, scope
@@ -50,33 +49,33 @@ class Finder:
         scope, asked = self._route(question)
         lookup = self._look_up(question, scope, asked, mode, DEFAULT_BUDGET)
         found = [self._match(each, also, scope, mode, 2 * limit) for each in asked]
-        first = [Hit(**asdict(each.passage)) for each in lookup.candidates] if lookup else []
+        first = _as_hits(lookup, found) if lookup else []
         in_turn = filter(None, chain.from_iterable(zip_longest(*(each.hits() for each in found))))
         rest = (hit for hit in in_turn if not any(_overlap(hit, each) for each in first))
         is_weak = not lookup and all(each.is_weak for each in found)
         notes = [*(lookup.notes if lookup else ()), *self._notes(scope, found), *_if_weak(scope) * is_weak]
         return chain(first, rest), notes
 
-    def evidence(self, question: str, also: Sequence[str], mode: Mode, budget: int, covered: int) -> Evidence:
+    def evidence(self, question: str, also: Sequence[str], mode: Mode, budget: int, covered: int) -> Findings:
         """`covered` are the tokens of the docs that the reader has already, which a search may find again."""
         scope, asked = self._route(question)
         if lookup := self._look_up(question, scope, asked, mode, budget):
-            return Evidence(lookup.candidates, [*lookup.notes, *scope.notes], lookup.weak, ())
+            return Findings(lookup.candidates, [*lookup.notes, *scope.notes], lookup.weak, ())
         reach = max(0, budget + covered)
         found = [self._match(each, also, scope, mode, reach // _SMALL_PASSAGE_TOKENS) for each in asked]
         candidates = _in_equal_shares([each.candidates(reach) for each in found])
-        return Evidence(
+        return Findings(
             candidates, self._notes(scope, found), all(each.is_weak for each in found), _if_weak(scope)
         )
 
-    def _route(self, question: str) -> tuple[Scope, list[Search]]:
+    def _route(self, question: str) -> tuple[LibraryChoice, list[Search]]:
         scope = self._scope or choose_scope(self._catalog, question)
         labels = [label for label in scope.labels if label in self._indexes] or list(self._indexes)
         return scope, searches(self._catalog, question, labels)
 
     def _look_up(
-        self, question: str, scope: Scope, asked: Sequence[Search], mode: Mode, budget: int
-    ) -> Lookup | None:
+        self, question: str, scope: LibraryChoice, asked: Sequence[Search], mode: Mode, budget: int
+    ) -> DirectAnswer | None:
         if mode == "semantic":
             return None
         if upgrade := look_up_upgrade(question, self._catalog, scope.labels, budget):
@@ -91,14 +90,16 @@ class Finder:
             lambda words: self._match(Search(words, labels), (), scope, mode, 0),
         )
 
-    def _match(self, search: Search, also: Sequence[str], scope: Scope, mode: Mode, wanted: int) -> Matches:
+    def _match(
+        self, search: Search, also: Sequence[str], scope: LibraryChoice, mode: Mode, wanted: int
+    ) -> Matches:
         indexes = {label: self._indexes[label] for label in search.labels}
         depth = weights.SHORTLIST + min(wanted, sum(len(each.passages) for each in indexes.values()))
         others = [searches(self._catalog, each, search.labels) for each in also]
         wordings = [each[0].text if len(each) == 1 else text for each, text in zip(others, also, strict=True)]
         return Matches(search.text, indexes, mode, depth, self._cache, scope.preferred, wordings)
 
-    def _notes(self, scope: Scope, found: Sequence[Matches]) -> list[str]:
+    def _notes(self, scope: LibraryChoice, found: Sequence[Matches]) -> list[str]:
         searched = [label for each in found if each.by_meaning for label in each.labels]
         notes = [*scope.notes, *(note for each in found for note in each.notes), *self._unembedded(searched)]
         return list(dict.fromkeys(notes))
@@ -121,8 +122,14 @@ class Finder:
         ]
 
 
-def _if_weak(scope: Scope) -> list[str]:
-    return [_WEAK_NOTE, *scope.if_weak]
+def _as_hits(lookup: DirectAnswer, found: Sequence[Matches]) -> list[Hit]:
+    """They come before what search finds, so their score is no lower."""
+    score = max((hit.score for each in found for hit in islice(each.hits(), 1)), default=0.0)
+    return [Hit(**asdict(each.passage) | {"score": score}) for each in lookup.candidates]
+
+
+def _if_weak(scope: LibraryChoice) -> list[str]:
+    return [WEAK_NOTE, *scope.if_weak]
 
 
 def _in_equal_shares(lists: Sequence[Iterable[Candidate]]) -> Iterator[Candidate]:

@@ -2,6 +2,7 @@
 
 import shlex
 
+from docshelf import settings
 from docshelf.ingest import stamps
 from docshelf.ingest.files.guides import has_readme, is_guide
 from docshelf.ingest.formats.suffixes import format_of
@@ -52,7 +53,7 @@ def _advice(library: LibraryRow, stamp: stamps.Stamp) -> str:
         if not (published := stamp.get("published")):
             return _BY_URL
         return f"For its guides, add {published}. `docshelf add {published} --name {name} --follow` does so."
-    if library.package and not library.source_options.follow:
+    if library.package and not (library.source_options.follow and settings.follow()):
         return (
             "For its guides, the user can add it again and let its links be followed. "
             f"`docshelf add {shlex.quote(library.source)} --name {name} --follow` does so."

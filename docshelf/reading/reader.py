@@ -23,7 +23,6 @@ from docshelf.types import Context, ContextFormat, Hit, Mode, Passage, Section
 
 if TYPE_CHECKING:
     from docshelf.reading.finder import Finder
-    from docshelf.reading.scope import Scope
     from docshelf.retrieval.search.query import Searchable
 
 WORDINGS = Limit("DOCSHELF_MAX_WORDINGS", 8, "wordings")
@@ -140,10 +139,13 @@ class Reader:
     @cached_property
     def _finder(self) -> "Finder":
         from docshelf.reading.finder import Finder
-        from docshelf.reading.scope import Scope
+        from docshelf.reading.scope import LibraryChoice
 
         return Finder(
-            self.catalog, self._indexes, self._cache, Scope(self.labels) if self.labels else self._chosen
+            self.catalog,
+            self._indexes,
+            self._cache,
+            LibraryChoice(self.labels) if self.labels else self._chosen,
         )
 
     def _marked(self, passage: P) -> P:

@@ -18,7 +18,7 @@ _WIDEN = 'To search the whole shelf, give "*" as the library. On the command lin
 _NUMBERED = re.compile(r"\d\.\d")
 
 
-class Scope(NamedTuple):
+class LibraryChoice(NamedTuple):
     labels: Sequence[str] = ()  # none means the whole shelf
     preferred: Sequence[str] = ()  # of the whole shelf
     is_named: bool = False
@@ -41,7 +41,7 @@ class _ProjectLibraries(NamedTuple):
     lacking: dict[str, str]  # the source of each dependency that is not on the shelf
 
 
-def choose_scope(catalog: Catalog, question: str) -> Scope:
+def choose_scope(catalog: Catalog, question: str) -> LibraryChoice:
     """For a read with no library: those that the question names, else the project's, else all."""
     rows = {row.name: row for row in catalog.libraries}
     project = _project_libraries(rows)
@@ -58,7 +58,7 @@ def choose_scope(catalog: Catalog, question: str) -> Scope:
     labels = list(dict.fromkeys(_label(catalog, question, each) for each in mentions if each.name in rows))
     if labels:
         if_weak = [f"Searched only {listing(labels)}, which the question names. {_WIDEN}"]
-        return Scope(labels, is_named=True, notes=notes, if_weak=if_weak * (len(labels) < len(rows)))
+        return LibraryChoice(labels, is_named=True, notes=notes, if_weak=if_weak * (len(labels) < len(rows)))
     if project.unsynced:
         notes.append(
             f"The shelf lacks {listing(project.unsynced)}, which docshelf.toml lists. "
@@ -66,8 +66,10 @@ def choose_scope(catalog: Catalog, question: str) -> Scope:
         )
     if project.listed:
         if_weak = [f"Searched only the libraries that docshelf.toml lists. {_WIDEN}"]
-        return Scope(project.listed, notes=notes, if_weak=if_weak * (len(project.listed) < len(rows)))
-    return Scope(preferred=project.depended_on if len(project.depended_on) < len(rows) else (), notes=notes)
+        return LibraryChoice(project.listed, notes=notes, if_weak=if_weak * (len(project.listed) < len(rows)))
+    return LibraryChoice(
+        preferred=project.depended_on if len(project.depended_on) < len(rows) else (), notes=notes
+    )
 
 
 def searches(catalog: Catalog, question: str, labels: Sequence[str]) -> list[Search]:

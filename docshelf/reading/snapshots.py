@@ -21,7 +21,6 @@ from docshelf.types import Libraries, Progress
 
 if TYPE_CHECKING:
     from docshelf.changes.report import Changes
-    from docshelf.reading.scope import Scope
     from docshelf.retrieval.search.open_indexes import OpenIndexes
     from docshelf.update.updater import Updater
 

@@ -12,7 +12,6 @@ from docshelf.store.storage import Storage
 
 if TYPE_CHECKING:
     from docshelf.changes.report import Changes
-    from docshelf.retrieval.context.lookup import Lookup
 
 _TWO_NUMBERS = re.compile(
     r"\d[\w.`*-]{0,20}\s*(?:to|up to|and|vs\.?|-+>|=>|→)\s*(?:\S{1,100}\s+){0,2}\S{0,100}?\d", re.I

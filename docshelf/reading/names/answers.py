@@ -11,7 +11,7 @@ from docshelf.reading.names.members import Meaning, lineage, member
 from docshelf.reading.names.presentation import from_the_guides, presented, summary_of
 from docshelf.reading.names.reference import ApiReference, Definition
 from docshelf.reading.names.resolution import closeness, likelihood, meanings, owners, spells
-from docshelf.retrieval.context.lookup import Lookup
+from docshelf.retrieval.context.direct_answer import DirectAnswer
 from docshelf.retrieval.search.error_messages import MissingName, WrongCall, package_of
 from docshelf.retrieval.search.error_reports import ErrorReport
 from docshelf.retrieval.search.matches import Matches
@@ -20,23 +20,23 @@ _MOST_OTHERS = 4
 _SEARCHED_FOR_AN_ERROR = 4  # passages
 
 
-def answer_name(asked: AskedName, references: Sequence[ApiReference]) -> Lookup | None:
+def answer_name(asked: AskedName, references: Sequence[ApiReference]) -> DirectAnswer | None:
     by_library = [found for reference in references if (found := meanings(asked, reference))]
     # Of equal matches the first library's wins: the project's own come first.
     by_library.sort(key=lambda found: closeness(found[0], asked.parts))
     if not by_library:
         guides = [] if asked.is_word or asked.entry_point else map(Guides, references)
         written = next(filter(None, (from_the_guides(asked.parts, each) for each in guides)), None)
-        return Lookup(written) if written else _lacking(asked, references)
+        return DirectAnswer(written) if written else _lacking(asked, references)
     best, *others = [found[0] for found in by_library] + [each for found in by_library for each in found[1:]]
     if len(asked.parts) == 1 and not asked.entry_point and not _is_meant(asked, best, references):
         return None
-    return Lookup(presented(best), _notes(asked, best, others))
+    return DirectAnswer(presented(best), _notes(asked, best, others))
 
 
 def answer_error(
     error: ErrorReport, references: Sequence[ApiReference], search: Callable[[], Matches]
-) -> Lookup | None:
+) -> DirectAnswer | None:
     """For an error about a name that the docs do not have either, or about a function's arguments."""
     if error.missing:
         found = _for_missing_name(error.missing, references)
@@ -48,14 +48,14 @@ def answer_error(
     return found._replace(candidates=[*found.candidates, *searched])
 
 
-def _for_missing_name(missing: MissingName, references: Sequence[ApiReference]) -> Lookup | None:
+def _for_missing_name(missing: MissingName, references: Sequence[ApiReference]) -> DirectAnswer | None:
     found = [owner for reference in references for owner in _owners_in_error(missing, reference)]
     if not found or any(member(owner, missing.name) for owner in found):
         return None
     return lacking_member(found[0], missing.name, has_failed=True)
 
 
-def _for_wrong_call(call: WrongCall, references: Sequence[ApiReference]) -> Lookup | None:
+def _for_wrong_call(call: WrongCall, references: Sequence[ApiReference]) -> DirectAnswer | None:
     """Such an error has no frame of the library, and a bare `load()` may be anyone's."""
     asked = AskedName(tuple(call.name.split(".")))
     if asked.is_word and call.name.islower() and len(references) > 1:
@@ -65,7 +65,7 @@ def _for_wrong_call(call: WrongCall, references: Sequence[ApiReference]) -> Look
     if not found:
         return None
     best = min(found, key=lambda each: likelihood(each, asked.parts))
-    return lacking_parameter(best, call.keyword) or Lookup([summary_of(best)])
+    return lacking_parameter(best, call.keyword) or DirectAnswer([summary_of(best)])
 
 
 def _owners_in_error(missing: MissingName, reference: ApiReference) -> list[Definition]:
@@ -90,7 +90,7 @@ def _is_meant(asked: AskedName, best: Meaning, references: Sequence[ApiReference
     return not is_library and not any(Guides(each).have_topic(name) for each in references)
 
 
-def _lacking(asked: AskedName, references: Sequence[ApiReference]) -> Lookup | None:
+def _lacking(asked: AskedName, references: Sequence[ApiReference]) -> DirectAnswer | None:
     if not asked.parts:
         return None
     *start, name = asked.parts

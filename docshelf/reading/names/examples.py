@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from docshelf.reading.names.guides import Guides, Mention, abbreviates, bindings
+from docshelf.reading.names.guides import Guides, GuideUse, abbreviates, bindings
 from docshelf.reading.names.members import Meaning
 from docshelf.retrieval.context.budget import Candidate
 from docshelf.text import count_tokens
@@ -70,7 +70,7 @@ class _Uses:
         before = r"(?<![\w$])([\w$]++)(\([^()]*\))?\.|(\.)|(?<![\w$.-])"
         self._use = re.compile(rf"(?:{before}){re.escape(self._name)}(?![\w$-])")
 
-    def examples_in(self, mention: Mention) -> Iterator[tuple[float, Candidate]]:
+    def examples_in(self, mention: GuideUse) -> Iterator[tuple[float, Candidate]]:
         parts, title = mention.chunk.parts, "".join(mention.chunk.headings[-1:])
         is_api_section = "." in title and " " not in title
         for place, part in enumerate(parts):

@@ -22,7 +22,7 @@ _MOST_READ = 150  # passages, for one name
 _ABOUT_THE_PAST = re.compile(r"migrat|upgrad|deprecat|changes|history|releases?/", re.IGNORECASE)
 
 
-class Mention(NamedTuple):
+class GuideUse(NamedTuple):
     reference: ApiReference
     row: int
     chunk: Chunk
@@ -56,7 +56,7 @@ class Mention(NamedTuple):
     def rest_of_section(self) -> Iterator["Mention"]:
         index, row = self.reference.index, self.row
         while row < len(index) and index.section_of[row] == index.section_of[self.row]:
-            yield Mention(self.reference, row, index.chunk(row))
+            yield GuideUse(self.reference, row, index.chunk(row))
             row += 1
 
 
@@ -64,7 +64,7 @@ class Guides:
     def __init__(self, reference: ApiReference) -> None:
         self._reference, self._index = reference, reference.index
 
-    def mentions(self, name: str, *others: str, generated: bool = False) -> Iterator[Mention]:
+    def mentions(self, name: str, *others: str, generated: bool = False) -> Iterator[GuideUse]:
         """The passages that may hold a name, in any form. Those with the others too come first."""
         needed = terms(name)
         wanted = list(dict.fromkeys([*needed, *(term for other in others if other for term in terms(other))]))
@@ -77,12 +77,12 @@ class Guides:
         if not generated:
             rows = rows[~self._generated_pages[self._index.page_of[rows]]]
         for row in rows[np.argsort(-scores[rows], kind="stable")[:_MOST_READ]].tolist():
-            yield Mention(self._reference, row, self._index.chunk(row))
+            yield GuideUse(self._reference, row, self._index.chunk(row))
 
-    def sections_on(self, name: str) -> list[Mention]:
+    def sections_on(self, name: str) -> list[GuideUse]:
         """The openings of the sections that have this name as their title."""
         found = (
-            Mention(self._reference, row, self._index.chunk(row)) for row in self._reference.defining(name)
+            GuideUse(self._reference, row, self._index.chunk(row)) for row in self._reference.defining(name)
         )
         return [each for each in islice(found, _MOST_READ) if not each.is_generated and not each.is_history]
 

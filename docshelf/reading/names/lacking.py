@@ -6,13 +6,13 @@ from collections.abc import Sequence
 from difflib import get_close_matches
 from typing import NamedTuple
 
-from docshelf.reading.names.guides import Guides, Mention, abbreviates
+from docshelf.reading.names.guides import Guides, GuideUse, abbreviates
 from docshelf.reading.names.members import Meaning, is_built_in, lineage, member, member_names
 from docshelf.reading.names.presentation import members_of, summary_of
 from docshelf.reading.names.reference import ApiReference, Definition
 from docshelf.reading.names.resolution import likelihood
 from docshelf.retrieval.context.budget import Candidate
-from docshelf.retrieval.context.lookup import Lookup
+from docshelf.retrieval.context.direct_answer import DirectAnswer
 
 # The ends of file names and of domains.
 _SUFFIXES = frozenset(
@@ -33,7 +33,7 @@ class Removal(NamedTuple):
     ref: str
 
 
-def lacking_member(owner: Definition, name: str, *, has_failed: bool = False) -> Lookup | None:
+def lacking_member(owner: Definition, name: str, *, has_failed: bool = False) -> DirectAnswer | None:
     """`has_failed` is for a name that an error says is missing."""
     reference, holders = owner.reference, lineage(owner).holders
     is_namespace = (
@@ -63,7 +63,7 @@ def lacking_member(owner: Definition, name: str, *, has_failed: bool = False) ->
     return _told(notes, removal, nearest, history, owner)
 
 
-def lacking_name(reference: ApiReference, name: str) -> Lookup | None:
+def lacking_name(reference: ApiReference, name: str) -> DirectAnswer | None:
     """A name with no owner may be anyone's, so it takes a removal or a slip of the pen to say anything."""
     word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])", re.IGNORECASE)
     mentions = Guides(reference).mentions(name, generated=True)
@@ -83,7 +83,7 @@ def lacking_name(reference: ApiReference, name: str) -> Lookup | None:
     return _told(notes, removal, nearest, _history(reference, name, removal, None), None)
 
 
-def lacking_parameter(meaning: Meaning, name: str) -> Lookup | None:
+def lacking_parameter(meaning: Meaning, name: str) -> DirectAnswer | None:
     found = meaning.definition
     parameters = re.findall(r"[(,] ?(\w+)(?=[:,)]| =)", found.signature)
     if not name or not parameters or name in parameters or "**" in found.signature:
@@ -93,7 +93,9 @@ def lacking_parameter(meaning: Meaning, name: str) -> Lookup | None:
         notes.append(f"It was removed in {removal.version} ({removal.ref}).")
     if close := _closest(name, parameters, _CLOSE):
         notes.append(f"Nearest: {', '.join(f'`{each}`' for each in close)}.")
-    return Lookup([*_history(found.reference, name, removal, found), summary_of(meaning)], [" ".join(notes)])
+    return DirectAnswer(
+        [*_history(found.reference, name, removal, found), summary_of(meaning)], [" ".join(notes)]
+    )
 
 
 def _told(
@@ -102,7 +104,7 @@ def _told(
     nearest: Sequence[Meaning],
     history: Sequence[Candidate],
     owner: Definition | None,
-) -> Lookup:
+) -> DirectAnswer:
     if removal:
         notes.append(f"It was removed in {removal.version} ({removal.ref}).")
     if nearest:
@@ -110,7 +112,7 @@ def _told(
     shown = [summary_of(each) for each in nearest[:1]]
     if not shown and not history and owner and owner.members:
         shown = [members_of(owner)]
-    return Lookup([*history, *shown], [" ".join(notes)], weak=True)
+    return DirectAnswer([*history, *shown], [" ".join(notes)], weak=True)
 
 
 def _spelled_out(meaning: Meaning) -> str:
@@ -161,7 +163,7 @@ def _is_documented(name: str, holders: Sequence[Definition], *, by_name: bool) -
     return False
 
 
-def _documents(mention: Mention, name: re.Pattern[str]) -> bool:
+def _documents(mention: GuideUse, name: re.Pattern[str]) -> bool:
     parts = [*mention.chunk.headings[-1:], *mention.chunk.parts]
     return not mention.is_history and any(name.search(part) and not _GONE.search(part) for part in parts)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from itertools import islice
 
 from docshelf.reading.names.examples import Subject, best_example, subject_of
-from docshelf.reading.names.guides import Guides, Mention, abbreviates
+from docshelf.reading.names.guides import Guides, GuideUse, abbreviates
 from docshelf.reading.names.members import Meaning, lineage, type_named
 from docshelf.reading.names.reference import Definition
 from docshelf.reading.names.shared_docs import MARKS, left_to_others, whole_blocks
@@ -130,7 +130,7 @@ def _lines_on(attribute: str, owner: Definition) -> list[str]:
     return [trim_prose(line) for block in owner.blocks for line in item.findall(block)][:1]
 
 
-def _guides_section(meaning: Meaning) -> Iterator[Mention]:
+def _guides_section(meaning: Meaning) -> Iterator[GuideUse]:
     """The section of the guides that bears the object's name, if it cannot be about another."""
     found, name = meaning.definition, meaning.name
     guides, short = Guides(found.reference), name.rpartition(".")[2]

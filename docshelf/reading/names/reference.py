@@ -21,7 +21,7 @@ _SURELY = 0.7  # a heading or another name for one, and no list item
 _MOST_NAMESAKES = 60
 
 
-class ReferencePage(NamedTuple):
+class StoredReferencePage(NamedTuple):
     path: str
     url: str
     lines: list[str]
@@ -32,7 +32,7 @@ class ReferencePage(NamedTuple):
 class Definition:
     """The section of one object or module."""
 
-    def __init__(self, reference: "ApiReference", page: ReferencePage, place: int) -> None:
+    def __init__(self, reference: "ApiReference", page: StoredReferencePage, place: int) -> None:
         self.reference, self.page, self._place = reference, page, place
         self.node = page.nodes[place]
         self.name = self.node.headings[-1]
@@ -149,7 +149,7 @@ class ApiReference:
         self.catalog, self.label, self.index = catalog, label, index
         self.library = catalog.library(label)
         self._generated: dict[str, bool] = {}
-        self._pages: dict[str, ReferencePage] = {}
+        self._pages: dict[str, StoredReferencePage] = {}
         self._definitions: dict[tuple[str, int], Definition] = {}
         self.is_python = False  # known once a page is read
 
@@ -193,18 +193,18 @@ class ApiReference:
         rows = self.catalog.store.sections(self.library)
         return [row.node.headings[-1] for row in rows if len(row.node.headings) > 1 and self.holds(row.path)]
 
-    def definition(self, page: ReferencePage, place: int) -> Definition:
+    def definition(self, page: StoredReferencePage, place: int) -> Definition:
         if (page.path, place) not in self._definitions:
             self._definitions[page.path, place] = Definition(self, page, place)
         return self._definitions[page.path, place]
 
-    def _page(self, path: str) -> ReferencePage | None:
+    def _page(self, path: str) -> StoredReferencePage | None:
         if path not in self._pages and self.holds(path):
             page = self.catalog.store.page(self.library, path)
             assert page
             nodes = [row.node for row in self.catalog.store.sections(self.library, path) if row.node.headings]
             places = {node.headings[-1]: place for place, node in enumerate(nodes)}
-            self._pages[path] = ReferencePage(path, page.url, page.text.split("\n"), nodes, places)
+            self._pages[path] = StoredReferencePage(path, page.url, page.text.split("\n"), nodes, places)
             self.is_python = "\n```ts\n" not in page.text
         page_read = self._pages.get(path)
         return page_read if page_read and page_read.nodes else None

@@ -70,7 +70,15 @@ def shortened(context: Context, budget: int) -> Context:
 def joined(context: Context, more: Context) -> Context:
     """Both in one. The match is weak only if the second brought nothing better."""
     better = more if context.weak and more.passages and not more.weak else context
-    return replace(build_context((*context.passages, *more.passages)), weak=better.weak, notes=better.notes)
+    both = dict.fromkeys((*context.passages, *more.passages))
+    picks = outermost([each for each in both if each.picked])
+    passages = tuple(
+        each
+        for each in both
+        if each in picks or not (each.picked or any(contains(pick, each) for pick in picks))
+    )
+    text = layout_of("markdown").render(passages)
+    return Context(text, count_tokens(text), passages, better.weak, better.notes)
 
 
 def outermost(picks: Sequence[Passage]) -> list[Passage]:

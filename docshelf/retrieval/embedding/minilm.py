@@ -1,6 +1,7 @@
 """The default embedder: all-MiniLM-L6-v2, in int8, on ONNX Runtime."""
 
 import os
+import re
 from collections.abc import Generator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from functools import cached_property, lru_cache
@@ -13,13 +14,14 @@ import tokenizers
 from docshelf.errors import EmbedderError
 from docshelf.retrieval.embedding.embedder import PassageVectors, QuestionVectors, unit
 from docshelf.retrieval.embedding.model_files import model_files
-from docshelf.retrieval.embedding.thinning import Piece, thin
+from docshelf.retrieval.embedding.thinning import WordPiece, thin
 from docshelf.retrieval.index.terms import STOP_WORDS
 from docshelf.retrieval.index.trimming import for_embedding
 from docshelf.store.arrays import Array
 
 _MAX_TOKENS = 256
 _MAX_CHARS = 12 * _MAX_TOKENS  # spares the tokenizer what the model would not read
+_PUNCTUATION = re.compile(r"[\W_]+")  # it takes the model's time, and adds nothing to recall
 _WORDS_REMEMBERED = 50_000
 
 
@@ -51,7 +53,7 @@ class MiniLM:
         self._pieces_of = lru_cache(_WORDS_REMEMBERED)(lambda word: tuple(self._ids(word)[1:-1]))
 
     def embed_question(self, question: str) -> QuestionVectors:
-        ids = np.array(self._ids(question))
+        ids = np.array(self._ids(_PUNCTUATION.sub(" ", question).strip() or question))
         states = self._run(ids)
         pieces = [self._tokenizer.id_to_token(piece) or "" for piece in ids[1:-1].tolist()]
         words: list[list[str]] = []
@@ -74,13 +76,13 @@ class MiniLM:
             pool.shutdown(cancel_futures=True)
 
     def _embed_whole(self, text: str) -> PassageVectors:
-        return self._vectors([Piece(each) for each in self._ids(for_embedding(text))])
+        return self._vectors([WordPiece(each) for each in self._ids(for_embedding(text))])
 
     def _embed_thinned(self, text: str) -> PassageVectors:
         start, end = self._marks
-        return self._vectors([Piece(start), *thin(text, self._pieces_of), Piece(end)])
+        return self._vectors([WordPiece(start), *thin(text, self._pieces_of), WordPiece(end)])
 
-    def _vectors(self, pieces: Sequence[Piece]) -> PassageVectors:
+    def _vectors(self, pieces: Sequence[WordPiece]) -> PassageVectors:
         ids, weights = np.array(pieces, np.int64).T
         states = self._run(ids)
         telling = np.flatnonzero(self._tells[ids])

@@ -2,7 +2,7 @@
 
 import logging
 import os
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 
 from docshelf import settings
@@ -22,15 +22,15 @@ def model_files() -> list[Path]:
 def is_everyday_word(word: str) -> bool:
     """Whether the model knows it whole. Until the model is downloaded, any word is taken for one."""
     try:
-        return f'"{word}":'.encode() in _vocabulary(_snapshot() / _FILES[1])
+        return _is_listed(word, _snapshot())
     except OSError:
         return True
 
 
-@cache
-def _vocabulary(tokenizer: Path) -> bytes:
-    """Unparsed: that would take longer than a search."""
-    return tokenizer.read_bytes()
+@lru_cache(1024)
+def _is_listed(word: str, snapshot: Path) -> bool:
+    """In the file as it is, since parsing that would take longer than a search."""
+    return f'"{word}":'.encode() in (snapshot / _FILES[1]).read_bytes()
 
 
 def _snapshot() -> Path:

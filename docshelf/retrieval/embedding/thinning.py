@@ -21,12 +21,12 @@ _FENCED = re.compile(r"^[ \t>]*```.*?(?:^[ \t>]*```|\Z)", re.DOTALL | re.MULTILI
 _SENTENCE_END = re.compile(r"[.!?:]\s")
 
 
-class Piece(NamedTuple):
+class WordPiece(NamedTuple):
     id: int
     weight: int = 1  # how often its word occurs, since the model sees it only once
 
 
-def thin(text: str, pieces_of: Callable[[str], tuple[int, ...]]) -> list[Piece]:
+def thin(text: str, pieces_of: Callable[[str], tuple[int, ...]]) -> list[WordPiece]:
     """Its own heading and first sentence whole; of the rest, each telling word once, and prose before code.
 
     The text's first line is its headings. docs/benchmarks.md has what other trades gave.
@@ -35,14 +35,14 @@ def thin(text: str, pieces_of: Callable[[str], tuple[int, ...]]) -> list[Piece]:
     counts = Counter(word.lower().rstrip("s") for word in _WORD.findall(text))
     seen: set[str] = set()
 
-    def read(part: str, whole: bool = False) -> Iterator[Piece]:
+    def read(part: str, whole: bool = False) -> Iterator[WordPiece]:
         for word in map(str.lower, _WORD.findall(part)):
             is_new = (key := word.rstrip("s")) not in seen and word not in _FILLERS
             if is_new or whole:
                 seen.add(key)
                 pieces = pieces_of(word)
                 if _says_something(word, len(pieces)) or (whole and len(word) == 1):
-                    yield from (Piece(piece, counts[key] if is_new else 1) for piece in pieces)
+                    yield from (WordPiece(piece, counts[key] if is_new else 1) for piece in pieces)
 
     *above, own = headings.split(" > ")
     kept = list(read(own, whole=True))
@@ -52,9 +52,9 @@ def thin(text: str, pieces_of: Callable[[str], tuple[int, ...]]) -> list[Piece]:
     opening = " ".join(_SENTENCE_END.split(prose, 1)[0].split(None, _OPENING_WORDS)[:_OPENING_WORDS])
     kept = [
         *kept[-_HEADING_PIECES:],
-        Piece(*pieces_of(":")),
+        WordPiece(*pieces_of(":")),
         *read(opening, whole=True),
-        Piece(*pieces_of(".")),
+        WordPiece(*pieces_of(".")),
     ]
     for part in (prose, body):
         for piece in read(part):

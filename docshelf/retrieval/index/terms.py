@@ -22,8 +22,12 @@ STOP_WORDS = frozenset(
 
 _UNSPACED = "\u0e00-\u0e7f\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"  # Thai, kana, Han, Hangul
 _RUN = re.compile(rf"[{_UNSPACED}]+")
-# With C++ and C#, and options of one letter.
-_WORD = re.compile(r"\w+(?:[.\-]\w+)*(?:\+\+|(?<=\b[A-Za-z])#(?!\w))?|-(?<![\w\-]-)[A-Za-z](?![\w\-])")
+_OPERATOR = "?:=|&<>!~*+@%^"
+_WORD = re.compile(
+    r"\w+(?:[.\-]\w+)*(?:\+\+|(?<=\b[A-Za-z])#(?!\w))?"  # with C++ and C#
+    r"|-(?<![\w\-]-)[A-Za-z](?![\w\-])"  # an option of one letter
+    rf"|[{_OPERATOR}](?<![^\s(`].)(?:[{_OPERATOR}.]{{1,2}}(?![^\s)`])|(?<=`.)(?=`))"  # ?? alone, or `@`
+)
 _PART = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W_A-Z]+")
 _ACCENT = re.compile(r"[\u0300-\u036f]")
 # Letters that keep their mark when decomposed, or whose capital is another letter's.
@@ -52,6 +56,10 @@ def _pairs(run: re.Match[str]) -> str:
     return " ".join(["", *characters, *map(str.__add__, characters, characters[1:]), ""])
 
 
+def is_operator(word: str) -> bool:
+    return word[0] in _OPERATOR
+
+
 def stems(lower_case_words: list[str]) -> list[str]:
     if not hasattr(_local, "stemmer"):
         _local.stemmer = Stemmer("english", 0)
@@ -63,6 +71,8 @@ def terms(word: str) -> tuple[str, ...]:
     """The stems of a word's parts, and an identifier's whole self: Client.max_retries has five terms."""
     if len(word) > _LONGEST:
         return (word.casefold(),)
+    if is_operator(word):
+        return (word,)
     if word[0] == "-":
         return word, word[1].lower()  # -v is not -V
     if word[-1] in "+#":

@@ -16,6 +16,7 @@ from docshelf.store.arrays import Array
 _BY_KEYWORD = 100
 _BY_VECTOR = 300  # or one passage in this many, if that is more
 _VERBATIM_PASSAGES = 20
+_VERBATIM_KEYWORD = 0.6  # one that has every word is not far behind the best
 _MOST_NAMESAKES = 200
 _IN_ANOTHER_CASE = 0.7
 _DEEPER = 0.8
@@ -56,6 +57,8 @@ def gather(query: Query, depth: int) -> Array:
             + by_kind[index.page_kinds[on_page]]
             + weights.PREFERRED * is_preferred
         )
+        if query.operator_shares:
+            part["prior"] += weights.OPERATOR * query.operator_shares[number][rows]
         if (index.marked_at[rows] >= 0).any():
             part["prior"] -= weights.OUTDATED * _unwanted(query.text, index, rows, names)
         if len(defining):
@@ -123,7 +126,8 @@ def _propose(query: Query, number: int, depth: int) -> Array:
 
 def _reward_verbatim(query: Query, pool: Array) -> None:
     phrase = " ".join(query.text.lower().split()).strip("\"'`?.(")
-    for place in _best(pool["keyword"], _VERBATIM_PASSAGES):
+    likeliest = _best(pool["keyword"], _VERBATIM_PASSAGES)
+    for place in likeliest[pool["keyword"][likeliest] > _VERBATIM_KEYWORD].tolist():
         text = query.libraries[pool["library"][place]].passages.chunk(pool["row"][place]).text
         if phrase in " ".join(text.lower().split()):
             pool["exact"][place] += weights.VERBATIM

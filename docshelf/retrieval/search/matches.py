@@ -11,7 +11,7 @@ from docshelf.retrieval.search import weights
 from docshelf.retrieval.search.fusion import parts_of, spread, with_parts, with_wordings
 from docshelf.retrieval.search.query import Query, Searchable
 from docshelf.retrieval.search.ranking import Ranked, Ranking, rank
-from docshelf.retrieval.search.weak_matches import weakness
+from docshelf.retrieval.search.weak_matches import lacks_keywords
 from docshelf.settings import DEFAULT_BUDGET
 from docshelf.store.vectors import VectorCache
 from docshelf.text import BYTES_PER_TOKEN
@@ -105,7 +105,7 @@ class Matches:
         if ranking.exact:
             return False
         is_far = ranking.closeness is not None and ranking.closeness < weights.LEAST_CLOSENESS
-        return is_far or weakness(query, self.hits(), ranking.closeness) > 0
+        return is_far or lacks_keywords(query, self.hits(), ranking.closeness)
 
     @cached_property
     def _room_if_weak(self) -> float:

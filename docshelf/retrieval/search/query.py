@@ -1,6 +1,7 @@
 """A question as the libraries being searched understand it."""
 
 from collections.abc import Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from docshelf.retrieval.embedding.vectors import Vectors
 from docshelf.retrieval.index.bm25 import Postings, hashed, rarity
 from docshelf.retrieval.index.passage_index import PassageIndex
 from docshelf.retrieval.index.recipes import model_of
-from docshelf.retrieval.index.terms import question_terms, terms
+from docshelf.retrieval.index.terms import is_operator, question_terms, terms
 from docshelf.retrieval.index.trimming import for_embedding
 from docshelf.retrieval.search.spelling import repair
 from docshelf.settings import DEFAULT_EMBEDDER
@@ -45,6 +46,7 @@ class Query:
         self.terms = question_terms(self.text)
         hashes = hashed(self.terms)
         passages, pages = self._postings("passage", hashes), self._postings("page", hashes)
+        self._passages = passages
         self.is_all_known = bool(np.all(sum(each.frequencies for each in passages)))
         self.rarities, page_rarities = rarity(passages), rarity(pages)
         # BM25 for every passage and page of each library.
@@ -52,6 +54,12 @@ class Query:
         self.page_scores = [each.scores(page_rarities) for each in pages]
         self.best_passage_score = _highest(self.passage_scores)
         self.best_page_score = _highest(self.page_scores)
+
+    @cached_property
+    def operator_shares(self) -> list[Array] | None:
+        """For each passage, how much of the question it holds in operators, to which the model is blind."""
+        shares = self.rarities * [is_operator(term) for term in self.terms] / (self.rarities.sum() or 1)
+        return [each.scores(shares) for each in self._passages] if shares.any() else None
 
     def piece_weights(self, model: str) -> Array:
         """How much each of the model's word pieces matters: as much as its word is rare."""

@@ -21,6 +21,7 @@ OUTDATED = 1.0  # taken from deprecated and legacy names, which puts them last, 
 DEFINITION = 0.5  # it defines the identifier that is the whole question
 MENTIONED_DEFINITION = 0.03  # or one within the question
 VERBATIM = 0.15  # it holds the question word for word
+OPERATOR = 1.0  # times the share of the question that is operators which it holds
 LENGTH = 0.06  # times the logarithm of its length, taken when a budget is filled
 SAME_PAGE = 0.012  # taken for each better hit from its page,
 MOST_REPEATS = 3  # up to this many

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from docshelf.retrieval.context.budget import Candidate
 
 
-class Lookup(NamedTuple):
+class DirectAnswer(NamedTuple):
     candidates: Sequence[Candidate]  # best first; a context holds these alone
     notes: Sequence[str] = ()
     weak: bool = False
