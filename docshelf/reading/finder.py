@@ -2,7 +2,7 @@
 
 import shlex
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from heapq import merge
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
@@ -125,7 +125,7 @@ class Finder:
 def _as_hits(lookup: DirectAnswer, found: Sequence[Matches]) -> list[Hit]:
     """They come before what search finds, so their score is no lower."""
     score = max((hit.score for each in found for hit in islice(each.hits(), 1)), default=0.0)
-    return [Hit(**asdict(each.passage) | {"score": score}) for each in lookup.candidates]
+    return [replace(Hit(**asdict(each.passage)), score=score) for each in lookup.candidates]
 
 
 def _if_weak(scope: LibraryChoice) -> list[str]:

@@ -37,7 +37,7 @@ class Reader:
         indexes: "Mapping[str, Searchable]",
         cache: VectorCache,
         outdated: Collection[int | None],
-        chosen: "Scope | None" = None,
+        chosen: "LibraryChoice | None" = None,
     ) -> None:
         """`labels` are the libraries given. With none, a search goes to those `chosen` for it.
 

@@ -67,7 +67,7 @@ class Snapshots:
                     return
             self._repair(damage, repaired)
 
-    def choose(self, question: str) -> "Scope":
+    def choose(self, question: str) -> "LibraryChoice":
         """The libraries for a question that was given none."""
         from docshelf.reading.scope import choose_scope
 

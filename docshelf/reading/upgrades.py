@@ -56,7 +56,7 @@ def get_versions_asked(storage: Storage, first_use: FirstUse, question: str, lab
         logging.getLogger("docshelf").warning("Could not get the versions in the question. %s", error)
 
 
-def look_up_upgrade(question: str, catalog: Catalog, labels: Sequence[str], budget: int) -> "Lookup | None":
+def look_up_upgrade(question: str, catalog: Catalog, labels: Sequence[str], budget: int) -> "DirectAnswer | None":
     if not _may_ask(question):
         return None
     from docshelf.reading.two_versions import TwoVersions

@@ -53,7 +53,7 @@ class GuideUse(NamedTuple):
         )
         return Candidate(passage, self.row, parts)
 
-    def rest_of_section(self) -> Iterator["Mention"]:
+    def rest_of_section(self) -> Iterator["GuideUse"]:
         index, row = self.reference.index, self.row
         while row < len(index) and index.section_of[row] == index.section_of[self.row]:
             yield GuideUse(self.reference, row, index.chunk(row))

@@ -38,7 +38,7 @@ def with_parts(whole: list[Ranked], parts: Sequence[list[Ranked]]) -> list[Ranke
 
 
 def with_wordings(asked: list[Ranked], others: Sequence[list[Ranked]]) -> list[Ranked]:
-    """What several wordings find comes first, but the best of one alone is not lost if the others are wrong."""
+    """What several wordings find comes first, but the best of one is not lost if the others are wrong."""
 
     def fused(scores: Sequence[float]) -> float:
         return weights.BEST_WORDING * max(scores) + (1 - weights.BEST_WORDING) * fmean(scores)
