@@ -18,6 +18,7 @@ _NEARBY = 40  # characters
 _LEADS_UP = re.compile(r"(?:^|\s)(?:in|using|with|via|vs\.?|versus|than)\s+$", re.I)
 _MAY_LEAD_UP = re.compile(r"(?:^|\s)(?:in|using|does|can|will|make|tell|use)\s+$", re.I)
 _PREPOSITION = re.compile(r"(?:^|(?<=\s))(?:in|using|with|via|for|of|to)\s+(?:the\s+)?$", re.I)
+_ARTICLE = re.compile(r"\b(?:the|an?|my) $", re.I)
 _SENTENCE_START = re.compile(r"(?:^|[.?!:\n])[\s\"'(\[]*$")
 _CLAUSE_END = re.compile(
     r"\s*(?:$|[,.;:?!)\n])|\s+(?:and|or|vs|versus|to|when|without|so|but|if|how|what|why|i|instead)\b", re.I
@@ -68,6 +69,8 @@ def without_name(question: str, mentions: Sequence[Mention], name: str) -> str:
             spans.append(each)
     for span in reversed(spans):
         before, after = question[: span.start], question[span.end :]
+        if _ARTICLE.search(before[-_NEARBY:]) and _CLAUSE_END.match(after):
+            continue  # "the kiln" is the thing that kiln is about
         question = f"{before}version {after.lstrip('@= ')}" if span.version else _closed_up(before, after)
     return question
 

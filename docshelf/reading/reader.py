@@ -23,6 +23,7 @@ from docshelf.types import Context, ContextFormat, Hit, Mode, Passage, Section
 
 if TYPE_CHECKING:
     from docshelf.reading.finder import Finder
+    from docshelf.reading.scope import LibraryChoice
     from docshelf.retrieval.search.query import Searchable
 
 WORDINGS = Limit("DOCSHELF_MAX_WORDINGS", 8, "wordings")

@@ -21,6 +21,7 @@ from docshelf.types import Libraries, Progress
 
 if TYPE_CHECKING:
     from docshelf.changes.report import Changes
+    from docshelf.reading.scope import LibraryChoice
     from docshelf.retrieval.search.open_indexes import OpenIndexes
     from docshelf.update.updater import Updater
 

@@ -12,6 +12,7 @@ from docshelf.store.storage import Storage
 
 if TYPE_CHECKING:
     from docshelf.changes.report import Changes
+    from docshelf.retrieval.context.direct_answer import DirectAnswer
 
 _TWO_NUMBERS = re.compile(
     r"\d[\w.`*-]{0,20}\s*(?:to|up to|and|vs\.?|-+>|=>|→)\s*(?:\S{1,100}\s+){0,2}\S{0,100}?\d", re.I
@@ -56,7 +57,9 @@ def get_versions_asked(storage: Storage, first_use: FirstUse, question: str, lab
         logging.getLogger("docshelf").warning("Could not get the versions in the question. %s", error)
 
 
-def look_up_upgrade(question: str, catalog: Catalog, labels: Sequence[str], budget: int) -> "DirectAnswer | None":
+def look_up_upgrade(
+    question: str, catalog: Catalog, labels: Sequence[str], budget: int
+) -> "DirectAnswer | None":
     if not _may_ask(question):
         return None
     from docshelf.reading.two_versions import TwoVersions

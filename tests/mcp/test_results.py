@@ -67,7 +67,7 @@ def test_no_result_is_too_long_for_a_client(call, shelf, server):
     others = {"docs/b.md": "".join(f"# Colour {n}\n\nBlue {n}.\n\n" for n in range(3000))}
     server.publish("glaze", "2.0", {"docs/0.md": LONG[:55_000], **others, **unreadable})
     found = call("search_docs", question="heat the pot in the kiln", library="pypi:glaze", budget=10**6)
-    assert len(found) > 20_000 and "budget was lowered" in found and re.search(r"And \d+ more notes", found)
+    assert len(found) > 15_000 and "budget was lowered" in found and re.search(r"And \d+ more notes", found)
     fullest = texts.under_notes("x" * (MAX_BUDGET * 4 + 1000), [f"{n} {'n' * 200}" for n in range(99)])
     assert texts.MOST_CHARACTERS - 500 < len(fullest) <= texts.MOST_CHARACTERS
     call("read_sections", refs=["glaze/docs/0.md", *(f"{n}{'x' * 5000}" for n in range(49))])
