@@ -17,7 +17,7 @@ _STRETCH_TOKENS = 25_000  # a longer page is sent in stretches of about this siz
 
 
 @dataclass(frozen=True, slots=True)
-class _Outline:
+class _PageOutline:
     lines: list[str]
     nodes: list[Node]
     references: dict[str, Any]
@@ -67,7 +67,7 @@ class ReadingPane:
             "later": _described(page, nodes[shown.stop]) if shown.stop < len(nodes) else None,
         }
 
-    def _open(self, ref: str) -> tuple[Section, _Outline]:
+    def _open(self, ref: str) -> tuple[Section, _PageOutline]:
         (page,) = self._shelf.show(str(Ref.parse(ref).page))
         return Section(page.ref, page.page, (), count_tokens(page.text), page.url), _outline(page.text)
 
@@ -77,8 +77,8 @@ class ReadingPane:
 
 
 @lru_cache(4)
-def _outline(text: str) -> _Outline:
-    return _Outline(text.split("\n"), parse(text).nodes, link_references(text))
+def _outline(text: str) -> _PageOutline:
+    return _PageOutline(text.split("\n"), parse(text).nodes, link_references(text))
 
 
 def _described(page: Section, node: Node) -> Json:

@@ -18,11 +18,11 @@ _WRAPPED_PATH = re.compile(r"(?m)^(│ \S{40,200}+) │\r?\n│ ")  # in the box
 _GUTTER = re.compile(r"(?:> )++(?=\S|  ?[A-Z])|(?: *+[|│] ?)++| *+\+ (?=Exception Group)")
 
 
-class Line(str):
+class PastedLine(str):
     is_logged = False  # a program wrote it, so it is not the words of whoever pasted it
 
 
-def pasted_lines(text: str) -> list[Line]:
+def pasted_lines(text: str) -> list[PastedLine]:
     text = _COLOUR.sub("", text).replace("\xa0", " ")
     if "\n" not in text.strip() and re.search(r'\\n +(?:File \\?"|at )', text):  # a field of a JSON log
         text = text.replace("\\n", "\n").replace('\\"', '"')
@@ -46,7 +46,7 @@ def _prefix(lines: list[str]) -> str:
     return prefix if sum(line[: len(prefix)].translate(_ZEROS) == prefix for line in lines) > 1 else ""
 
 
-def _bare(line: str, prefix: str) -> Line:
+def _bare(line: str, prefix: str) -> PastedLine:
     rest = line
     if prefix and line[: len(prefix)].translate(_ZEROS) == prefix:
         rest = line[len(prefix) :].removeprefix(" ")
@@ -55,6 +55,6 @@ def _bare(line: str, prefix: str) -> Line:
     is_logged = rest != line
     if gutter := _GUTTER.match(rest):
         rest = rest[gutter.end() :]
-    bare = Line(rest)
+    bare = PastedLine(rest)
     bare.is_logged = is_logged
     return bare

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from docshelf.retrieval.search.pastes import Line, pasted_lines
+from docshelf.retrieval.search.pastes import PastedLine, pasted_lines
 
 _PATH = r"(?P<path>(?:[A-Za-z]:)?[^:\"]{0,400}\.py[xi]?)"
 _PYTHON_FRAMES = [
@@ -69,7 +69,7 @@ class Paste(NamedTuple):
 
 
 def read_paste(text: str) -> Paste:
-    reader = _Reader()
+    reader = _TracebackReader()
     lines = pasted_lines(text)
     for line, following in zip(lines, [*lines[1:], ""], strict=False):
         reader.read(line, following)
@@ -83,7 +83,7 @@ def read_paste(text: str) -> Paste:
     return Paste(errors, reader.remarks)
 
 
-class _Reader:
+class _TracebackReader:
     def __init__(self) -> None:
         self.errors: list[Raised] = []
         self.remarks: list[str] = []
@@ -93,7 +93,7 @@ class _Reader:
         self._awaits_declaration = False  # tsc shows the line that it has just named
         self._remarks_before = 0  # the last error
 
-    def read(self, line: Line, following: str) -> None:
+    def read(self, line: PastedLine, following: str) -> None:
         if not line.strip() or self._read_frame(line):
             self._in_message = False
         elif _BETWEEN.match(line) and not (line.startswith("FAILED") and not self.errors):
@@ -110,7 +110,7 @@ class _Reader:
             if found["key"] in ("code", "message") and found["value"]:
                 self.errors[-1].lines.append(found["value"])
         elif self._in_message and not _ASKS.match(line):
-            line = Line(line.removeprefix("E "))
+            line = PastedLine(line.removeprefix("E "))
             is_source = self.errors[-1].is_warning and line.startswith(" ")
             if not is_source and len(line.split()) > 1:  # a word alone is the user's field or value
                 self.errors[-1].lines.append(line)
@@ -145,7 +145,7 @@ class _Reader:
                 self._in_traceback = True
         return bool(found)
 
-    def _error_in(self, line: Line, following: str) -> Raised | None:
+    def _error_in(self, line: PastedLine, following: str) -> Raised | None:
         if found := _TSC.search(line):
             before = line[: found.start()]
             self._remark(before if not re.search(r"\.[cm]?[jt]sx?\b", before) else "", line)
@@ -179,7 +179,7 @@ class _Reader:
                 return Raised(found["kind"], [line[found.end() :]])
         return None
 
-    def _remark(self, words: str, line: Line) -> None:
+    def _remark(self, words: str, line: PastedLine) -> None:
         if not line.is_logged and not line.startswith("FAILED") and _is_prose(words):
             self.remarks.append(words.strip())
 
