@@ -9,7 +9,13 @@ from bench.common import Bench
 
 PARTS = (
     "quality",
+    "peers",
     "ablation",
+    "choosing",
+    "upgrades",
+    "names",
+    "errors",
+    "first_question",
     "speed",
     "commands",
     "formats",
@@ -24,24 +30,31 @@ PARTS = (
     "scale",
     "python_reference",
 )
+NEEDS = {
+    "peers": ("peer", "baseline"),
+    "speed": ("peer", "fastembed", "baseline"),
+    "first_question": ("baseline",),
+}
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m bench", description="Measure docshelf.")
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(PARTS)} (default: all)")
     parser.add_argument("--shared", type=Path, default=Path("../shared"), help="the folder that holds eval/")
-    parser.add_argument("--peer", type=Path, help="a Python with LlamaIndex, for `speed`")
-    parser.add_argument("--fastembed", type=Path, help="a Python with fastembed, for `speed`")
+    parser.add_argument("--peer", type=Path, help="a Python with LlamaIndex")
+    parser.add_argument("--baseline", type=Path, help="a Python with release 0.1.0")
+    parser.add_argument("--fastembed", type=Path, help="a Python with fastembed")
     parser.add_argument("--scratch", type=Path, help="keep untimed set-up here between runs")
     args = parser.parse_args()
     if unknown := set(args.parts) - set(PARTS):
         parser.error(f"no such part: {', '.join(unknown)}")
-    if "speed" in (args.parts or PARTS) and not (args.peer and args.fastembed):
-        parser.error("`speed` needs --peer and --fastembed: see docs/benchmarks.md")
+    for part in args.parts or PARTS:
+        if lacking := [f"--{option}" for option in NEEDS.get(part, ()) if not getattr(args, option)]:
+            parser.error(f"`{part}` needs {' and '.join(lacking)}: see docs/benchmarks.md")
     with tempfile.TemporaryDirectory() as temporary:
         scratch = (args.scratch or Path(temporary)).absolute()
         scratch.mkdir(parents=True, exist_ok=True)
-        bench = Bench(args.shared.absolute(), scratch, args.peer, args.fastembed)
+        bench = Bench(args.shared.absolute(), scratch, args.peer, args.fastembed, args.baseline)
         for part in args.parts or PARTS:
             module = import_module(f"bench.{part}")
             columns = getattr(module, "COLUMNS", ("Measure", "Result"))

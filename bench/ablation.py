@@ -4,18 +4,23 @@ from collections.abc import Iterator
 from unittest.mock import patch
 
 from bench.common import LIBRARY_SETS, Bench
+from bench.package_sets import OPEN
 from bench.quality import mean_recalls
 from docshelf.retrieval.search import weights
 
-COLUMNS = ("Without", "httpx, uv, fastapi", "ray-docs")
+COLUMNS = ("Without", "httpx, uv, fastapi", "The four open sets", "ray-docs")
 SIGNALS = {
-    "Word-by-word matching": {"LATE": 0, "COSINE": 0.75, "KEYWORD": 0.15},  # its weight goes to the others
+    "Word-by-word matching": {"LATE": 0, "COSINE": 1.05, "KEYWORD": 0.29},  # its weight goes to the others
     "The passage's BM25": {"KEYWORD": 0},
     "The page's BM25": {"PAGE": 0},
     "The section's best passage": {"SECTION": 0},
-    "Feedback": {"FEEDBACK": 0},
-    "The prior for prose": {"PROSE": 0},
-    "The prior against changelogs": {"ASIDE": 0},
+    **{f"The trait `{name}`": {"TRAITS": weights.TRAITS | {name: 0}} for name in weights.TRAITS},
+    "All six traits": {"TRAITS": dict.fromkeys(weights.TRAITS, 0)},
+    "The loss for changelogs and blogs": {"ASIDE": 0},
+    "The loss for API reference": {"REFERENCE": 0},
+    "The loss for a page's further hits": {"SAME_PAGE": 0},
+    "Searching a question's parts": {"PART_BEHIND": 9},
+    "The ceiling": {"WIDEST_GAP": 1e9, "WEAK_TOKENS": 1e9},
     "Definitions and verbatim matches": {"DEFINITION": 0, "MENTIONED_DEFINITION": 0, "VERBATIM": 0},
     "Spelling repair": {"MOST_REPAIRS": 0},
     "The cost of length": {"LENGTH": 0},
@@ -23,11 +28,12 @@ SIGNALS = {
 
 
 def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
-    shelf = bench.shelf(*LIBRARY_SETS, "ray-docs")
+    shelf = bench.shelf(*LIBRARY_SETS, *OPEN, "ray-docs")
 
     def row(label: str, **options: str) -> tuple[str, ...]:
         return label, *(
-            mean_recalls(bench, shelf, names, **options) for names in (LIBRARY_SETS, ("ray-docs",))
+            mean_recalls(bench, shelf, names, **options)
+            for names in (LIBRARY_SETS, tuple(OPEN), ("ray-docs",))
         )
 
     yield row("Nothing: the default")

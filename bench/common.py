@@ -14,6 +14,7 @@ from statistics import median
 from time import perf_counter
 from typing import NamedTuple
 
+from bench.package_sets import OPEN, SEALED, build
 from docshelf import Shelf
 
 DOCSHELF = shutil.which("docshelf", path=Path(sys.executable).parent)
@@ -43,11 +44,15 @@ class Bench:
     scratch: Path
     peer: Path | None
     fastembed: Path | None
+    baseline: Path | None = None  # a Python with an earlier release
 
     def folder(self, name: str) -> Path:
         """A set's folder. A large one is unpacked first."""
         if (small := self.shared / "eval/sets" / name).exists():
             return small
+        if name in OPEN | SEALED:
+            built = self.scratch / "packages" / name
+            return built if (built / "also.jsonl").exists() else build(name, built.parent)
         if not (self.scratch / name).exists():
             with tarfile.open(self.shared / "eval/large" / f"{name}.tar.xz") as archive:
                 archive.extractall(self.scratch, filter="data")
@@ -56,6 +61,12 @@ class Bench:
     def questions(self, name: str) -> list[dict]:
         return list(map(json.loads, (self.folder(name) / "questions.jsonl").read_bytes().splitlines()))
 
+    def wordings(self, name: str) -> dict[str, list[str]]:
+        """Each question's rewordings, by its id."""
+        file = self.folder(name) / "also.jsonl"
+        rows = map(json.loads, file.read_bytes().splitlines() if file.exists() else [])
+        return {row["id"]: row["also"] for row in rows}
+
     def asked(self, name: str) -> list[str]:
         return list(dict.fromkeys(each["question"] for each in self.questions(name)))
 
@@ -63,7 +74,10 @@ class Bench:
         """The shelf that the parts share, with these sets embedded."""
         shelf = Shelf(self.scratch / "shelf")
         for name in names:
-            shelf.add(self.folder(name) / "docs", name=name)
+            if source := (OPEN | SEALED).get(name):
+                shelf.add(source, name=name, follow=False)
+            else:
+                shelf.add(self.folder(name) / "docs", name=name)
         return shelf
 
     def empty(self, name: str) -> Path:

@@ -1,6 +1,6 @@
 """Embed a JSON list of texts with another library, in that library's own Python.
 
-Usage: embedders.py fastembed|sentence-transformers TEXTS.json VECTORS.npy    (prints the seconds taken)
+Usage: embedders.py fastembed|sentence-transformers TEXTS.json    (prints the seconds taken)
 """
 
 import json
@@ -8,8 +8,6 @@ import os
 import sys
 from pathlib import Path
 from time import perf_counter
-
-import numpy as np
 
 
 def fastembed():
@@ -21,7 +19,7 @@ def fastembed():
         name, PoolingType.MEAN, True, ModelSource(hf=name), 384, model_file="onnx/model_quantized.onnx"
     )
     model = TextEmbedding(name)
-    # The same work as docshelf's: up to 256 tokens a passage. Its default batch size is its fastest.
+    # Up to 256 tokens a passage. Its default batch size is its fastest.
     model.model.tokenizer.enable_truncation(256)
     return lambda texts: list(model.embed(texts))
 
@@ -37,6 +35,5 @@ if __name__ == "__main__":
     embed = {"fastembed": fastembed, "sentence-transformers": sentence_transformers}[sys.argv[1]]()
     passages = json.loads(Path(sys.argv[2]).read_bytes())
     start = perf_counter()
-    vectors = embed(passages)
+    embed(passages)
     print(perf_counter() - start)
-    np.save(sys.argv[3], np.array(vectors))

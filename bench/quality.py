@@ -1,48 +1,99 @@
-"""Evidence recall on every set, by the evaluation's own scorer, and how often a weak match is flagged."""
+"""Evidence recall on the sets that ranking was tuned on: alone, with other wordings, and with wrong ones."""
 
-from collections.abc import Iterator
+import random
+import re
+from collections.abc import Iterator, Mapping, Sequence
 from functools import cache
 from runpy import run_path
 from statistics import mean
 
 from bench.common import LIBRARY_SETS, Bench
+from bench.package_sets import OPEN
 from docshelf import Shelf
 
 BUDGETS = (1000, 2000, 4000)
-COLUMNS = ("Set", "Recall at 1,000 / 2,000 / 4,000 tokens", "Flagged weak: unanswerable", "answerable")
+COLUMNS = (
+    "Set",
+    "Recall at 1,000 / 2,000 / 4,000 tokens",
+    "Tokens used of 4,000",
+    "With `also`: recall at 1,000",
+    "tokens used of 4,000",
+    "With a wrong `also`: recall at 1,000",
+    "Flagged weak: unanswerable",
+    "answerable",
+)
+Wordings = Mapping[str, Sequence[str]]
 
 
 @cache
-def scorer(bench: Bench):
+def _scorer(bench: Bench):
     return run_path(str(bench.shared / "eval/score.py"))["score"]
 
 
-def recalls(bench: Bench, shelf: Shelf, name: str, **options: str) -> list[float]:
-    questions = [each for each in bench.questions(name) if each["gold"]]
+def recall_of(bench: Bench, name: str, contexts: Mapping[str, str], budget: int) -> float:
+    """By the evaluation's own scorer, from each question's context."""
+    rows = [{"id": question, "context": text, "pages": []} for question, text in contexts.items()]
+    return _scorer(bench)(bench.questions(name), rows, budget)["recall"]
 
-    def at(budget: int) -> float:
-        texts = (shelf.context(each["question"], name, budget=budget, **options).text for each in questions)
-        rows = [
-            {"id": each["id"], "context": text, "pages": []}
-            for each, text in zip(questions, texts, strict=True)
-        ]
-        return scorer(bench)(questions, rows, budget)["recall"]
 
-    return list(map(at, BUDGETS))
+def recall(
+    bench: Bench, shelf: Shelf, name: str, budget: int, also: Wordings | None = None, **options: str
+) -> float:
+    contexts = {
+        each["id"]: shelf.context(
+            each["question"], name, budget=budget, also=(also or {}).get(each["id"], ()), **options
+        ).text
+        for each in bench.questions(name)
+    }
+    return recall_of(bench, name, contexts, budget)
 
 
 def mean_recalls(bench: Bench, shelf: Shelf, names: tuple[str, ...], **options: str) -> str:
-    by_set = [recalls(bench, shelf, name, **options) for name in names]
-    return " / ".join(f"{mean(column):.3f}" for column in zip(*by_set, strict=True))
+    means = (mean(recall(bench, shelf, name, budget, **options) for name in names) for budget in BUDGETS)
+    return " / ".join(f"{each:.3f}" for each in means)
+
+
+def invented_names(bench: Bench, name: str) -> Wordings:
+    """A class and an option that do not exist, made of each question's own words, as a model would."""
+    chance = random.Random(name)
+
+    def guess(question: str) -> str:
+        one, two, three = chance.choices(re.findall("[a-z]{4,}", question.lower()) or ["thing"], k=3)
+        kind, verb = chance.choice(["Policy", "Manager", "Handler"]), chance.choice(["enable", "auto", "set"])
+        return f"{one.title()}{kind} {verb}_{two}_mode {three} configuration"
+
+    return {each["id"]: [guess(each["question"])] for each in bench.questions(name)}
 
 
 def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
-    groups = [*((name,) for name in LIBRARY_SETS), LIBRARY_SETS, ("ray-docs",), ("ray-rst",), ("ray-html",)]
-    for names in groups:
-        shelf = bench.shelf(*names)
-        flags: dict[bool, list[bool]] = {False: [], True: []}
-        for name in names:
-            for each in bench.questions(name):
-                flags[bool(each["gold"])].append(shelf.context(each["question"], name).weak)
-        flagged = (f"{sum(group)} of {len(group)}" if group else "" for group in flags.values())
-        yield ", ".join(names), mean_recalls(bench, shelf, names), *flagged
+    groups = [*((name,) for name in LIBRARY_SETS), LIBRARY_SETS, tuple(OPEN)]
+    for names in [*groups, ("ray-docs",), ("ray-rst",), ("ray-html",)]:
+        yield row(bench, names)
+
+
+def row(bench: Bench, names: tuple[str, ...]) -> tuple[str, ...]:
+    shelf = bench.shelf(*names)
+    asked = [(name, each) for name in names for each in bench.questions(name)]
+    contexts = [(bool(each["gold"]), shelf.context(each["question"], name)) for name, each in asked]
+    flags = (
+        [context.weak for has_answer, context in contexts if has_answer == kind] for kind in (False, True)
+    )
+    wordings = {name: bench.wordings(name) for name in names}
+    with_also = ("", "")
+    if all(wordings.values()):
+        used = (
+            shelf.context(each["question"], name, also=wordings[name].get(each["id"], ()))
+            for name, each in asked
+        )
+        with_also = (
+            f"{mean(recall(bench, shelf, name, 1000, wordings[name]) for name in names):.3f}",
+            f"{mean(context.tokens for context in used):,.0f}",
+        )
+    return (
+        ", ".join(names),
+        mean_recalls(bench, shelf, names),
+        f"{mean(context.tokens for _, context in contexts):,.0f}",
+        *with_also,
+        f"{mean(recall(bench, shelf, name, 1000, invented_names(bench, name)) for name in names):.3f}",
+        *(f"{sum(group)} of {len(group)}" if group else "" for group in flags),
+    )

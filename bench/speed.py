@@ -11,18 +11,25 @@ from time import perf_counter
 
 import numpy as np
 
-from bench.common import DOCSHELF, Bench, Run, megabytes_in, milliseconds, run, typical
+from bench.common import DOCSHELF, Bench, Run, megabytes_in, run, typical
 from docshelf.ingest.headings import parse
-from docshelf.retrieval.embedding.loading import load_embedder
-from docshelf.retrieval.embedding.minilm import load_tokenizer
+from docshelf.retrieval.embedding.minilm import MiniLM, load_tokenizer
 from docshelf.retrieval.embedding.model_files import model_files
+from docshelf.retrieval.embedding.thinning import thin
 from docshelf.retrieval.index.passage_index import index_page, searched_text
 from docshelf.retrieval.index.trimming import for_embedding
-from docshelf.settings import DEFAULT_EMBEDDER
 from docshelf.types import Page
 
 COLUMNS = ("Measure", "docshelf", "Against", "Ratio")
 LAYERS, WIDTH = 6, 384
+_WARM = """\
+import json, statistics, sys, timeit, docshelf
+shelf, folder, name = docshelf.Shelf(sys.argv[1]), *sys.argv[2:]
+shelf.add(f"{folder}/docs", name=name)
+asked = [json.loads(line)["question"] for line in open(f"{folder}/questions.jsonl", encoding="utf-8")]
+seconds = [timeit.timeit(lambda: shelf.search(each, name), number=1) for each in asked * 3]
+print(1000 * statistics.median(seconds))
+"""
 
 
 def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
@@ -30,12 +37,14 @@ def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
     docs, home, store = bench.folder("uv") / "docs", bench.scratch / "uv-shelf", bench.scratch / "uv-peer"
     question = bench.asked("uv")[0]
 
-    def add(*options: str) -> Run:
-        return run([DOCSHELF, "add", docs, "--name", "uv", *options], bench.empty(home.name))
+    def add(*options: str, command: object = DOCSHELF) -> Run:
+        return run([command, "add", docs, "--name", "uv", *options], bench.empty(home.name))
 
     indexing = typical(lambda: run([*peer, "index", docs, bench.empty(store.name)]), 3)
     yield compared("Add uv until searchable by keyword", typical(lambda: add("--no-embed"), 5), indexing)
-    yield compared("Add uv, embedding included", typical(add, 3), indexing)
+    earlier = typical(lambda: add(command=bench.baseline.with_name("docshelf")), 5)
+    yield compared("Add uv, embedding included", adding := typical(add, 5), indexing)
+    yield compared("The same, against 0.1.0", adding, earlier)
     ours = typical(lambda: run([DOCSHELF, "search", question], home), 15)
     yield compared(
         "One search in a new process", ours, typical(lambda: run([*peer, "query", store, question]), 3)
@@ -46,8 +55,13 @@ def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
             run([*peer, "index", bench.folder(name) / "docs", store])
         command = [*peer, "run", store, bench.folder(name) / "questions.jsonl"]
         report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-        theirs, own = json.loads(report.splitlines()[-1])["search_ms"], warm_search(bench, name)
-        yield f"Warm search, {name}", f"{own:.1f} ms", f"{theirs:.1f} ms", f"{theirs / own:.1f} times as fast"
+        theirs, own = (
+            json.loads(report.splitlines()[-1])["search_ms"],
+            warm_search(bench, name, sys.executable, "shelf"),
+        )
+        before = warm_search(bench, name, bench.baseline, "baseline-shelf")
+        for label, other in ((f"Warm search, {name}", theirs), ("The same, against 0.1.0", before)):
+            yield label, f"{own:.1f} ms", f"{other:.1f} ms", f"{other / own:.1f} times as fast"
     yield from embedding(bench)
     venv = bench.empty("venv")
     run([sys.executable, "-m", "venv", venv])
@@ -61,28 +75,27 @@ def compared(label: str, ours: Run, theirs: Run) -> tuple[str, ...]:
     return label, str(ours), str(theirs), f"{speed:.1f} times as fast, {memory:.0%} of the memory"
 
 
-def warm_search(bench: Bench, name: str) -> float:
-    with bench.shelf(name) as shelf:
-        return milliseconds(lambda question: shelf.search(question, name), bench.asked(name))
+def warm_search(bench: Bench, name: str, python: object, shelf: str) -> float:
+    command = [python, "-P", "-c", _WARM, bench.scratch / shelf, bench.folder(name), name]
+    return float(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
 def embedding(bench: Bench) -> Iterator[tuple[str, ...]]:
+    """The others are given the same passages, and read them whole."""
     with bench.shelf("uv") as shelf:
         pages = [Page(each.page, "", shelf.read(each.ref)) for each in shelf.pages("uv")]
     indexed = [index_page(page, parse(page.text)) for page in pages]
-    texts = [for_embedding(searched_text(page.topic, chunk)) for page in indexed for chunk in page.chunks]
-    embedder = load_embedder(DEFAULT_EMBEDDER)
+    texts = [searched_text(page.topic, chunk) for page in indexed for chunk in page.chunks]
+    embedder = MiniLM()  # a new one, which has met none of these words
     start = perf_counter()
-    vectors = np.array([each.vector for each in embedder.embed_passages(texts)])
+    count = sum(1 for _ in embedder.embed_passages(texts))
     seconds = perf_counter() - start
-
-    theirs, _ = embed_elsewhere(bench, bench.fastembed, "fastembed", texts)
-    label = f"Embedding uv's {len(texts):,} passages, against fastembed in int8"
-    yield label, f"{seconds:.2f} s", f"{theirs:.2f} s", f"{theirs / seconds:.1f} times as fast"
-    theirs, reference = embed_elsewhere(bench, bench.peer, "sentence-transformers", texts)
-    cosine = np.mean(np.sum(vectors * reference, axis=1))
-    agreement = f"{theirs / seconds:.1f} times as fast; mean cosine {cosine:.4f}"
-    yield "The same, against sentence-transformers", f"{seconds:.2f} s", f"{theirs:.2f} s", agreement
+    for label, python, library in (
+        (f"Embedding uv's {count:,} passages, against fastembed in int8", bench.fastembed, "fastembed"),
+        ("The same, against sentence-transformers", bench.peer, "sentence-transformers"),
+    ):
+        theirs = embed_elsewhere(bench, python, library, list(map(for_embedding, texts)))
+        yield label, f"{seconds:.2f} s", f"{theirs:.2f} s", f"{theirs / seconds:.1f} times as fast"
     rate, limit = operations(texts) / seconds / 1e9, int8_limit() / 1e9
     yield (
         "Its arithmetic, against bare int8 products",
@@ -92,18 +105,17 @@ def embedding(bench: Bench) -> Iterator[tuple[str, ...]]:
     )
 
 
-def embed_elsewhere(bench: Bench, python: Path, library: str, texts: list[str]) -> tuple[float, np.ndarray]:
-    given, taken = bench.scratch / "texts.json", bench.scratch / "vectors.npy"
+def embed_elsewhere(bench: Bench, python: Path, library: str, texts: list[str]) -> float:
+    given = bench.scratch / "texts.json"
     given.write_text(json.dumps(texts))
-    command = [python, "-P", Path(__file__).with_name("embedders.py"), library, given, taken]
-    return float(subprocess.run(command, capture_output=True, check=True).stdout), np.load(taken)
+    command = [python, "-P", Path(__file__).with_name("embedders.py"), library, given]
+    return float(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
 def operations(texts: list[str]) -> float:
     """Multiplications and additions in the model's matrix products: the dense layers, and attention."""
-    lengths = np.array(
-        [len(each.ids) for each in load_tokenizer(model_files()[1]).encode_batch(texts)], float
-    )
+    encode = load_tokenizer(model_files()[1]).encode
+    lengths = np.array([len(thin(text, lambda word: tuple(encode(word).ids[1:-1]))) + 2.0 for text in texts])
     return 2 * LAYERS * np.sum(12 * WIDTH**2 * lengths + 2 * WIDTH * lengths**2)
 
 

@@ -132,7 +132,7 @@ class Snapshots:
     def _indexes(self) -> "OpenIndexes":
         from docshelf.retrieval.search.open_indexes import OpenIndexes
 
-        return OpenIndexes(self._storage.generations)
+        return OpenIndexes(self._storage.generations, self._storage.vectors)
 
     @cached_property
     def _updater(self) -> "Updater":

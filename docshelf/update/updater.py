@@ -239,7 +239,7 @@ class Updater:
             source=source.spec,
             family=source.family,
             options=encode_options(given.source_options(earlier), source.origin, given.for_comparison),
-            embedder=given.model(earlier),
+            embedder=given.model(earlier or placement.replaces),
             embed=given.embed,
             generation=self._files.new(placement.name),
             refreshed=time.time(),

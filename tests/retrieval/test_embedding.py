@@ -8,6 +8,7 @@ from docshelf import DocshelfError
 from docshelf.retrieval.embedding.loading import load_embedder
 from docshelf.retrieval.embedding.model_files import model_files
 from docshelf.retrieval.embedding.vectors import _pack, late_matches
+from docshelf.retrieval.index.trimming import for_embedding
 from docshelf.settings import DEFAULT_EMBEDDER
 from tests.conftest import TIDEWATER
 
@@ -15,8 +16,10 @@ TEXTS = [path.read_text() for path in sorted(TIDEWATER.rglob("*.md"))]
 OTHER_MODEL = "intfloat/e5-small-v2"
 
 
-def vectors(texts):
-    return np.array([each.vector for each in load_embedder(DEFAULT_EMBEDDER).embed_passages(texts)])
+def vectors(texts, **options):
+    return np.array(
+        [each.vector for each in load_embedder(DEFAULT_EMBEDDER).embed_passages(texts, **options)]
+    )
 
 
 def test_a_vector_does_not_depend_on_its_batch():
@@ -27,7 +30,7 @@ def test_a_vector_does_not_depend_on_its_batch():
 
 def test_the_model_reads_past_the_128_tokens_of_its_tokenizer_file():
     start = "word " * 200
-    first, second = vectors([start + "kiln", start + "harbour"])
+    first, second = vectors([start + "kiln", start + "harbour"], first_recipe=True)
     assert not np.array_equal(first, second)
 
 
@@ -72,8 +75,10 @@ def test_an_embedder_that_cannot_be_had_leaves_the_shelf_empty(shelf, tmp_path):
 def test_the_default_agrees_with_sentence_transformers():
     from sentence_transformers import SentenceTransformer
 
-    reference = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode(TEXTS)
-    assert np.mean(np.sum(vectors(TEXTS) * reference, axis=1)) > 0.98
+    reference = SentenceTransformer("sentence-transformers/all-MiniLM-L6-v2").encode(
+        list(map(for_embedding, TEXTS))
+    )
+    assert np.mean(np.sum(vectors(TEXTS, first_recipe=True) * reference, axis=1)) > 0.98
 
 
 @pytest.mark.sentence_transformers
@@ -85,6 +90,17 @@ def test_vectors_of_two_models_are_never_mixed(tidewater):
     both = {hit.ref for hit in tidewater.search("a cron job every night", limit=6)}
     assert {f"{name}/guide/scheduling.md#recurring-jobs" for name in ("tidewater", "other")} <= both
     assert tidewater.refresh("other").embedded == 0
+
+
+@pytest.mark.sentence_transformers
+def test_another_model_matches_word_by_word():
+    embedder = load_embedder(OTHER_MODEL)
+    question = embedder.embed_question("Unglazed kiln, please?")
+    assert list(dict.fromkeys(word for word, _ in question.words)) == ["unglazed", "kiln", "please"]
+    passages = embedder.embed_passages(["The port is open.", "The kiln is open."])
+    without, with_it = late_matches(list(map(_pack, passages)), question.pieces)
+    kiln = [word == "kiln" for word, _ in question.words]
+    assert with_it[kiln].min() > without[kiln].max() + 0.2
 
 
 def test_word_by_word_matching_agrees_with_the_plain_sum():

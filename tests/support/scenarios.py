@@ -47,7 +47,7 @@ def no_repairs():
         yield
     finally:
         logger.removeHandler(notices)
-    assert [record.getMessage() for record in notices.buffer] == []
+    assert [each.getMessage() for each in notices.buffer if "Rebuilding" in each.getMessage()] == []
 
 
 class Scenario:

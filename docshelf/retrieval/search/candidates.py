@@ -42,9 +42,11 @@ def gather(query: Query, depth: int) -> Array:
     by_kind[REFERENCE] = -weights.REFERENCE
     trait_weights = np.array([weights.TRAITS[name] for name in TRAITS], np.float32)
     parts = []
-    for number, (index, vectors, model, _, is_preferred) in enumerate(query.libraries):
+    for number, (index, vectors, model, _, is_preferred, guides) in enumerate(query.libraries):
         defining, certainties = index.defining(name_hashes)
-        rows = np.sort(np.concatenate([_propose(query, number, depth), defining]))
+        asked = query.vectors.get(model)
+        near = guides.cosines(len(index), asked.vector) if guides and asked else np.zeros(0)
+        rows = np.sort(np.concatenate([_propose(query, number, depth), _best(near, depth), defining]))
         rows = rows[np.diff(rows, prepend=-1) > 0]  # np.unique would import numpy.ma, which is slow
         on_page = index.page_of[rows]
         part = np.zeros(len(rows), _ENTRY)
@@ -70,8 +72,8 @@ def gather(query: Query, depth: int) -> Array:
                 part["exact"] = weights.DEFINITION * defines
             else:
                 part["prior"] += weights.MENTIONED_DEFINITION * defines
-        if vectors and (asked := query.vectors.get(model)):
-            part["cosine"] = asked.calibrated(vectors.cosines(rows, asked.vector))
+        if asked and (vectors or guides):
+            part["cosine"] = asked.calibrated(vectors.cosines(rows, asked.vector) if vectors else near[rows])
         parts.append(part)
     pool = np.concatenate(parts)
     if query.is_all_known:

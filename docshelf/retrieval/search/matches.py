@@ -114,7 +114,7 @@ class Matches:
         return min(weights.WEAK_TOKENS * BYTES_PER_TOKEN, weights.WEAK_SHARE * whole)
 
     def _read(self, ranked: Ranked) -> tuple[Hit, Sequence[str]]:
-        index, _, _, version, _ = self._query.libraries[ranked.library]
+        index, _, _, version, *_ = self._query.libraries[ranked.library]
         page, chunk = index.page(ranked.row), index.chunk(ranked.row)
         ref = str(Ref(self.labels[ranked.library], page.path, chunk.anchor))
         url, lines = section_url(page.url, chunk.anchor), (chunk.first_line, chunk.last_line)

@@ -7,6 +7,7 @@ from typing import NamedTuple
 import numpy as np
 
 from docshelf.retrieval.embedding.embedder import QuestionVectors
+from docshelf.retrieval.embedding.guide_vectors import GuideVectors
 from docshelf.retrieval.embedding.loading import load_embedder
 from docshelf.retrieval.embedding.vectors import Vectors
 from docshelf.retrieval.index.bm25 import Postings, hashed, rarity
@@ -26,6 +27,7 @@ class Searchable(NamedTuple):
     embedder: str
     version: str
     is_preferred: bool = False
+    guides: GuideVectors | None = None  # until there are `vectors`
 
 
 class Query:

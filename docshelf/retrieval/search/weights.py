@@ -15,13 +15,13 @@ TRAITS = {  # see index/traits.py
     "linked": 0.038,
 }
 REFERENCE = 0.066  # taken from API reference
-ASIDE = 0.25  # taken from changelogs, blogs and contributors' pages, unless the question is after them
+ASIDE = 0.3  # taken from changelogs, blogs and contributors' pages, unless the question is after them
 PREFERRED = 0.15  # added to the project's dependencies, when the whole shelf is searched
 OUTDATED = 1.5  # taken from deprecated and legacy names, which puts them last, unless they are asked for
 DEFINITION = 0.9  # it defines the identifier that is the whole question
 MENTIONED_DEFINITION = 0.04  # or one within the question
 VERBATIM = 0.15  # it holds the question word for word
-OPERATOR = 1.0  # times the share of the question that is operators which it holds
+OPERATOR = 4.0  # times the share of the question that is operators which it holds
 LENGTH = 0.06  # times the logarithm of its length, taken when a budget is filled
 SAME_PAGE = 0.012  # taken for each better hit from its page,
 MOST_REPEATS = 3  # up to this many
