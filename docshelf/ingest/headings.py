@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import accumulate
-from typing import TYPE_CHECKING, Any, Literal
+from typing import TYPE_CHECKING, Any, Literal, NamedTuple
 
 from docshelf.ingest.placeholders import show_placeholders
 from docshelf.text import BYTES_PER_TOKEN, slug
@@ -28,11 +28,10 @@ _KINDS: dict[str, BlockKind] = {
 _LONGEST_TITLE = 500
 _ATTRIBUTES = re.compile(r"\\?\{:? *(?:\.[\w-]+ +)*(?:#(?P<id>[^\s{}\\]+)|\.[\w-]+)[^{}]*\}$")
 _HTML_ID = re.compile(r"""<(?:a|span)\s[^<>]*?\b(?:id|name)=["']([^"'\s]+)["']""")
-_MARKUP = re.compile(r"[\\`*_\[<&]")
+_MARKUP = re.compile(r"[\\`*\[<&]|(?<!\w)_")  # within a word, an underscore opens nothing
 
 
-@dataclass(frozen=True, slots=True)
-class Block:
+class Block(NamedTuple):
     kind: BlockKind
     start: int  # lines, from 0, with an exclusive end
     end: int
@@ -47,34 +46,29 @@ class HeadingTree:
 
 
 @cache
-def _parser(*, inline: bool) -> "MarkdownIt":
-    from docshelf.ingest.markdown_parser import markdown_parser  # a search needs no parser
+def _parser() -> "MarkdownIt":
+    from docshelf.ingest.markdown_parser import markdown_parser
 
-    parser = markdown_parser()
-    return parser if inline else parser.disable("inline")
+    return markdown_parser()
 
 
 def parse(text: str) -> HeadingTree:
+    from docshelf.ingest.markdown_blocks import find_blocks  # a search needs no parser
+
     lines = text.split("\n")
     references: dict[str, Any] = {}
-    tokens = _parser(inline=False).parse(text, references)
     headings: list[tuple[int, int, str, str]] = [(0, 0, "", "")]
     blocks: list[list[Block]] = [[]]
-    for position, token in enumerate(tokens):
-        if token.map is None:
-            continue
-        start, end = token.map
-        if token.type == "heading_open" and token.level == 0:
-            title, anchor = _read_heading(tokens[position + 1].content, references)
+    for token_type, start, end, is_nested, rank, source in find_blocks(text, references):
+        if rank and not is_nested:
+            title, anchor = _read_heading(source, references)
             if title:
-                headings.append((start, int(token.tag[1]), title, anchor))
+                headings.append((start, rank, title, anchor))
                 blocks.append([])
             if len(title) >= _LONGEST_TITLE - 1:  # it is cut: a paragraph with a rule below it, most likely
                 blocks[-1].append(Block("prose", start, max(start + 1, end - 1), False))
-        elif token.type in _KINDS:
-            previous_end = blocks[-1][-1].end if blocks[-1] else 0
-            if start >= previous_end:
-                blocks[-1].append(Block(_KINDS[token.type], start, end, token.level > 0))
+        elif not blocks[-1] or start >= blocks[-1][-1].end:
+            blocks[-1].append(Block(_KINDS[token_type], start, end, is_nested))
     nodes = _nest(headings, lines)
     if len(nodes) > 1 and not any(line.strip() for line in lines[: nodes[1].start]):
         nodes, blocks = nodes[1:], blocks[1:]
@@ -87,7 +81,7 @@ def _read_heading(source: str, references: dict[str, Any]) -> tuple[str, str]:
     if attributes := _ATTRIBUTES.search(source):
         source, anchor = source[: attributes.start()], attributes["id"] or ""
     if _MARKUP.search(source):
-        tokens = _parser(inline=True).parseInline(source, references)
+        tokens = _parser().parseInline(source, references)
         tags = "".join(child.content for child in tokens[0].children or () if child.type == "html_inline")
         if not anchor and (html_id := _HTML_ID.search(tags)):
             anchor = html_id[1]

@@ -1,16 +1,22 @@
 """Writing and verifying the files of one generation."""
 
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from docshelf.errors import DamagedIndexError
 from docshelf.ingest.headings import parse
+from docshelf.ingest.spool import Spool
+from docshelf.ingest.workers import batches, in_order, working_ahead
 from docshelf.retrieval.embedding.vectors import embed_and_save, missing_rows, write_vectors
-from docshelf.retrieval.index.passage_index import IndexedPage, PassageIndex, index_page, write_index
+from docshelf.retrieval.index.index_writer import IndexPart, index_part, write_index
+from docshelf.retrieval.index.passage_index import IndexedPage, PassageIndex, index_page
+from docshelf.retrieval.index.postings_writer import Vocabulary
 from docshelf.store.arrays import read_arrays
 from docshelf.store.libraries import LibraryRow
 from docshelf.store.storage import Storage
-from docshelf.types import Progress
+from docshelf.types import Node, Page, Progress
+
+_CHARACTERS_A_SECOND = 4e6
 
 
 def is_sound(storage: Storage, library: LibraryRow) -> bool:
@@ -29,21 +35,52 @@ def write_keywords(
     library: LibraryRow,
     old: LibraryRow | None,
     paths: Collection[str],
-    indexed: Mapping[str, IndexedPage],
-) -> None:
-    """Pages that are not in `indexed` come from the old index or, failing that, from their stored text."""
-    pages: dict[str, IndexedPage] = {}
-    if old and len(indexed) < len(paths):
+    written: Mapping[str, Page],
+) -> Mapping[str, list[Node]]:
+    """Gives the sections of the `written` pages. Others come from the old index, or their stored text."""
+    sections: Spool[str, list[Node]] = Spool()
+
+    def parts() -> Iterator[IndexPart]:
+        tasks = batches(_pages(storage, old, paths, written), _seconds) if paths else [[]]
+        for part, nodes in in_order(_index_pages, (library.embedder, Vocabulary()), tasks):
+            sections.update((path, nodes[path]) for path in nodes if path in written)
+            yield part
+
+    with working_ahead():
+        write_index(storage.generations.keywords(library.generation), parts())
+    return sections
+
+
+def _pages(
+    storage: Storage, old: LibraryRow | None, paths: Collection[str], written: Mapping[str, Page]
+) -> Iterator[Page | IndexedPage]:
+    numbers: dict[str, int] = {}
+    if old and len(written) < len(paths):
         with suppress(DamagedIndexError):
             index = PassageIndex(storage.generations, old.generation)
-            pages = {page.path: page for page in index.pages()}
-        with storage.reading() as store:
-            lacking = (store.page(old, path) for path in paths if path not in pages and path not in indexed)
-            pages |= {page.path: index_page(page, parse(page.text)) for page in lacking if page}
-    pages |= indexed
-    write_index(
-        storage.generations, library.generation, library.embedder, [pages[path] for path in sorted(paths)]
-    )
+            numbers = index.page_numbers()
+    for path in sorted(paths):
+        if path in written:
+            yield written[path]
+        elif path in numbers:
+            yield index.whole_page(numbers[path])
+        else:
+            with storage.reading() as store:
+                page = old and store.page(old, path)
+            yield from [page] if page else []
+
+
+def _seconds(page: Page | IndexedPage) -> float:
+    size = len(page.text) if isinstance(page, Page) else sum(len(chunk.text) for chunk in page.chunks)
+    return size / _CHARACTERS_A_SECOND
+
+
+def _index_pages(
+    shared: tuple[str, Vocabulary], pages: Sequence[Page | IndexedPage]
+) -> tuple[IndexPart, dict[str, list[Node]]]:
+    trees = {page.path: parse(page.text) for page in pages if isinstance(page, Page)}
+    indexed = [index_page(page, trees[page.path]) if isinstance(page, Page) else page for page in pages]
+    return index_part(indexed, *shared), {path: tree.nodes for path, tree in trees.items()}
 
 
 def embed_passages(storage: Storage, library: LibraryRow, progress: Progress, at_most: int | None) -> int:

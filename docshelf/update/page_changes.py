@@ -8,7 +8,7 @@ from docshelf.ingest import stamps
 from docshelf.ingest.headings import parse
 from docshelf.ingest.repeats.once import stored_once
 from docshelf.ingest.source import Kept, Source
-from docshelf.retrieval.index.passage_index import IndexedPage, index_page
+from docshelf.ingest.spool import Spool
 from docshelf.store.libraries import LibraryRow, LibraryTables
 from docshelf.store.storage import Storage
 from docshelf.types import Library, Node, Page, Problem, Update
@@ -18,12 +18,10 @@ from docshelf.types import Library, Node, Page, Problem, Update
 class PageChanges:
     known: dict[str, str]  # the stamps of the stored pages, by path
     kept: dict[str, str] = field(default_factory=dict)  # those that stay, with their new stamps
-    written: set[str] = field(default_factory=set)  # the paths of new and changed pages
+    written: Spool[str, Page] = field(default_factory=Spool)  # the new and changed pages
     problems: list[Problem] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
-    # The bulk of the memory. Each is emptied once it is on disk, to make room for the embedding.
-    indexed: dict[str, IndexedPage] = field(default_factory=dict)
-    _pages: dict[str, tuple[Page, list[Node]]] = field(default_factory=dict)
+    sections: Mapping[str, list[Node]] = field(default_factory=dict)  # theirs, once they are indexed
 
     @property
     def paths(self) -> list[str]:
@@ -33,20 +31,10 @@ class PageChanges:
     def removed(self) -> list[str]:
         return sorted(self.known.keys() - self.paths)
 
-    def write(self, page: Page) -> None:
-        tree = parse(page.text)
-        self.written.add(page.path)
-        self.indexed[page.path] = index_page(page, tree)
-        self._pages[page.path] = page, tree.nodes
-
-    def page(self, path: str) -> Page:
-        return self._pages[path][0]
-
     def drop(self, paths: Iterable[str]) -> None:
         """Write none of these after all."""
-        for path in self.written.intersection(paths):
-            self.written.remove(path)
-            del self.indexed[path], self._pages[path]
+        for path in self.written.keys() & set(paths):
+            del self.written[path]
 
     def hold(self, reasons: Mapping[str, str]) -> None:
         """Leave these stored pages as they are, stamps included, so that the next update looks again."""
@@ -65,16 +53,15 @@ class PageChanges:
         library = store.save(library)
         store.remove_pages(library, self.known.keys() - self.kept.keys())
         store.restamp(library, dict(self.kept.items() - self.known.items()))
-        for page, nodes in self._pages.values():
-            store.add_page(library, page, nodes)
-        self._pages.clear()
+        for path, page in self.written.items():
+            store.add_page(library, page, self.sections[path])
         return store.recount(library)
 
     def report(self, library: Library, embedded: int, notes: list[str]) -> Update:
         return Update(
             library,
-            added=tuple(sorted(self.written - self.known.keys())),
-            changed=tuple(sorted(self.written & self.known.keys())),
+            added=tuple(sorted(self.written.keys() - self.known.keys())),
+            changed=tuple(sorted(self.written.keys() & self.known.keys())),
             removed=tuple(self.removed),
             unchanged=len(self.kept),
             embedded=embedded,
@@ -104,7 +91,7 @@ def read_changes(
             changes.kept[item.path] = item.stamp
         else:
             on_new_text(item)
-            changes.write(item)
+            changes.written[item.path] = item
     if not changes.paths:
         raise SourceError(f"{source.spec} has no documents. Check the source, --include and --exclude.")
     return changes

@@ -74,7 +74,9 @@ class TroubleCheck:
             raise self._refusal(_seen(held, len(changes.known), "would be left from the old version"))
         if troubled or gone:
             successors = {missing[path].successor for path in merged}
-            came = list(map(changes.page, changes.written - changes.known.keys() - successors))
+            came = [
+                changes.written[path] for path in changes.written.keys() - changes.known.keys() - successors
+            ]
             stored = (changes.known.keys() - changes.removed) | missing.keys()
             # A package's generated reference can be so large as to hide the loss of all its guides.
             guides = {path for path in stored if not _is_reference(changes.known[path])}
@@ -92,10 +94,10 @@ class TroubleCheck:
         return {path: _cause(reason) for path, reason in failures.items() if path in changes.kept}
 
     def _replacements(self, changes: PageChanges, missing: dict[str, Absence]) -> list[Replacement]:
-        successors = {path: path for path in sorted(changes.written & changes.known.keys())}
+        successors = {path: path for path in sorted(changes.written.keys() & changes.known.keys())}
         successors |= {path: absence.successor for path, absence in missing.items() if absence.successor}
         return [
-            Replacement(self._page(path), changes.page(new) if new in changes.written else self._page(new))
+            Replacement(self._page(path), changes.written[new] if new in changes.written else self._page(new))
             for path, new in successors.items()
             if new in changes.written or new in changes.kept
         ]
@@ -203,7 +205,7 @@ class TroubleCheck:
 def check_new_site(source: Source, changes: PageChanges) -> None:
     """A sign-in or error page is no library."""
     if source.evidence.start in changes.written and len(changes.written) <= _FEW:
-        page = changes.page(source.evidence.start)
+        page = changes.written[source.evidence.start]
         if source.spec.startswith("http") and (kind := error_page_kind(page)):
             raise SourceError(
                 f"{source.spec} gives {kind}, not docs. Check it in a browser. "

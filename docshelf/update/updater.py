@@ -8,6 +8,7 @@ from docshelf.errors import DocshelfError, NotFoundError, SourceError
 from docshelf.ingest.origin import Lookup
 from docshelf.ingest.source import Source
 from docshelf.ingest.sources import open_source
+from docshelf.ingest.workers import working_ahead
 from docshelf.retrieval.embedding.loading import NO_RUNTIME, lacks_runtime, load_embedder
 from docshelf.retrieval.embedding.vectors import estimate_missing
 from docshelf.retrieval.index.passage_index import PassageIndex
@@ -169,8 +170,9 @@ class Updater:
             source, placement = keeping_followed_guides(self._storage, source, placement, options)
         old = placement.replaces
         library = self._new_row(source, placement, given, earlier)
-        changes = self._read(source, old, library, given.force)
-        library = self._index(library, old, changes)
+        with working_ahead():
+            changes = self._read(source, old, library, given.force)
+            library = self._index(library, old, changes)
         # A new library is searchable by keyword at once. An old one serves until its successor is whole.
         embedded = self._embed(library) if old else 0
         if library.is_local:
@@ -250,8 +252,7 @@ class Updater:
         unchanged = not changes.written and not changes.removed
         if old and unchanged and old.embedder == library.embedder and is_sound(self._storage, old):
             return library._replace(generation=old.generation)
-        write_keywords(self._storage, library, old, changes.paths, changes.indexed)
-        changes.indexed.clear()
+        changes.sections = write_keywords(self._storage, library, old, changes.paths, changes.written)
         return library
 
     def _embed(self, library: LibraryRow) -> int:

@@ -9,7 +9,8 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from docshelf import DocshelfError, Shelf
-from docshelf.retrieval.index.bm25 import K1, B, Postings, build_postings, hashed, rarity
+from docshelf.retrieval.index.bm25 import K1, B, Postings, hashed, rarity
+from docshelf.retrieval.index.postings_writer import PostingsWriter, Vocabulary, count_terms
 from docshelf.retrieval.index.terms import terms, words
 from tests.conftest import TIDEWATER, write
 
@@ -222,7 +223,10 @@ def test_bm25_agrees_with_the_formula(texts):
         return total
 
     page_of = np.zeros(len(texts), np.int32)
-    postings = Postings({**build_postings(texts, page_of), "page_of": page_of}, "passage", hashed(asked))
+    writer = PostingsWriter()
+    for part in (texts[:1], texts[1:]):
+        writer.add(count_terms(part, page_of[: len(part)], 1, Vocabulary()))
+    postings = Postings({**writer.arrays(), "page_of": page_of}, "passage", hashed(asked))
     assert postings.scores(rarity([postings])) == pytest.approx(list(map(score, counts)), abs=0.02)
 
 

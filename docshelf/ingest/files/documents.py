@@ -1,22 +1,21 @@
 """Turning the documents of a folder or archive into pages, reading again only those that changed."""
 
-import posixpath
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, partial
 from typing import cast
 
 from docshelf.decoding import decode
 from docshelf.errors import FormatError, LimitError
 from docshelf.ingest import stamps
 from docshelf.ingest.file_tree import FileTree
+from docshelf.ingest.files.drafts import Drafts, make_draft
 from docshelf.ingest.files.line_links import heading_links, line_link
 from docshelf.ingest.files.selection import FileSelection
 from docshelf.ingest.files.unread_formats import unread_format
-from docshelf.ingest.formats import convert
-from docshelf.ingest.formats.sphinx.labels import section_titles
+from docshelf.ingest.formats.sphinx.labels import TitleTable, section_titles
 from docshelf.ingest.formats.suffixes import format_of
 from docshelf.ingest.reference.model import Reference
 from docshelf.ingest.reference.python.reader import PythonReference
@@ -41,19 +40,6 @@ _OF_THE_SOURCE = (
 _BORROWED = 500  # characters that a page has beyond its own file
 
 
-class _Watched:
-    """Files that remember what was asked of them, which is all that a page depends on."""
-
-    def __init__(self, tree: FileTree) -> None:
-        self._tree = tree
-        self.digests: dict[str, str] = {}
-
-    def read(self, path: str) -> bytes | None:
-        data = _read(self._tree, path)
-        self.digests[posixpath.normpath(path)] = stamps.digest(data)
-        return data
-
-
 class _Without:
     """Files less the documents that no cross-reference should lead to."""
 
@@ -73,12 +59,17 @@ class DocumentReader:
     _included: set[str] = field(default_factory=set)
 
     def pages(self, documents: Sequence[str], known: Mapping[str, str]) -> Iterator[Item]:
+        """Workers may start on them at once, while the caller does something else."""
         ordered = sorted(documents, key=lambda path: bool(_FRAGMENT.search(path)))
+        new = [path for path in ordered if path not in known and not unread_format(path)]
+        return self._pages(ordered, known, Drafts(self.tree, new, lambda: self._titles))
+
+    def _pages(self, ordered: Sequence[str], known: Mapping[str, str], drafts: Drafts) -> Iterator[Item]:
         abridged: list[Kept] = []
-        has_changed = not known.keys() <= set(documents)
+        has_changed = not known.keys() <= set(ordered)
         for done, path in enumerate(ordered, 1):
             is_spared = path in self._included and _FRAGMENT.search(path)
-            items = [] if is_spared else self._items(path, known, is_reusable=True)
+            items = [] if is_spared else self._items(path, known, drafts, is_reusable=True)
             has_changed |= any(isinstance(item, Page) for item in items)
             has_changed |= path in known and not any(isinstance(item, Kept) for item in items)
             if items and isinstance(kept := items[0], Kept) and stamps.is_abridged(kept.stamp):
@@ -87,18 +78,18 @@ class DocumentReader:
                 yield from items
             self.progress(Step("Reading", done, len(ordered)))
         for kept in abridged:  # what was cut from it may no longer stand elsewhere
-            yield from self._items(kept.path, known, is_reusable=False) if has_changed else [kept]
+            yield from self._items(kept.path, known, drafts, is_reusable=False) if has_changed else [kept]
 
-    def _items(self, path: str, known: Mapping[str, str], *, is_reusable: bool) -> list[Item]:
+    def _items(self, path: str, known: Mapping[str, str], drafts: Drafts, *, is_reusable: bool) -> list[Item]:
         try:
-            return [self._page(path, known.get(path, "") if is_reusable else "")]
+            return [self._page(path, known.get(path, "") if is_reusable else "", drafts)]
         except (OSError, FormatError, LimitError) as error:
             problem = Problem("failed", path, getattr(error, "strerror", None) or str(error))
             return [problem, Kept(path, known[path])] if path in known else [problem]
 
     def reference(
         self, known: Mapping[str, str], selection: FileSelection, api: Reference | None = None
-    ) -> Iterator[Item]:
+    ) -> Iterator[Page | Kept]:
         """The API reference, made again only if the source code or the globs have changed.
 
         `api` reads this reader's tree in some language. The default is Python.
@@ -110,7 +101,7 @@ class DocumentReader:
             for path, stamp in old.items():
                 yield Kept(path, self._encode(stamp))
             return
-        for page in write_pages(api.modules(self._title)):
+        for page in write_pages(api.modules(self._titles)):
             if selection.wanted(page.path):
                 stamp = Stamp(reference=mark, files={page.file: stamps.digest(_read(self.tree, page.file))})
                 stamp["places"] = {
@@ -130,39 +121,34 @@ class DocumentReader:
         kept = cast(Stamp, {name: value for name, value in stamp.items() if name not in _OF_THE_SOURCE})
         return stamps.encode(kept | self.fields(stamp))
 
-    def _page(self, path: str, stored: str) -> Item:
+    def _page(self, path: str, stored: str, drafts: Drafts) -> Item:
         if unread := unread_format(path):
             return Problem(
                 "skipped", path, f"docshelf does not read {unread}. Convert it to Markdown or HTML."
             )
-        data = self.tree.load(path)
+        data = drafts.load(path)
         if data is None:
             return Problem("skipped", path, "it is not a regular file")
         own, old = stamps.digest(data), stamps.decode(stored)
         if self._is_current(old, path, own):
             self._included.update(old.get("included", ()))
             return Kept(path, self._encode(old))
-        watched = _Watched(self.tree)
-        titles: dict[str, str] = {}
-        converted = convert(
-            data,
-            path,
-            files=watched,
-            api=self.api,
-            titles=lambda label: titles.setdefault(label, self._title(label)),
-        )
+        draft = drafts.take(path)
+        if not draft or not self._are_unchanged(draft.digests):
+            draft = make_draft(data, path, partial(_read, self.tree), self.api, self._title)
+        converted, digests, titles = draft
         if not converted.text.strip():
             is_emptied = stored and stamps.content(stored, path) != (own,)
             return Problem("skipped", path, EMPTIED if is_emptied else "it has no text")
         self._included.update(converted.included)
-        stamp = Stamp(files={**watched.digests, path: own}, url=self.link(path))
+        stamp = Stamp(files={**digests, path: own}, url=self.link(path))
         if converted.included:
             stamp["included"] = sorted(converted.included)
         if titles:
             stamp["titles"] = titles
         if converted.uses_api:
             stamp["api"] = self.api.fingerprint
-        reads_documents = any(digest and format_of(name) for name, digest in watched.digests.items())
+        reads_documents = any(digest and format_of(name) for name, digest in digests.items())
         if converted.uses_api or (reads_documents and len(converted.text) > len(data) + _BORROWED):
             stamp["borrows"] = True
         if places := self._places(converted.text, [path, *sorted(converted.included)]):
@@ -183,17 +169,20 @@ class DocumentReader:
         return (
             files.get(path) == own
             and old["url"] == self.link(path)
-            and all(stamps.digest(_read(self.tree, name)) == files[name] for name in files if name != path)
+            and self._are_unchanged({name: files[name] for name in files if name != path})
             and all(self._title(label) == title for label, title in old.get("titles", {}).items())
             and ("api" not in old or old["api"] == self.api.fingerprint)
         )
+
+    def _are_unchanged(self, digests: Mapping[str, str]) -> bool:
+        return all(stamps.digest(_read(self.tree, name)) == digest for name, digest in digests.items())
 
     def _title(self, label: str) -> str:
         return self._titles.get(label, "")
 
     @cached_property
-    def _titles(self) -> dict[str, str]:
-        return section_titles(_Without(self.tree, self.is_passed_over))
+    def _titles(self) -> TitleTable:
+        return TitleTable(section_titles(_Without(self.tree, self.is_passed_over)))
 
 
 def _read(tree: FileTree, path: str) -> bytes | None:

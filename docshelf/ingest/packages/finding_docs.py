@@ -35,7 +35,10 @@ def package_pages(package: Package, ingestion: Ingestion, known: Mapping[str, st
         follower = _Follower(package, ingestion, known, stack)
         own = ingestion.reader(package.tree, package.link or follower.links())
         own.api = package.api or own.api
-        items = list(own.pages(ingestion.choose(package.tree, SelectionScope.RELEASE), known))
+        pages = own.pages(ingestion.choose(package.tree, SelectionScope.RELEASE), known)
+        # The reference comes first because workers cannot make it, while they can read the guides meanwhile.
+        reference = list(own.reference(known, ingestion.selection)) if package.api else []
+        items = list(pages)
         guides = [item.path for item in items if _is_real_guide(item)]
         label = f"{package.origin} of {package.name} {package.version}"
         if guides and not follower.has_many_more(guides):
@@ -50,8 +53,7 @@ def package_pages(package: Package, ingestion: Ingestion, known: Mapping[str, st
     for item in items:
         if item.path not in follower.paths and not (follower.replaces_readme and _is_top_readme(item.path)):
             yield item if isinstance(item, Problem) else replace(item, stamp=own.restamped(item.stamp))
-    if package.api:
-        yield from own.reference(known, ingestion.selection)
+    yield from (replace(page, stamp=own.restamped(page.stamp)) for page in reference)
     if follower.failure:
         for path, stamp in known.items():
             if path not in package.tree.paths and "reference" not in stamps.of_any_release(stamp):

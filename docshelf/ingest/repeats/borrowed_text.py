@@ -137,7 +137,7 @@ class StoredText:
 
     def _cut_overloads(self, cutter: PageCutter, section: PageSection) -> None:
         """The end of a long list, if another name's ends alike. The first overload stays."""
-        if not (fence := section.signature):
+        if not (fence := section.signature) or "\n\n" not in fence.text:
             return
         overloads = re.sub(rf"\b{re.escape(section.own_name)}(?=[(<])", "", fence.text).split("\n\n")
         if len(overloads) > _MANY_OVERLOADS:

@@ -16,6 +16,7 @@ from docshelf.ingest.repeats import built_copies
 from docshelf.ingest.repeats.borrowed_text import StoredText
 from docshelf.ingest.repeats.cutting import WORD, PageCutter, PageSection
 from docshelf.ingest.source import LEFT_OUT, Item, Kept, Source
+from docshelf.ingest.spool import Spool
 from docshelf.types import Page, Problem
 
 _LEAST_COPY = 50  # words: short pages are alike by chance
@@ -25,13 +26,15 @@ _OUTDATED = re.compile(r"#.*\n\n\*\*(Legacy|Deprecated)\*\*")
 
 def stored_once(source: Source, known: Mapping[str, str], stored: Callable[[str], Page]) -> Iterator[Item]:
     """`stored` gives a page that the source has kept."""
-    files: dict[str, Page | Kept] = {}
+    files: Spool[str, Page | Kept] = Spool()
+    has_new = False
     for item in source.pages(known):
         if isinstance(item, Problem) or '"files":' not in item.stamp:  # a crawl sees to its own
             yield item
-        else:
-            files.setdefault(item.path, item)
-    if not any(isinstance(item, Page) for item in files.values()):
+        elif item.path not in files:
+            files[item.path] = item
+            has_new |= isinstance(item, Page)
+    if not has_new:
         yield from files.values()
         return
     library = _LibraryPages(files, stored)
@@ -43,10 +46,17 @@ def stored_once(source: Source, known: Mapping[str, str], stored: Callable[[str]
         yield Problem("skipped", path, f"it repeats {original or 'other pages'}")
 
 
+def _without_stats(stamp: str) -> stamps.Stamp:
+    """They are most of a local page's stamp, and all stamps are in memory at once."""
+    fields = stamps.of_any_release(stamp)
+    fields.pop("stats", None)
+    return fields
+
+
 class _LibraryPages:
-    def __init__(self, items: dict[str, Page | Kept], stored: Callable[[str], Page]) -> None:
+    def __init__(self, items: Spool[str, Page | Kept], stored: Callable[[str], Page]) -> None:
         self._items, self._stored = items, cache(stored)
-        self._stamps = {path: stamps.of_any_release(item.stamp) for path, item in items.items()}
+        self._stamps = {path: _without_stats(item.stamp) for path, item in items.items()}
         self._restamped = {path for path, stamp in self._stamps.items() if stamp.pop("copies", None)}
         self.dropped: dict[str, str] = {}  # each with the page that it repeats, if that is a single one
 
@@ -56,7 +66,12 @@ class _LibraryPages:
                 self._stamps[original].setdefault("copies", []).append(path)
                 self._restamped.add(original)
         for path, item in self._items.items():
-            yield replace(item, stamp=stamps.encode(self._stamps[path])) if path in self._restamped else item
+            stamp = self._stamps.pop(path)
+            if path in self._restamped:
+                if (stats := stamps.of_any_release(item.stamp).get("stats")) is not None:
+                    stamp["stats"] = stats
+                item = replace(item, stamp=stamps.encode(stamp))
+            yield item
 
     def drop_same_pages(self) -> None:
         groups = defaultdict(list)

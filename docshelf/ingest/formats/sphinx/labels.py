@@ -28,6 +28,13 @@ _OWN_ID = re.compile(r"\{:? ?#([^\s{}]+)[^{}]*+\}\s*$")
 _LINK_TARGET = re.compile(r"\]\([^()]*+\)")
 
 
+class TitleTable(dict[str, str]):
+    """`Titles` that can be sent to another process."""
+
+    def __call__(self, label: str) -> str:
+        return self.get(label, "")
+
+
 class _Heading(NamedTuple):
     start: int
     title: str

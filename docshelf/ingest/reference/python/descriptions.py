@@ -25,8 +25,11 @@ _MAX_NESTING = 4  # of classes in classes, which can name each other
 
 
 class Descriptions:
-    def __init__(self, symbols: Symbols) -> None:
+    def __init__(
+        self, symbols: Symbols, render: Callable[[str, Conversion], str] = docstrings.render
+    ) -> None:
         self.symbols = symbols
+        self._render = render
 
     def has(self, name: str) -> bool:
         return self.symbols.find(name) is not None
@@ -49,7 +52,7 @@ class Descriptions:
     def summary(self, name: str, conversion: Conversion) -> str:
         docstring = self._object(name).docstring
         first = docstring.value.partition("\n\n")[0] if docstring else ""
-        return first and writing.one_line(docstrings.render(first, conversion))
+        return first and writing.one_line(self._render(first, conversion))
 
     def read(self, name: str, obj: "Object", members: Members, conversion: Conversion) -> ApiObject:
         declarations = signatures.signatures(obj, name.rpartition(".")[2], self.symbols, members)
@@ -75,12 +78,12 @@ class Descriptions:
         first, *others = list(dict.fromkeys(filter(None, texts))) or [""]
         summary = first.partition("\n\n")[0] + "\n\n"
         texts = [first, *(text.removeprefix(summary) for text in others)]
-        return writing.join(docstrings.render(text, conversion) for text in texts if text)
+        return writing.join(self._render(text, conversion) for text in texts if text)
 
     def rendered(self, mark: Deprecation | None, conversion: Conversion) -> Deprecation | None:
         if not (mark and mark.reason):
             return mark
-        return replace(mark, reason=docstrings.render(writing.one_line(mark.reason), conversion))
+        return replace(mark, reason=self._render(writing.one_line(mark.reason), conversion))
 
     def _deprecation(self, obj: Any) -> Deprecation | None:
         call = signatures.constructor(obj, self.symbols) if obj.is_class else None
@@ -118,8 +121,7 @@ class Descriptions:
         if call is None:
             return ""
         notes = (
-            f"`{name}`: {docstrings.render(text, conversion)}"
-            for name, text in signatures.parameter_notes(call)
+            f"`{name}`: {self._render(text, conversion)}" for name, text in signatures.parameter_notes(call)
         )
         is_own = obj.is_class and (call.path == f"{obj.path}.{call.name}" or not obj.docstring)
         return writing.join([self.docstring(call, conversion) if is_own else "", writing.bullets(notes)])

@@ -34,6 +34,10 @@ def render(docstring: str, conversion: Conversion) -> str:
         return writing.fence(text)
 
 
+def is_slow(docstring: str) -> bool:
+    return bool(_RST.search(docstring))
+
+
 def _section(match: re.Match[str], is_numpy: bool) -> str:
     """A section as a label and a list, which read the same in both markups."""
     title, body = match[1], dedent(match[2]).strip("\n")

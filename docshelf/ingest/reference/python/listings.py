@@ -1,6 +1,7 @@
 """Where each of a package's objects is listed, when several modules offer it."""
 
 import re
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
 
@@ -38,9 +39,9 @@ class Listing:
 class Listings:
     """An object belongs to the shallowest module that offers it and is not out of date."""
 
-    def __init__(self, symbols: Symbols) -> None:
+    def __init__(self, symbols: Symbols, on_parsed: "Callable[[Module], None]") -> None:
         self._symbols = symbols
-        self._public = public = self._public_modules()
+        self._public = public = dict(self._public_modules(on_parsed))
         self._offers: list[tuple[str, Module, Listing]] = []
         self.modules: dict[str, Module] = {}
         for name in sorted(public, key=lambda name: self._precedence(name, public[name])):
@@ -75,11 +76,13 @@ class Listings:
                 listings[name].append(listing)
         return listings
 
-    def _public_modules(self) -> "dict[str, Module]":
+    def _public_modules(self, on_parsed: "Callable[[Module], None]") -> "Iterator[tuple[str, Module]]":
         tops = set(self._symbols.files.top_level())
-        names = (name for name in self._symbols.files.modules if name.partition(".")[0] in tops)
-        modules = {name: self._symbols.module(name) for name in names if has_public_name(name)}
-        return {name: module for name, module in modules.items() if module and not _is_private(module)}
+        for name in self._symbols.files.modules:
+            is_wanted = name.partition(".")[0] in tops and has_public_name(name)
+            if is_wanted and (module := self._symbols.module(name)) and not _is_private(module):
+                on_parsed(module)
+                yield name, module
 
     def _add_module(self, name: str, module: "Module") -> None:
         symbols = self._symbols

@@ -12,6 +12,7 @@ from docshelf.ingest.formats.conversion import Conversion, Titles, no_titles
 from docshelf.ingest.formats.members import Members
 from docshelf.ingest.reference.model import ApiModule, ApiObject
 from docshelf.ingest.reference.python.descriptions import Descriptions
+from docshelf.ingest.reference.python.docstring_cache import DocstringCache
 from docshelf.ingest.reference.python.listings import Listing, Listings
 from docshelf.ingest.reference.python.module_files import ModuleFiles, StubFiles
 from docshelf.ingest.reference.python.old_modules import module_deprecation
@@ -29,15 +30,20 @@ class PythonReference(Descriptions):
         return self.symbols.files.fingerprint
 
     def modules(self, titles: Titles = no_titles) -> Iterator[ApiModule]:
-        listings, files = Listings(self.symbols), self.symbols.files
+        cache, files = DocstringCache(titles), self.symbols.files
+        listings = Listings(self.symbols, cache.expect)
+        for listing in listings.described.values():
+            if not isinstance(listing.target, str):
+                cache.expect(listing.target)
+        writer = Descriptions(self.symbols, cache.render)
         every = Members(inherited=True, undocumented=True, described=frozenset(listings.described))
         of_exported = replace(every, exported=self._well_known(listings))
         for name, module in listings.modules.items():
             conversion = Conversion(f"api/{name}.md", load_format, api=self, titles=titles, level=1)
             try:
-                docs = self.docstring(module, conversion)
+                docs = writer.docstring(module, conversion)
                 objects = tuple(
-                    self._listed(each, of_exported if each.is_exported else every, conversion)
+                    _listed(writer, each, of_exported if each.is_exported else every, conversion)
                     for each in listings.by_module[name]
                 )
             except (FormatError, RecursionError):
@@ -45,7 +51,7 @@ class PythonReference(Descriptions):
                     "The API reference leaves out %s: it is too large.", name
                 )
                 continue
-            mark = self.rendered(module_deprecation(module, self.symbols), conversion)
+            mark = writer.rendered(module_deprecation(module, self.symbols), conversion)
             yield ApiModule(name, "python", files.place(files.modules[module.path][0]), objects, docs, mark)
 
     def _well_known(self, listings: Listings) -> frozenset[str]:
@@ -57,17 +63,18 @@ class PythonReference(Descriptions):
             [*(cls.path for cls in classes), *(path for path in heirs if heirs[path] > _FEW_HEIRS)]
         )
 
-    def _listed(self, listing: Listing, members: Members, conversion: Conversion) -> ApiObject:
-        if isinstance(listing.target, str):
-            obj = _imported(listing.name, listing.target)
-        elif listing.original:
-            obj = self.read(listing.name, listing.target, Members(listed=False), conversion)
-            # The writer turns long docs into a link. A class must point to its members in any case.
-            remark = f"Another name for {writing.code_span(listing.original)}."
-            obj = replace(obj, docs=remark if obj.kind == "class" else obj.docs, inherits_docs=True)
-        else:
-            obj = self.read(listing.name, listing.target, members, conversion)
-        return replace(obj, aliases=tuple(listing.aliases))
+
+def _listed(writer: Descriptions, listing: Listing, members: Members, conversion: Conversion) -> ApiObject:
+    if isinstance(listing.target, str):
+        obj = _imported(listing.name, listing.target)
+    elif listing.original:
+        obj = writer.read(listing.name, listing.target, Members(listed=False), conversion)
+        # The writer turns long docs into a link. A class must point to its members in any case.
+        remark = f"Another name for {writing.code_span(listing.original)}."
+        obj = replace(obj, docs=remark if obj.kind == "class" else obj.docs, inherits_docs=True)
+    else:
+        obj = writer.read(listing.name, listing.target, members, conversion)
+    return replace(obj, aliases=tuple(listing.aliases))
 
 
 def _imported(name: str, target: str) -> ApiObject:
