@@ -37,13 +37,21 @@ def with_parts(whole: list[Ranked], parts: Sequence[list[Ranked]]) -> list[Ranke
     return _combined([whole, *lifted], max)
 
 
-def with_wordings(asked: list[Ranked], others: Sequence[list[Ranked]]) -> list[Ranked]:
-    """What several wordings find comes first, but the best of one is not lost if the others are wrong."""
+def with_wordings(asked: list[Ranked], others: Sequence[tuple[list[Ranked], float]]) -> list[Ranked]:
+    """What several wordings find comes first, but the best of one is not lost if the others are wrong.
+
+    Each of the others comes with how far it is trusted, from 0 to 1.
+    """
+    rankings = [each for each in ((asked, 1.0), *others) if each[0]]
 
     def fused(scores: Sequence[float]) -> float:
-        return weights.BEST_WORDING * max(scores) + (1 - weights.BEST_WORDING) * fmean(scores)
+        heeded = [
+            scores[0] + trust * (score - scores[0])
+            for score, (_, trust) in zip(scores, rankings, strict=True)
+        ]
+        return weights.BEST_WORDING * max(heeded) + (1 - weights.BEST_WORDING) * sum(heeded) / len(heeded)
 
-    return _combined([each for each in (asked, *others) if each], fused)
+    return _combined([ranking for ranking, _ in rankings], fused)
 
 
 def spread(best: Sequence[Ranked], page_of: Callable[[Ranked], Hashable]) -> list[Ranked]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
 from math import log
+from typing import NamedTuple
 
 from docshelf.errors import EmbedderError
 from docshelf.refs import Ref, section_url
@@ -18,6 +19,17 @@ from docshelf.text import BYTES_PER_TOKEN
 from docshelf.types import Hit, Mode
 
 _LABEL_CHARS = 60
+_TRUSTED = 0.5
+
+
+class _Wording(NamedTuple):
+    query: Query
+    ranking: Ranking
+
+    @property
+    def trust(self) -> float:
+        """A guess whose names the docs lack is heeded less."""
+        return float(self.query.known_share**weights.DOUBT)
 
 
 class Matches:
@@ -45,20 +57,22 @@ class Matches:
             self.notes.append(f"Searched by keyword alone. {error}")
         self.by_meaning = mode != "keyword"
 
-        def ranking_of(text: str) -> Ranking:
-            return rank(Query(text, searched, mode), mode, depth, cache)
+        def search(text: str) -> _Wording:
+            query = Query(text, searched, mode)
+            return _Wording(query, rank(query, mode, depth, cache))
 
-        self._asked = rank(self._query, mode, depth, cache)
-        best = self._asked.best
+        self._asked = _Wording(self._query, rank(self._query, mode, depth, cache))
+        self._others = list(map(search, also))
+        best = self._asked.ranking.best
         if parts := parts_of(question):
-            best = with_parts(best, [ranking_of(part).best for part in parts])
-        others = [Query(text, searched, mode) for text in also]
-        self._others = [(each, rank(each, mode, depth, cache)) for each in others]
-        if others:
-            together = ranking_of(" ".join(each.text for each in (self._query, *others)))
-            best = with_wordings(
-                best, [*[together.best] * weights.TOGETHER, *(ranking.best for _, ranking in self._others)]
+            best = with_parts(best, [search(part).ranking.best for part in parts])
+        if also:
+            trusted = [(each.ranking.best, each.trust) for each in self._others]
+            together = (
+                search(" ".join([question, *also])).ranking.best,
+                max(each.trust for each in self._others),
             )
+            best = with_wordings(best, [*trusted, *[together] * weights.TOGETHER])
         self._best = spread(
             best, lambda each: (each.library, searched[each.library].passages.page_of.item(each.row))
         )
@@ -86,7 +100,7 @@ class Matches:
 
         bar = max((worth(each) - each.bonus for each in self._best), default=0)
         reach = max(budget, DEFAULT_BUDGET) * BYTES_PER_TOKEN
-        gap = weights.GAP_WITH_WORDINGS if self._others else weights.WIDEST_GAP
+        gap = weights.GAP_WITH_WORDINGS if self._trusted else weights.WIDEST_GAP
         given = 0
         for ranked in self._best[:1] + sorted(self._best[1:], key=worth, reverse=True):
             is_too_far = bar - worth(ranked) > gap * (1 - given / reach / weights.PATIENCE)
@@ -98,8 +112,12 @@ class Matches:
 
     @cached_property
     def is_weak(self) -> bool:
-        """Under every wording."""
-        return all(self._is_weak(*each) for each in [(self._query, self._asked), *self._others])
+        """Under every wording that is to be trusted."""
+        return all(self._is_weak(*each) for each in [self._asked, *self._trusted])
+
+    @property
+    def _trusted(self) -> list[_Wording]:
+        return [each for each in self._others if each.trust > _TRUSTED]
 
     def _is_weak(self, query: Query, ranking: Ranking) -> bool:
         if ranking.exact:

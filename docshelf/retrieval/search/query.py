@@ -13,7 +13,7 @@ from docshelf.retrieval.embedding.vectors import Vectors
 from docshelf.retrieval.index.bm25 import Postings, hashed, rarity
 from docshelf.retrieval.index.passage_index import PassageIndex
 from docshelf.retrieval.index.recipes import model_of
-from docshelf.retrieval.index.terms import is_operator, question_terms, terms
+from docshelf.retrieval.index.terms import is_operator, question_terms, terms, words
 from docshelf.retrieval.index.trimming import for_embedding
 from docshelf.retrieval.search.spelling import repair
 from docshelf.settings import DEFAULT_EMBEDDER
@@ -63,12 +63,18 @@ class Query:
         shares = self.rarities * [is_operator(term) for term in self.terms] / (self.rarities.sum() or 1)
         return [each.scores(shares) for each in self._passages] if shares.any() else None
 
+    @cached_property
+    def known_share(self) -> float:
+        """Of its words and identifiers, the share that the docs have whole."""
+        whole = [found[-1] for word in words(self.text) if (found := terms(word))]
+        return float(np.mean(self._frequencies(whole) > 0)) if whole else 0.0
+
     def piece_weights(self, model: str) -> Array:
         """How much each of the model's word pieces matters: as much as its word is rare."""
-        words = self.vectors[model].words
-        stems = [next(iter(terms(word)), "") if word.isalnum() else "" for word, _ in words]
+        read = self.vectors[model].words
+        stems = [next(iter(terms(word)), "") if word.isalnum() else "" for word, _ in read]
         # A word that the model cuts into many pieces should not outweigh the others by their number.
-        shares = [bool(stem) / pieces**0.5 for stem, (_, pieces) in zip(stems, words, strict=True)]
+        shares = [bool(stem) / pieces**0.5 for stem, (_, pieces) in zip(stems, read, strict=True)]
         return np.asarray(rarity(self._postings("passage", hashed(stems))) * shares)
 
     def _embed(self, text: str) -> dict[str, QuestionVectors]:

@@ -21,13 +21,14 @@ OUTDATED = 1.5  # taken from deprecated and legacy names, which puts them last, 
 DEFINITION = 0.9  # it defines the identifier that is the whole question
 MENTIONED_DEFINITION = 0.04  # or one within the question
 VERBATIM = 0.15  # it holds the question word for word
-OPERATOR = 4.0  # times the share of the question that is operators which it holds
+OPERATOR = 5.0  # times the share of the question that is operators which it holds
 LENGTH = 0.06  # times the logarithm of its length, taken when a budget is filled
 SAME_PAGE = 0.012  # taken for each better hit from its page,
 MOST_REPEATS = 3  # up to this many
 
 PART = 0.5  # the share of one part of a question, against the whole, in that part's ranking
 PART_BEHIND = 0.03  # how far a part's best passage stays behind the whole's
+DOUBT = 2  # a wording is trusted by the share of its words that the docs have, to this power
 TOGETHER = 3  # how many wordings a search for all of them as one text counts for
 BEST_WORDING = 0.3  # the share of a passage's best score under any wording, against its mean
 
