@@ -262,7 +262,7 @@ class Shelf:
     ) -> list[Hit]:
         """`also` are other wordings of the question: best are the words that the docs probably use."""
         with self._snapshots.reader(library, search=True, question=question) as reader:
-            return reader.search(question, limit, mode, also)
+            return reader.search(question, limit, mode, also, judged=True)
 
     def context(
         self,

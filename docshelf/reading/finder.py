@@ -43,7 +43,7 @@ class Finder:
         self._catalog, self._indexes, self._cache, self._scope = catalog, indexes, cache, scope
 
     def hits(
-        self, question: str, also: Sequence[str], mode: Mode, limit: int
+        self, question: str, also: Sequence[str], mode: Mode, limit: int, judged: bool
     ) -> tuple[Iterator[Hit], list[str]]:
         """Best first, each named library in turn; and the notes on them."""
         scope, asked = self._route(question)
@@ -52,7 +52,7 @@ class Finder:
         first = _as_hits(lookup, found) if lookup else []
         in_turn = filter(None, chain.from_iterable(zip_longest(*(each.hits() for each in found))))
         rest = (hit for hit in in_turn if not any(_overlap(hit, each) for each in first))
-        is_weak = not lookup and all(each.is_weak for each in found)
+        is_weak = judged and not lookup and all(each.is_weak for each in found)
         notes = [*(lookup.notes if lookup else ()), *self._notes(scope, found), *_if_weak(scope) * is_weak]
         return chain(first, rest), notes
 

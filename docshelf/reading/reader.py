@@ -73,13 +73,20 @@ class Reader:
         return passages
 
     def search(
-        self, question: str, limit: int = 10, mode: Mode = "hybrid", also: Sequence[str] = ()
+        self,
+        question: str,
+        limit: int = 10,
+        mode: Mode = "hybrid",
+        also: Sequence[str] = (),
+        *,
+        judged: bool = False,
     ) -> list[Hit]:
+        """A search that is `judged` says so if its match is weak."""
         if limit < 1:
             raise DocshelfError(f"The limit is {limit}. Ask for 1 hit or more.")
         if not _is_asked(question, mode):
             return []
-        found, notes = self._finder.hits(encodable(question), _wordings(also), mode, limit)
+        found, notes = self._finder.hits(encodable(question), _wordings(also), mode, limit, judged)
         hits = [self._linked(self._marked(hit)) for hit in islice(found, min(limit, sys.maxsize))]
         _tell([*notes, *self.notes_on(hits)])
         return hits
