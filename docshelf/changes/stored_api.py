@@ -1,25 +1,18 @@
-"""The names that a version offers, read back from its API reference. reference/writer.py gives the form."""
+"""The names that a version offers, read back from its API reference."""
 
-import posixpath
 import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from docshelf.changes.reference_sections import ReferenceSection
 from docshelf.ingest import stamps
 from docshelf.store.libraries import LibraryRow, LibraryTables
 from docshelf.types import Node
 
-_CODE = re.compile(r"\s*(`{3,})(\w*)\n(.*?)\n\1\n*", re.S)
-_SPAN = re.compile(r"(`+) ?(.+?) ?\1(?!`)")
-_MARK = re.compile(r"\*\*(Deprecated|Legacy)\*\*:? ?(.*)")
 _DEPRECATED_OVERLOAD = re.compile(r"// Deprecated:? ?(.*)")
-_FIELD = re.compile(r"(?:(?:readonly|static|get|set|abstract|const|let|var|declare|protected) )*([\w$]+)")
 _BASES = re.compile(r"^# bases: (.*)|^(?:abstract )?(?:class|interface|type) [\w$]+(.*)", re.M)
-_DESCRIBED_AT = re.compile(
-    r"^(?:The same as|Its members are described under|What it has from|Also has the members of) .*", re.M
-)
 _RESULT = re.compile(r"(?:->|=>|\w\??:|\):) ([^():\n]{1,200})$")
 _STUBS = re.compile(r"-stubs[/-]|/types[-_]")
 _OTHER_ENTRY = re.compile(r'import\("(.+)"\)\.(.+)')
@@ -103,13 +96,15 @@ class StoredApi:
         owners: dict[tuple[str, ...], ApiName] = {}
         for node, following in pairwise([*nodes, None]):
             assert node
-            text = "\n".join(lines[node.start + 1 : following.start if following else len(lines)])
-            if len(node.headings) < 2:
-                self._read_module(module, text)
+            end = following.start if following else len(lines)
+            section = ReferenceSection(path, lines[node.start + 1 : end], len(node.headings) < 2)
+            if section.is_module:
+                self._read_module(module, section)
                 continue
-            each = owners[node.headings] = self._at[path, node.anchor] = self._name(module, path, node, text)
-            aliases = _listed("Also exported as", text)
-            if "Holds all the exports: " in text:
+            each = owners[node.headings] = self._at[path, node.anchor] = self._name(
+                module, path, node, section
+            )
+            if section.holds_all_exports:
                 self.namespaces.add(each.name)
             owner = owners.get(node.headings[:-1])
             if owner and owner.name not in self.namespaces:
@@ -117,39 +112,30 @@ class StoredApi:
                 if self.exports[module].get("default") is owner and not self.is_python:
                     self.exports[module].setdefault(each.short_name, each)
                 continue
-            if "The default export: " in text:
+            if section.is_default_export:
                 self.exports[module]["default"] = each
             self._export(each, each.name)
-            for alias in aliases:
+            for alias in section.aliases:
                 self._export(each, alias, is_alias=True)
 
-    def _read_module(self, module: str, text: str) -> None:
-        self._twins |= dict.fromkeys(_listed("Also imported as", text), module)
-        for home, names in re.findall(r"^Also exports, from \[`?(.+?)`?\]\(.*?\): (.*)", text, re.M):
-            self._borrowed.append((module, home, [name for _, name in _SPAN.findall(names)]))
-            if names.endswith(" more"):
+    def _read_module(self, module: str, section: ReferenceSection) -> None:
+        self._twins |= dict.fromkeys(section.listed("Also imported as"), module)
+        for home, names, is_whole in section.borrowed:
+            self._borrowed.append((module, home, names))
+            if not is_whole:
                 self.partly_listed.add(module)
 
-    def _name(self, module: str, path: str, node: Node, text: str) -> ApiName:
-        code = _CODE.match(text)
-        self.is_python = code[2] != "ts" if code else self.is_python
-        rest = text[code.end() if code else 0 :]
-        signatures = tuple(re.sub(r"(?m)^//.*\n", "", code[3]).split("\n\n")) if code else ()
-        each = ApiName(node.headings[-1], module, path, node.anchor, signatures)
-        if mark := _MARK.match(rest):
-            each.mark, each.reason = mark.groups()
-        elif code and (overload := _DEPRECATED_OVERLOAD.match(code[3])):
+    def _name(self, module: str, path: str, node: Node, section: ReferenceSection) -> ApiName:
+        code = section.signature
+        self.is_python = section.language != "ts" if code else self.is_python
+        signatures = tuple(re.sub(r"(?m)^//.*\n", "", code).split("\n\n")) if code else ()
+        each = ApiName(node.headings[-1], module, path, node.anchor, signatures, *section.mark)
+        if not each.mark and (overload := _DEPRECATED_OVERLOAD.match(code)):
             each.mark, each.reason = "Deprecated", overload[1]
-        each.is_exported = not re.search(r"^Not exported\.$", rest, re.M)
-        for signature in _listed("Attributes:", rest):
-            if name := _FIELD.match(signature):
-                each.members[name[1]] = ApiName(
-                    f"{each.name}.{name[1]}", module, path, node.anchor, (signature,)
-                )
-        if not self.is_python:
-            links = re.findall(r"\]\(([^#()]*)#([^()]+)\)", "\n".join(_DESCRIBED_AT.findall(rest)))
-            folder = posixpath.dirname(path)
-            each.pointers = tuple((posixpath.normpath(f"{folder}/{page}"), anchor) for page, anchor in links)
+        each.is_exported = section.is_exported
+        for short, signature in section.attributes.items():
+            each.members[short] = ApiName(f"{each.name}.{short}", module, path, node.anchor, (signature,))
+        each.pointers = () if self.is_python else tuple(section.more_members_at)
         return each
 
     def _export(self, each: ApiName, name: str, is_alias: bool = False) -> None:
@@ -173,8 +159,3 @@ def _base_names(owner: ApiName) -> Iterator[str]:
         while (bare := re.sub(r"<[^<>]*>|\[[^\[\]]*\]", "", text)) != text:
             text = bare
         yield from (name.rpartition(".")[2] for name in re.findall(r"[\w$.]+", text))
-
-
-def _listed(label: str, text: str) -> list[str]:
-    start = text.rfind(f"\n{label} `") + 1 or (0 if text.startswith(f"{label} `") else -1)
-    return [span for _, span in _SPAN.findall(text[start:].partition("\n")[0])] if start >= 0 else []

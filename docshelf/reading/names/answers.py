@@ -84,7 +84,7 @@ def _is_meant(asked: AskedName, best: Meaning, references: Sequence[ApiReference
         return not is_member and not any(any(Guides(each).mentions(name)) for each in references)
     if not asked.is_word:
         return found.short_name == name or not re.search(r"_|^[A-Z]+$", name)
-    if is_member or not spells(best, name) or found.is_legacy or found.block("Not exported."):
+    if is_member or not spells(best, name) or found.is_legacy or not found.is_exported:
         return False
     is_library = any(each.library.name.lower() == name.lower() and name.islower() for each in references)
     return not is_library and not any(Guides(each).have_topic(name) for each in references)

@@ -36,9 +36,7 @@ class Removal(NamedTuple):
 def lacking_member(owner: Definition, name: str, *, has_failed: bool = False) -> DirectAnswer | None:
     """`has_failed` is for a name that an error says is missing."""
     reference, holders = owner.reference, lineage(owner).holders
-    is_namespace = (
-        owner.is_module or owner.signature.startswith("namespace") or owner.block("The default export")
-    )
+    is_namespace = owner.is_module or owner.signature.startswith("namespace") or owner.is_default_export
     if not (owner.is_type or is_namespace) or name.startswith("_") or (name in _SUFFIXES and not has_failed):
         return None
     full = f"{owner.name}.{name}"

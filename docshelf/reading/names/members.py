@@ -8,7 +8,6 @@ from docshelf.reading.names.reference import Definition
 
 _BRACKETED = re.compile(r"<[^<>]*>|\[[^\[\]]*\]|\([^()]*\)|\{[^{}]*\}")
 _TYPE_NAME = re.compile(r"[A-Za-z_$][\w$.]*")
-_HOLDERS = ("The same as", "Its members are", "What it has from", "Also has the members")
 _WITHOUT_MEMBERS = frozenset({"Generic", "Protocol", "ABC"})
 _DEEPEST_TYPE = 8
 _MOST_ANCESTORS = 60
@@ -57,11 +56,10 @@ def member_names(owner: Definition) -> list[str]:
 def lineage(owner: Definition) -> Lineage:
     holders, unknown = [owner], []
     for holder in holders:  # which grows
-        found = list(holder.linked(*_HOLDERS))
-        if holder.block("Holds all the exports"):
+        found = list(holder.reference.at(holder.more_members_at))
+        if holder.holds_all_exports:
             found += filter(None, [holder.reference.module(holder.module)])
-        if exports := re.search(r"`(.+)`", holder.block("The exports of")):
-            found += filter(None, [holder.reference.module(exports[1])])
+        found += filter(None, map(holder.reference.module, holder.listed("The exports of")))
         for name in _bases(holder):
             qualifier, _, short = name.rpartition(".")
             base = None if holder.is_python and is_built_in(name) else type_named(name, holder)
@@ -113,7 +111,7 @@ def _offered(module: Definition, name: str) -> Definition | None:
         known = (each for each in reference.named(full) if full in (each.name, *each.aliases))
         return module.members.get(name) or next(known, None) or reference.module(full)
     # An entry point may hold everything in one object: z, express, _.
-    within = (each.members.get(name) for each in module.members.values() if each.block("The default export"))
+    within = (each.members.get(name) for each in module.members.values() if each.is_default_export)
     renamed = (
         each for each in module.members.values() if name in (a.rpartition(".")[2] for a in each.aliases)
     )
@@ -122,8 +120,8 @@ def _offered(module: Definition, name: str) -> Definition | None:
 
 def _bases(holder: Definition) -> list[str]:
     """What a type extends, or the type that a variable has or a function returns."""
-    if other := re.search(r"`(.+)`", holder.block("Another name for")):
-        return [other[1]]
+    if other := holder.listed("Another name for"):
+        return other
     code = holder.signature.replace("=>", "→").replace("->", "→")
     for _ in range(_DEEPEST_TYPE):
         code = _BRACKETED.sub("", code)

@@ -1,11 +1,11 @@
-"""A library's API reference, read back from its pages. ingest/reference/writer.py gives their form."""
+"""A library's API reference, read back from its pages."""
 
-import posixpath
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
+from docshelf.changes.reference_sections import ReferenceSection
 from docshelf.fences import markdown_blocks
 from docshelf.refs import Ref
 from docshelf.retrieval.index.bm25 import hashed
@@ -14,9 +14,6 @@ from docshelf.store.catalog import Catalog
 from docshelf.text import heading_key
 from docshelf.types import Node
 
-_SPAN = re.compile(r"(`+) ?(.+?) ?\1(?!`)")
-_ATTRIBUTE = re.compile(r"(?:(?:readonly|static|get|set|abstract) )*\"?([\w$]+)")
-_LINK = re.compile(r"\]\(([^()#\s]*\.md)#([^()\s]+)\)")
 _SURELY = 0.7  # a heading or another name for one, and no list item
 _MOST_NAMESAKES = 60
 
@@ -29,7 +26,7 @@ class StoredReferencePage(NamedTuple):
     places: dict[str, int]  # among the nodes, by name. A function may have its module's, and then keeps it.
 
 
-class Definition:
+class Definition(ReferenceSection):
     """The section of one object or module."""
 
     def __init__(self, reference: "ApiReference", page: StoredReferencePage, place: int) -> None:
@@ -38,24 +35,14 @@ class Definition:
         self.name = self.node.headings[-1]
         self.short_name = self.name.rpartition(".")[2]
         self.module = self.node.headings[0]
-        self.is_module = len(self.node.headings) == 1
         self.ref = str(Ref(reference.label, page.path, self.node.anchor))
-
-    @cached_property
-    def end(self) -> int:
-        """The line at which its own text ends and its members start."""
-        following = self.page.nodes[self._place + 1 : self._place + 2]
-        return following[0].start if following else self.node.end
+        following = page.nodes[place + 1 : place + 2]
+        self.end = following[0].start if following else self.node.end  # of its own text, before its members
+        super().__init__(page.path, page.lines[self.node.start + 1 : self.end], len(self.node.headings) == 1)
 
     @cached_property
     def blocks(self) -> list[str]:
-        text = "\n".join(self.page.lines[self.node.start + 1 : self.end]).strip()
-        return [block.rstrip() for block in markdown_blocks(text) if block]
-
-    @cached_property
-    def signature(self) -> str:
-        is_signed = not self.is_module and self.blocks and self.blocks[0].startswith("```")
-        return "\n".join(self.blocks[0].split("\n")[1:-1]) if is_signed else ""
+        return [block.rstrip() for block in markdown_blocks(self.text) if block]
 
     @property
     def is_python(self) -> bool:
@@ -82,22 +69,11 @@ class Definition:
     @property
     def is_legacy(self) -> bool:
         """Whether its whole module is kept for older programs."""
-        return "".join(self.reference.definition(self.page, 0).blocks[:1]).startswith("**Legacy**")
+        return self.reference.definition(self.page, 0).mark[0] == "Legacy"
 
     @property
     def is_deprecated(self) -> bool:
-        marks = ("**Deprecated**",) if self.is_legacy else ("**Deprecated**", "**Legacy**")
-        return any(block.startswith(marks) for block in self.blocks[:2])
-
-    @property
-    def aliases(self) -> list[str]:
-        return _spans(self.block("Also exported as "))
-
-    @cached_property
-    def attributes(self) -> dict[str, str]:
-        """The declarations of the fields that have no section, by name."""
-        spans = _spans(self.block("Attributes: `"))
-        return {found[1]: span for span in spans if (found := _ATTRIBUTE.match(span))}
+        return self.mark[0] == "Deprecated" or (self.mark[0] == "Legacy" and not self.is_legacy)
 
     @cached_property
     def owner(self) -> "Definition | None":
@@ -107,8 +83,7 @@ class Definition:
 
     @cached_property
     def members(self) -> dict[str, "Definition"]:
-        # The z of `import { z } from "zod"` stands beside what it holds.
-        holds_all = bool(self.block("Holds all the exports"))
+        holds_all = self.holds_all_exports  # and then it stands beside what it holds
         depth = len(self.node.headings) + 1 - holds_all
         found = {}
         for place in range(0 if holds_all else self._place + 1, len(self.page.nodes)):
@@ -121,27 +96,18 @@ class Definition:
                     found[member.short_name] = member
         return found
 
-    def block(self, start: str) -> str:
-        return next((block for block in self.blocks if block.startswith(start)), "")
-
-    def linked(self, *starts: str) -> Iterator["Definition"]:
-        """The sections that its remarks with these openings lead to."""
-        for block in self.blocks:
-            if block.startswith(starts):
-                yield from self.links_in(block)
+    def linked(self, opening: str) -> Iterator["Definition"]:
+        """The sections that its remarks with this opening lead to."""
+        return self.links_in("\n".join(self.remarks(opening)))
 
     def links_in(self, text: str) -> Iterator["Definition"]:
-        for address, name in _LINK.findall(text):
-            path = posixpath.normpath(posixpath.join(posixpath.dirname(self.page.path), address))
-            if found := self.reference.on_page(path, name.removesuffix("-module")):
-                yield found
+        return self.reference.at(self.targets(text))
 
     def passed_on(self) -> Iterator[tuple[str, "Definition"]]:
         """The names that it exports too, each with the module that describes it."""
-        for block in self.blocks:
-            if block.startswith("Also exports, from"):
-                module = next(self.links_in(block), None)
-                yield from ((name, module) for name in _spans(block)[1:] if module)
+        for home, names, _ in self.borrowed:
+            if module := self.reference.module(home):
+                yield from ((name, module) for name in names)
 
 
 class ApiReference:
@@ -171,6 +137,9 @@ class ApiReference:
     def on_page(self, path: str, name: str) -> Definition | None:
         page = self._page(path)
         return self.definition(page, page.places[name]) if page and name in page.places else None
+
+    def at(self, targets: Iterable[tuple[str, str]]) -> Iterator[Definition]:
+        return filter(None, (self.on_page(path, anchor.removesuffix("-module")) for path, anchor in targets))
 
     def named(self, name: str) -> list[Definition]:
         """The objects whose name ends in this one, or that are exported under it, in any letter case."""
@@ -213,7 +182,3 @@ class ApiReference:
 def _nearness(place: tuple[str, tuple[str, ...]]) -> tuple[int, int, str, str]:
     path, (title,) = place
     return title.count("."), path.count("/"), path, title
-
-
-def _spans(block: str) -> list[str]:
-    return [span for _, span in _SPAN.findall(block)]

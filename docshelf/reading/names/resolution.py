@@ -46,7 +46,7 @@ def closeness(meaning: Meaning, parts: Sequence[str]) -> tuple[int, ...]:
         found.is_legacy,
         len(parts) > 1 and not any(f".{each}".endswith(f".{name}") for each in names),
         len(parts) > 1 and name not in names,
-        bool(found.block("Not exported.")) and len(parts) == 1,
+        not found.is_exported and len(parts) == 1,
         len(parts) == 1 and bool(found.owner and found.owner.is_type),
         found.is_deprecated,
         bool(found.origin),
