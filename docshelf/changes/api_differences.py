@@ -26,7 +26,7 @@ class FoundDifference:
     subjects: tuple[Subject, ...]  # in the old version: what code must use to be concerned
     parameters: tuple[str, ...] = ()
     owner: ApiName | None = None  # in the old version, for a member
-    is_doubtful: bool = False  # a module that merely imported the name may well do so still
+    is_doubtful: bool = False  # told only if used: a module that merely imported a name may do so still
 
     @property
     def is_gone(self) -> bool:
@@ -70,8 +70,11 @@ class _TwoApis:
                 yield self._module_gone(module, lost)
             else:
                 yield from filter(None, (self._gone(module, short, each) for short, each in lost.items()))
+            if "default" in exports and self._is_module(module) and not self._new.is_python:
+                yield from self._default_gone(module, exports["default"])
         for before, after in self._successors.items():
             yield from self._compared(before, after, None)
+        yield from self._options_gone()
         yield from self._added()
 
     def _is_module(self, module: str) -> bool:
@@ -96,6 +99,26 @@ class _TwoApis:
         subjects = ((module, ""), *((module, short) for short in lost))
         kind: DifferenceKind = "moved" if count == len(lost) else "removed"
         return FoundDifference(module, kind, detail, True, next(iter(lost.values())), subjects)
+
+    def _default_gone(self, module: str, before: ApiName) -> Iterator[FoundDifference]:
+        exports = self._new.exports[module]
+        if "default" not in exports and module not in self._new.partly_listed:
+            short = before.short_name
+            detail = f'write `import {{ {short} }} from "{module}"`' * self._still_offers(module, short)
+            subjects = ((module, "default"),)
+            yield FoundDifference(self._spelled(module, "default"), "removed", detail, True, before, subjects)
+
+    def _options_gone(self) -> Iterator[FoundDifference]:
+        """A caller passes options without naming their type, so its going or renaming says nothing."""
+        if self._new.is_python:
+            return
+        known = {short for named in self._new.named.values() for each in named for short in each.members}
+        for before in dict.fromkeys(each for named in self._old.named.values() for each in named):
+            if before not in self._successors:
+                for member in (each for short, each in before.members.items() if short not in known):
+                    yield FoundDifference(
+                        member.name, "removed", "", True, member, (member,), is_doubtful=True
+                    )
 
     def _gone(self, module: str, short: str, each: ApiName) -> FoundDifference | None:
         is_own_name = (module, short) == (each.module, each.short_name)
@@ -150,12 +173,13 @@ class _TwoApis:
         if _is_alias(after) and not _is_alias(before):
             is_listed = False
         for short, member in before.members.items():
-            if found := self._new.reachable(after, short):
+            found = self._new.reachable(after, short)
+            if found and found.only_raises <= member.only_raises:
                 yield from self._compared(member, found, before)
             elif is_listed and not short.startswith("_") and not self._is_told_elsewhere(member):
                 yield FoundDifference(member.name, "removed", "", True, member, (member,), (), before)
         for short, member in after.members.items():
-            is_new = not short.startswith("_") and not self._old.member(before, short)
+            is_new = not (short.startswith("_") or member.only_raises or self._old.member(before, short))
             if is_new and self._new.exports.get(member.module, {}).get(short) is not member:
                 yield FoundDifference(member.name, "added", "", False, member, (before,))
 

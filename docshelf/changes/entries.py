@@ -1,7 +1,8 @@
 """Cutting a section of release notes into its entries, without the links that only cost tokens."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import pairwise
 from textwrap import dedent
 from typing import NamedTuple
 
@@ -66,6 +67,19 @@ def _spans(lines: list[str]) -> Iterator[tuple[int, int]]:
                 margin, is_item = depth, bool(bullet)
         after_gap = not line.strip()
     return zip(starts, [*starts[1:], len(lines)], strict=False)
+
+
+def narrowed(text: str, is_wanted: Callable[[str], object]) -> str:
+    """An entry that lists many changes, with its opening and only the wanted items, if it has any."""
+    lines = text.split("\n")
+    starts = [number for number, line in outside_code(lines, 0) if number and _BULLET.match(line)]
+    margin = min((indentation(lines[number]) for number in starts), default=0)
+    starts = [number for number in starts if indentation(lines[number]) == margin]
+    items = ["\n".join(lines[start:end]) for start, end in pairwise([*starts, len(lines)])]
+    kept = list(filter(is_wanted, items))
+    if not kept or len(kept) == len(items) or is_wanted(head := "\n".join(lines[: starts[0]])):
+        return text
+    return "\n".join([head, *kept, "- …"])
 
 
 def tidied(text: str) -> str:

@@ -10,12 +10,15 @@ _UPGRADING = r"migrat\w*|upgrad\w*|port(?:ing)?|breaking|breaks?|broke|changelog
 _CHANGING = r"chang\w*|new|differen\w*|diff|updat\w*|mov\w*|switch\w*|go(?:ing)?|deprecat\w*|remov\w*|notes"
 _NAME = r"[\w@][\w./-]*"
 _VERSION = rf"(?:(?:version|release) )?v?{NUMBER}"
+_AGAIN = rf"(?:(?P<again>{_NAME}) )??"
+_AFTER = rf"(?![\w/%]|\.\w)(?: (?P<after>{_NAME})(?: (?:the |my |an? )?(?P<last>{_NAME}))?)?"
 _PAIR = re.compile(
     rf"(?<![\w./-])(?P<since>{_VERSION})(?: (?:up )?to | and | vs\.? | ?(?:-+>|=>|→) ?)"
-    rf"(?:(?P<again>{_NAME}) )??(?P<until>{_VERSION})(?![\w/%]|\.\w)"
-    rf"(?: (?P<after>{_NAME})(?: (?:the |my |an? )?(?P<last>{_NAME}))?)?",
+    rf"{_AGAIN}(?P<until>{_VERSION}){_AFTER}",
     re.I,
 )
+_SINCE = re.compile(rf"\bsince {_AGAIN}(?P<since>{_VERSION})(?P<until>){_AFTER}", re.I)
+_UNTIL = re.compile(rf"\bto {_AGAIN}(?P<since>)(?P<until>{_VERSION}){_AFTER}", re.I)
 # What may stand around the numbers without saying that they are something else's.
 _FILLER = re.compile(
     rf"{_UPGRADING}|{_CHANGING}|from|between|versions?|releases?|of|in|for|when|my|our|the|this|an?|it|i|we|to"
@@ -29,16 +32,23 @@ _FOLLOWS = re.compile(
 
 class UpgradeQuestion(NamedTuple):
     since: ReleaseNumber
-    until: ReleaseNumber
+    until: ReleaseNumber | None  # None is the newest
     is_named: bool  # the library's name stands by the numbers, so they are surely its own
 
 
-def upgrade_asked(question: str, names: Collection[str]) -> UpgradeQuestion | None:
-    """If the two numbers can be versions of the library with these names, in lower case."""
+def upgrade_asked(
+    question: str, names: Collection[str], had: ReleaseNumber | None = None
+) -> UpgradeQuestion | None:
+    """If the numbers can be versions of the library with these names, in lower case.
+
+    An upgrade "to 4.0" starts from the version that the project `had`.
+    """
     text = " ".join(re.sub(r"(?<=\w)(?:@|==)(?=v?\d)", " ", question.replace("`", "")).split())
-    if not (pair := _PAIR.search(text)):
+    if not (pair := _PAIR.search(text) or _SINCE.search(text) or _UNTIL.search(text)):
         return None
-    since, until = (release_number(pair[each].split()[-1]) for each in ("since", "until"))
+    since, until = (release_number(pair[each].rpartition(" ")[2]) for each in ("since", "until"))
+    if not pair["since"] and had and until and had < until and not until.covers(had):
+        since = had
     clause = re.split(r"[,;:?!(]|\. ", text[: pair.start()])[-1]
     before = [word.lower().removesuffix("'s") for word in clause.split()]
     # Back to the verb: "upgrade Python from", "change the timeout from", "migrate my code from".
@@ -50,13 +60,13 @@ def upgrade_asked(question: str, names: Collection[str]) -> UpgradeQuestion | No
     if not _FOLLOWS.fullmatch(after):
         around += [after, last if after in ("of", "in", "for") else ""]
     is_named = any(word in names for word in around)
-    if not (since and until) or since == until:
+    if not since or since == until or not (until or is_named):
         return None
     if any(word and word not in names and not _FILLER.fullmatch(word) for word in around):
         return None
     is_plain = "." not in pair[0].rstrip(".") and not re.search(r"(?i)\bv\d|version", text)
     words = _UPGRADING if is_plain and not is_named else f"{_UPGRADING}|{_CHANGING}"
-    is_bare = is_named and verb < 0 and not after
+    is_bare = is_named and verb < 0 and not after and pair.re is _PAIR
     if not is_bare and not re.search(rf"(?i)\b(?:{words})\b", text):
         return None
-    return UpgradeQuestion(min(since, until), max(since, until), is_named)
+    return UpgradeQuestion(min(since, until or since), until and max(since, until), is_named)

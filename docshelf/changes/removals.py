@@ -34,6 +34,9 @@ def _mention(owners: list[str], last: str) -> re.Pattern[str]:
     owner = re.escape(owners[-1]) if owners else r"\w+"
     is_word = bool(re.fullmatch("[A-Z]?[a-z]+", last))
     alone = "(?<=`)" if is_word else r"(?<![\w.$-])"
-    return re.compile(
-        rf"(?:(?<![\w.])(?:\w+\.){{0,8}}(?i:{owner})[.#]|{alone}){re.escape(last)}(?![\w-]|\.\w)"
-    )
+    qualifier = rf"(?:\w+\.){{0,8}}(?i:{owner})"
+    if owners:  # notes write it as code does: np.float_, app.before_first_request
+        is_class = owners[-1][:1].isupper()
+        initial = "[a-z]" if is_class and not is_word else re.escape(owners[-1][:1].lower())
+        qualifier += rf"|{initial}[a-z]{{0,{2 + is_class}}}"
+    return re.compile(rf"(?:(?<![\w.])(?:{qualifier})[.#]|{alone}){re.escape(last)}(?![\w-]|\.\w)")

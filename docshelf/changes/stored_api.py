@@ -14,6 +14,7 @@ from docshelf.types import Node
 _DEPRECATED_OVERLOAD = re.compile(r"// Deprecated:? ?(.*)")
 _BASES = re.compile(r"^# bases: (.*)|^(?:abstract )?(?:class|interface|type) [\w$]+(.*)", re.M)
 _RESULT = re.compile(r"(?:->|=>|\w\??:|\):) ([^():\n]{1,200})$")
+_NEVER_RETURNS = re.compile(r"@property\n(?:@.*\n)*\w+: (?:\w+\.)?(?:NoReturn|Never)$")
 _STUBS = re.compile(r"-stubs[/-]|/types[-_]")
 _OTHER_ENTRY = re.compile(r'import\("(.+)"\)\.(.+)')
 
@@ -31,6 +32,11 @@ class ApiName:
     is_stub: bool = False  # only a package of stubs has it, and those lag behind the code
     members: dict[str, "ApiName"] = field(default_factory=dict)
     pointers: tuple[tuple[str, str], ...] = ()  # the path and anchor of sections with more of its members
+
+    @property
+    def only_raises(self) -> bool:
+        """A property that is kept to say that it is gone."""
+        return any(_NEVER_RETURNS.match(each) for each in self.signatures[:1])
 
     @property
     def short_name(self) -> str:
@@ -76,6 +82,11 @@ class StoredApi:
         names = (name for result in results if result for name in re.findall(r"[\w$]+", result[1]))
         members = (self.member(each, short) for name in names for each in self.named.get(name, ()))
         return next(filter(None, members), None)
+
+    def types_in(self, function: ApiName) -> list[ApiName]:
+        """Those that its signatures name."""
+        names = dict.fromkeys(re.findall(r"\b[A-Z][\w$]*", " ".join(function.signatures)))
+        return [each for name in names for each in self.named.get(name, ()) if each is not function]
 
     def lineage(self, owner: ApiName) -> list[ApiName]:
         if owner not in self._lineages:

@@ -12,7 +12,7 @@ from docshelf import settings
 from docshelf.changes.api_differences import FoundDifference, api_differences
 from docshelf.changes.budgeting import CLASSES, ReportLine
 from docshelf.changes.changelogs import Changelog, ReleaseSection
-from docshelf.changes.entries import NoteItem, opening
+from docshelf.changes.entries import NoteItem, narrowed, opening
 from docshelf.changes.migration_guides import GuidePart, guide_parts
 from docshelf.changes.report import ApiDifference, ChangelogEntry, CodeUse, GuideSection
 from docshelf.changes.stored_api import StoredApi
@@ -180,7 +180,7 @@ class Upgrade:
 
     def _entry_lines(self) -> Iterator[ReportLine]:
         for section, piece, kind in self._notes:
-            uses = self._uses_in(piece.text) if kind != "other" else ()
+            uses = self._uses_in(piece.text, kind) if kind != "other" else ()
             # A break that names nothing, such as a dropped platform, may concern anyone.
             if self._code and not uses and (kind != "breaking" or code_words(piece.text)):
                 continue
@@ -189,7 +189,8 @@ class Upgrade:
             # Under "Removed", an entry may be a bare name.
             title = piece.label or "".join(section.headings[-1:])
             says_removed = is_category(title) and "remov" in title.lower()
-            item = "- " + piece.text.replace("\n", "\n  ")
+            told = narrowed(piece.text, self._uses_in) if uses else piece.text
+            item = "- " + told.replace("\n", "\n  ")
             yield ReportLine(
                 kind="likely breaking" if kind == "breaking" and is_guessed else kind,
                 place=place,
@@ -216,9 +217,11 @@ class Upgrade:
                     is_minor=not may_surprise(whole),
                 )
 
-    def _uses_in(self, text: str) -> tuple[CodeUse, ...]:
+    def _uses_in(self, text: str, kind: EntryKind = "breaking") -> tuple[CodeUse, ...]:
         if not self._code:
             return ()
+        if kind in ("added", "fixed"):
+            return self._code.uses_in(text)
         # "The `proxies` argument is gone" concerns whoever calls what had it.
         parameters = {use for word in code_words(text) for use in self._callers.get(word, ())}
         return self._code.uses_in(text) or tuple(sorted(parameters))

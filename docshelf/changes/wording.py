@@ -29,7 +29,11 @@ _HEADINGS: dict[EntryKind, re.Pattern[str]] = {
 _MARKED = re.compile(
     r"(?<!NON-)BREAKING|^\W*(?:\w+(?:\([^)]*\))?!:|(?i:breaking\b))|⚠|💥"
     r"|(?i:[\[(*_]breaking(?: changes?)?[\])*_:])"
-    r"|(?i:(?<!not a )(?<!non-)(?<!no )(?:breaking change|backwards?[- ]incompatible))"
+    r"|(?i:(?<!non-)(?:breaking change|backwards?[- ]incompatible))"
+)
+_SPARED = _words(
+    r"(?:not|no|without|avoid\w*|instead of|in lieu of|rather than) (?:\w+ing )?(?:an? |any )?"
+    r"(?:breaking change|backwards?[- ]incompatible)"
 )
 _TAKEN_AWAY = _words(
     r"remov(?:e[sd]?|al of)\b|drop(?:s|ped)?\b|renam(?:e[sd]?)\b|(?:is|are) no longer an? "
@@ -42,8 +46,8 @@ _WILL_GO = _words(r"(?:will|to|may|might|would) be (?:removed|dropped|renamed)|f
 _OTHERWISE = _words(r"no longer|instead of|rather than|previously|used to|changed?s? (?:to|from)|replaced")
 _DEPRECATES = _words("deprecat")
 _CHORE = re.compile(
-    r"\W*(?:(?:deps|docs?|chore|ci|tests?|build|refactor|style|perf)(?:\([^)]*\))?\W{0,3}:|bump(?:ed)? "
-    r"|updated? dependenc|thanks?\b"
+    r"\W*(?:(?:deps|docs?|documentation|chore|ci|tests?|build|refactor|style|perf)(?:\([^)]*\))?\W{0,3}:"
+    r"|bump(?:ed)? |updated? dependenc|thanks?\b"
     r"|full changelog)",
     re.I,
 )
@@ -76,9 +80,7 @@ def entry_kind(text: str, headings: Sequence[str]) -> EntryKind:
     if kinds and kinds[0] == "added" and above == "breaking" and "breaking" not in " ".join(headings).lower():
         above = "changed"  # a feature whose heading has such a word
     prose = " ".join(re.sub(_NAMED, "`x`", text.partition("```")[0][:2000]).split())
-    if _MARKED.search(prose) and not re.match(
-        r"(?i)(?:fix|revert)\w* (?:an? |the )?(?:\w+ )?breaking", prose
-    ):
+    if _is_marked(prose) and not re.match(r"(?i)(?:fix|revert)\w* (?:an? |the )?(?:\w+ )?breaking", prose):
         return "breaking"
     takes_away = bool(_TAKEN_AWAY.search(_WILL_GO.sub("", prose)))
     if above == "breaking":
@@ -107,7 +109,11 @@ def may_surprise(text: str) -> bool:
 
 def is_declared_breaking(text: str, headings: Sequence[str]) -> bool:
     """Whether its authors say so, as against a guess from its verbs."""
-    return bool(_MARKED.search(text[:2000])) or "breaking" in map(heading_kind, headings)
+    return _is_marked(text[:2000]) or "breaking" in map(heading_kind, headings)
+
+
+def _is_marked(text: str) -> bool:
+    return bool(_MARKED.search(_SPARED.sub("", text)))
 
 
 def removes(text: str, headings: Sequence[str], name: re.Pattern[str]) -> bool:

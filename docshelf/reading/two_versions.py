@@ -67,7 +67,8 @@ class TwoVersions:
         rows = filter(None, map(catalog.find, labels or {row.name for row in catalog.libraries}))
         found = []
         for row in {row.name: row for row in rows}.values():
-            if asked := upgrade_asked(question, {row.name.lower(), row.package.lower()} - {""}):
+            had = release_number(catalog.in_use(row).had)
+            if asked := upgrade_asked(question, {row.name.lower(), row.package.lower()} - {""}, had):
                 wanted = cls(row.name, _family(catalog, row), asked.since, asked.until, row)
                 if asked.is_named or wanted._fits(catalog):
                     found.append((wanted, wanted._fit_count(catalog)))

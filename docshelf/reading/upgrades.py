@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _TWO_NUMBERS = re.compile(
     r"\d[\w.`*-]{0,20}\s*(?:to|up to|and|vs\.?|-+>|=>|→)\s*(?:\S{1,100}\s+){0,2}\S{0,100}?\d", re.I
 )
+_ONE_NUMBER = re.compile(r"(?:since|(?:migrat|upgrad).{1,60} to)\s+(?:\S{1,100}\s+){0,2}v?\d", re.I)
 _LONGEST_QUESTION = 400  # characters. A longer text is a report or a program, which is better searched.
 
 
@@ -78,4 +79,6 @@ def look_up_upgrade(
 
 
 def _may_ask(question: str) -> bool:
-    return len(question) <= _LONGEST_QUESTION and bool(_TWO_NUMBERS.search(question))
+    return len(question) <= _LONGEST_QUESTION and bool(
+        _TWO_NUMBERS.search(question) or _ONE_NUMBER.search(question)
+    )

@@ -181,3 +181,23 @@ def test_releases_written_as_sphinx_directives(shelf, add):
     release += "    .. change::\n        :tags: bug\n\n        Fix {0}.\n\n"
     add({"changelog_20.rst": "2.0 Changelog\n=============\n\n" + "".join(map(release.format, (3, 2, 1)))})
     assert [each.text for each in shelf.changes("kiln", "2.0.1", "2.0.2").changelog] == ["Fix 2."]
+
+
+def test_a_removal_is_found_under_the_name_that_code_gives_its_owner(shelf, add):
+    entries = ["Alias `kn.cone_` has been removed.", "The `app.before_firing` decorator is removed."]
+    entries += ["Removed `os.vent`.", "Removed `utils.pack_tight`."]
+    add({"CHANGELOG.md": "## 2.0.0\n" + "".join(f"- {each}\n" for each in entries)})
+    storage = Storage(shelf.path)
+    with storage.catalog() as catalog:
+        names = ["kiln.cone_", "Kiln.before_firing", "Kiln.vent", "kiln.vent", "kiln.pack_tight"]
+        found = [name for name in names if release_that_removed(catalog, catalog.library("kiln"), name)]
+    storage.close()
+    assert found == names[:2]
+
+
+def test_what_spares_a_breaking_change_is_none(shelf, add):
+    entries = ["Added `vents` in lieu of introducing a breaking change.", "Documentation: Remove a hint."]
+    entries += ["Cones count from 1, which is a breaking change."]
+    add({"CHANGELOG.md": "## 2.0.0\n" + "".join(f"- {each}\n" for each in entries) + "## 1.0.0\n- First\n"})
+    kinds = {each.text: each.kind for each in shelf.changes("kiln", "1.0.0").changelog}
+    assert [kinds[each] for each in entries] == ["added", "other", "breaking"]

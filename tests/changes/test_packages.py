@@ -245,3 +245,49 @@ def test_a_version_that_is_only_compared_does_not_take_the_bare_name(shelf, regi
     assert shelf.library("kiln").version == "1.0.1"
     shelf.add("pypi:kiln==2.0.0", embed=False)
     assert shelf.library("kiln").version == "2.0.0"
+
+
+def test_a_long_entry_is_cut_to_the_items_that_concern_the_project(shelf, server, project):
+    notes = """## 2.0.0
+- A number of things that were long deprecated are removed:
+  - `Oven`. It was used so:
+    ```python
+    kiln.fire(Oven())
+    ```
+  - `Kiln.stoke()`; use `Kiln.feed`.
+## 1.0.0
+- First
+"""
+    old = "class Kiln:\n    def stoke(self): ...\nclass Oven: ...\ndef fire(): ...\n"
+    new = "class Kiln:\n    @property\n    def stoke(self) -> NoReturn: ...\ndef fire(): ...\n"
+    server.publish("kiln", "1.0.0", {"kiln/__init__.py": old})
+    server.publish("kiln", "2.0.0", {"kiln/__init__.py": new, "CHANGELOG.md": notes})
+    write(
+        project, {"requirements.txt": "kiln==1.0.0", "a.py": "import kiln\nkiln.fire()\nkiln.Kiln().stoke()"}
+    )
+    changes = shelf.changes("kiln", "1", used=True)
+    assert [(each.name, each.kind) for each in changes.api] == [("kiln.Kiln.stoke", "removed")]
+    assert "are removed:\n  - `Kiln.stoke()`; use `Kiln.feed`." in changes.text and "Oven" not in changes.text
+
+
+def test_a_default_export_and_options_that_are_gone(shelf, server, project):
+    old = "export interface IOptions { wood?: 1; coal?: 1; cone?: 1 }\n"
+    old += "export default function fire(options: IOptions): void;"
+    new = "export interface Options { cone?: 1 }\nexport function fire(options: Options): void;"
+    for version, types in [("1.0.0", old), ("2.0.0", new)]:
+        server.publish_npm("kiln", version, {"index.d.ts": types}, types="index.d.ts")
+    write(project, {"package.json": "{}", "a.ts": 'import burn from "kiln";\nburn({ wood: 1, cone: 1 });'})
+    changes = shelf.changes("npm:kiln", "1.0.0", "2.0.0", used=True)
+    assert [(each.name, each.uses[0].line) for each in changes.api if each.breaking] == [
+        ('import("kiln").default', 2),
+        ("IOptions.wood", 2),
+    ]
+    assert 'write `import { fire } from "kiln"`' in changes.text
+    assert "IOptions.coal" not in shelf.changes("npm:kiln", "1.0.0", "2.0.0").text
+
+
+def test_a_question_with_one_version_starts_from_the_projects(shelf, registry, project):
+    write(project, {"requirements.txt": "kiln==1.0.1\n"})
+    shelf.add("pypi:kiln==1.0.1", embed=False)
+    for question in ("how do I upgrade to kiln 2?", "what changed in kiln since 1.0.1?"):
+        assert "from kiln 1.0.1 to 2.0.0" in shelf.context(question, mode="keyword").notes[0]

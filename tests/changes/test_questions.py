@@ -1,6 +1,7 @@
 import pytest
 
 from docshelf.changes.questions import upgrade_asked
+from docshelf.changes.releases import release_number
 
 
 @pytest.mark.parametrize(
@@ -38,3 +39,22 @@ def test_an_upgrade(question):
 )
 def test_just_two_numbers(question):
     assert upgrade_asked(question, {"kiln"}) is None
+
+
+@pytest.mark.parametrize(
+    ("question", "had", "versions"),
+    [
+        ("what's new in kiln since 1.2?", "", ("1.2", "None")),
+        ("breaking changes since kiln v1.2", "", ("1.2", "None")),
+        ("how do I upgrade kiln to 2.0?", "1.4.1", ("1.4.1", "2.0")),
+        ("migrate to kiln v2", "1.4.1", ("1.4.1", "2")),
+        ("how do I upgrade kiln to 2.0?", "", None),
+        ("how do I upgrade kiln to 2.0?", "2.0.3", None),
+        ("upgrade to Python 3.12", "1.4.1", None),
+        ("what changed since 1.2?", "", None),
+        ("kiln is slow since 1.2", "", None),
+    ],
+)
+def test_a_question_with_one_version(question, had, versions):
+    asked = upgrade_asked(question, {"kiln"}, release_number(had))
+    assert (asked and (str(asked.since), str(asked.until))) == versions

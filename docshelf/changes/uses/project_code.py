@@ -111,11 +111,19 @@ class ProjectCode:
             for subject in subjects:
                 self._places[subject].add(sure)
             self._keywords[sure].update(name.keywords)
+            for option in self._options(subjects, name.keywords):
+                self._places[option].add(sure)
             is_loose = bool(rest and subjects)
             if is_loose:
                 self._note(name._replace(module=""), path)
             for word in (*name.attributes[-1:] * (not is_loose), *name.keywords):
                 self._words[word].add(sure)
+
+    def _options(self, called: Iterable[Subject], keys: Collection[str]) -> Iterator[ApiName]:
+        """In JavaScript, the keys of an argument are members of its parameter's type."""
+        for each in called if keys and not self._is_python else ():
+            for owner in self._api.types_in(each) if isinstance(each, ApiName) else ():
+                yield from filter(None, (self._api.member(owner, key) for key in keys))
 
     def _resolved(self, name: NameInCode) -> tuple[list[Subject], tuple[str, ...]]:
         """What it names, and the attributes that lead beyond what the reference has."""
@@ -148,7 +156,8 @@ class ProjectCode:
 
 def code_words(text: str) -> set[str]:
     """The names that it mentions: the last part of a dotted one, and each word of other code."""
-    spans = (re.sub(r"[\w$]+\.(?=[\w$])", "", span) for span in _CODE.findall(text.partition("```")[0]))
+    prose = "\n".join(text.split("```")[::2])  # an example uses much that has not changed
+    spans = (re.sub(r"[\w$]+\.(?=[\w$])", "", span) for span in _CODE.findall(prose))
     return {word for span in spans for word in _WORD.findall(span)} - {"None", "True", "False", "default"}
 
 
