@@ -8,6 +8,7 @@ from functools import partial
 
 from docshelf.errors import NotFoundError
 from docshelf.mcp.calls import Calls, Need
+from docshelf.project.in_use import current_project
 from docshelf.shelf import Shelf
 from docshelf.specs import is_registry_package, package_name, parse_spec, python_name
 from docshelf.types import WHOLE_SHELF, Library
@@ -22,6 +23,18 @@ class Getter:
         self._busy: set[str] = set()
         self._freed = threading.Condition()
         self._embedding: set[tuple[str, float]] = set()
+
+    def with_sources(self, libraries: Sequence[str]) -> list[str]:
+        """The bare name of a dependency that the shelf lacks stands for its package."""
+        bare = [each for each in libraries if each != WHOLE_SHELF and ":" not in each]
+        held = {_name(each.name) for each in self._shelf.libraries()} if bare else set()
+        families = current_project().dependency_families if not held.issuperset(map(_name, bare)) else ()
+
+        def source(library: str) -> str:
+            found = [each for each in families if python_name(each.partition(":")[2]) == python_name(library)]
+            return found[0] if len(found) == 1 and _name(library) not in held else library
+
+        return list(map(source, libraries))
 
     def needs(self, libraries: Sequence[str]) -> list[Need]:
         """What a read of these would add first: packages, or the project's versions of them."""

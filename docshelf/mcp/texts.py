@@ -17,7 +17,7 @@ _PART_BYTES = PART_TOKENS * BYTES_PER_TOKEN
 _LINKS = 3
 _LONGEST_LINK = 300
 # An agent cannot choose a library's files or options.
-_FOR_USERS = ("Left out: ", "Kept from the last add: ")
+_FOR_USERS = ("Left out: ", "Kept from the last add: ", "Used the docs in ")
 _SENTENCE_END = re.compile(r"(?<=\.) ")
 
 

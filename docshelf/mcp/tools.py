@@ -252,6 +252,8 @@ class ShelfServer(MCPServer[None]):
         """A library goes to the shelf as the client gave it, so that it can mean the project's version."""
         libraries = [each.strip() for each in several(library) if each.strip()]
         with _as_tool_error(if_unknown):
+            if libraries:
+                libraries = await self._calls.value(partial(self._getter.with_sources, libraries))
             return await self._calls.run(
                 context,
                 Read(partial(read, self._shelf, libraries), key=key),

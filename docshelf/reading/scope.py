@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from docshelf.errors import DocshelfError
 from docshelf.project.in_use import current_project
 from docshelf.reading.library_names import by_spelling, code_names
 from docshelf.reading.mentions import Mention, find_mentions, spellings, without_name
@@ -55,6 +56,8 @@ def choose_scope(catalog: Catalog, question: str) -> LibraryChoice:
         for name, source in project.lacking.items()
         if any(each.name == name for each in mentions)
     ]
+    if notes and not rows:
+        raise DocshelfError(" ".join(notes))
     labels = list(dict.fromkeys(_label(catalog, question, each) for each in mentions if each.name in rows))
     if labels:
         if_weak = [f"Searched only {listing(labels)}, which the question names. {_WIDEN}"]
@@ -91,6 +94,8 @@ def _named(
 ) -> list[Mention]:
     if not (error := read_error(question)):
         return find_mentions(question, names, expected)
+    if error.is_list:  # most of them name no package
+        return find_mentions(error.remarks, names, ())
     # Its paths name every library on the way, and the user's own folders too, so only the likeliest counts.
     found: list[Mention] = []
     for package in error.packages:

@@ -101,3 +101,17 @@ def test_of_several_roots_the_one_that_uses_the_library_counts(tmp_path, project
     monkeypatch.chdir(back / "app")
     assert choose_project(uris[::-1], {}) is choose_project([notes.as_uri()], {}) is None
     assert choose_project(uris, {"question": "How do I theme @acme/ui?"}) == front
+
+
+def test_a_dependency_that_the_shelf_lacks(served, server, tmp_path):
+    server.publish("slip", "1.0", {"README.md": "# Slip\n\nThin it with water.\n"})
+    root = write(tmp_path / "pottery", {"requirements.txt": "slip==1.0"})
+
+    async def session():
+        async with mcp.Client(served, list_roots_callback=rooted([root])) as client:
+            assert "Give pypi:slip" in await text_of(client, "search_docs", True, question="thin it in slip")
+            await text_of(client, "get_toc", True, library="engobe")
+            assert not server.requests
+            assert "Contents of slip 1.0" in await text_of(client, "get_toc", library="slip")
+
+    asyncio.run(session())

@@ -136,13 +136,20 @@ def shelf(tmp_path_factory):
         old = "export declare function makeBox(): void;\nexport declare function makeCrate(): void;"
         install(
             "mould",
-            {"index.d.ts": MOULD, "mini.d.ts": "export declare function makeBox(): 1;", "legacy.d.ts": old},
+            {
+                "README.md": "```js\nimport * as m from 'mould';\n```",
+                "index.d.ts": MOULD,
+                "mini.d.ts": "export declare function makeBox(): 1;",
+                "legacy.d.ts": old,
+            },
             exports={".": "./index.d.ts", "./legacy": "./legacy.d.ts", "./mini": "./mini.d.ts"},
         )
         site = (
             "# API\n\n## Lathe.turn(speed)\n\nSpins.\n\n## lathe.speed\n\nA setting.\n\n## Use\n\nThe speed."
         )
-        shelf.add(write(folder / "site", {"api.md": site}), name="lathe", embed=False)
+        gone = "## 2.0\n\n- Removed `Lathe.spin`, `Lathe.turn` and `trim_foot`.\n"
+        pages = {"api.md": site, "CHANGELOG.md": gone}
+        shelf.add(write(folder / "site", pages), name="lathe", embed=False)
         for name in ("kiln", "mould"):
             shelf.add(f"installed:{name}", embed=False)
         yield shelf
@@ -302,6 +309,49 @@ def test_a_wrong_call_gets_the_signature(shelf):
         "  node_modules/mould/index.d.ts:9:1\n    9 export declare function makeBox(options?: BoxOptions);"
     )
     assert titles(ask(shelf, pretty, None))[0] == "makeBox"
+
+
+def test_a_function_that_refuses_its_arguments_comes_first(shelf):
+    error = (
+        'Traceback (most recent call last):\n  File "/app/a.py", line 1, in <module>\n'
+        '  File "/app/.venv/lib/site-packages/kiln/__init__.py", line 9, in cool\nValueError: Dip each pot'
+    )
+    assert titles(ask(shelf, error, None))[0] == "kiln.cool"
+
+
+def test_an_error_leaves_no_doubt_that_a_name_is_lacking(shelf):
+    told = said(ask(shelf, "AttributeError: 'Studio' object has no attribute 'do_sweep_up'"))
+    assert "has no `kiln.Studio.do_sweep_up`" in told and "Nearest: `kiln.Studio.sweep`" in told
+
+
+def test_each_of_a_compilers_errors_is_answered(shelf):
+    errors = (
+        "a.ts(1,1): error TS2307: Cannot find module 'lathe' or its corresponding type declarations.\n"
+        "a.ts(2,1): error TS2339: Property 'loose' does not exist on type 'Box'.\n"
+        "a.ts(3,1): error TS2353: 'width' does not exist in type 'BoxOptions'.\n"
+    )
+    told = said(ask(shelf, errors, None))
+    assert "has no `Box.loose`" in told and "has no `BoxOptions.width`" in told
+
+
+@pytest.mark.parametrize(
+    ("question", "told"),
+    [
+        ("Lathe.spin", "lathe has no `Lathe.spin`. It was removed in 2.0"),
+        ("trim_foot", "lathe has no `trim_foot`. It was removed in 2.0"),
+        ("m.makeBoxes", "has no `mould.makeBoxes`"),
+        ("Does kiln have Oven.bake?", "has no `kiln.Oven.bake`"),
+        ("does Oven.bake still exist?", "has no `kiln.Oven.bake`"),
+        ("is there an Oven.bake in kiln?", "has no `kiln.Oven.bake`"),
+    ],
+)
+def test_a_lacking_name_on_the_whole_shelf(shelf, question, told):
+    assert told in said(ask(shelf, question, None))
+
+
+@pytest.mark.parametrize("question", ["Lathe.turn", "Drill.trim_foot"])
+def test_a_removal_says_nothing_of_what_came_back_or_is_anothers(shelf, question):
+    assert "has no" not in said(ask(shelf, question, None))
 
 
 def test_an_error_about_a_name_that_these_docs_have_gets_none(shelf):

@@ -222,7 +222,7 @@ def test_tsc_plain_and_pretty(place):
         == "TS2339: Property 'deepPartial' does not exist on type 'ZodObject'. object"
     )
     assert report.packages == ("zod",)
-    assert report.missing == ("deepPartial", "", "ZodObject")
+    assert report.missing == (("deepPartial", "", "ZodObject"),)
 
 
 @pytest.mark.parametrize(

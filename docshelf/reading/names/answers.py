@@ -6,7 +6,13 @@ from itertools import islice
 
 from docshelf.reading.names.asked import AskedName
 from docshelf.reading.names.guides import Guides
-from docshelf.reading.names.lacking import lacking_member, lacking_name, lacking_parameter
+from docshelf.reading.names.lacking import (
+    is_in_use,
+    lacking_member,
+    lacking_name,
+    lacking_parameter,
+    removed_name,
+)
 from docshelf.reading.names.members import Meaning, lineage, member
 from docshelf.reading.names.presentation import from_the_guides, presented, summary_of
 from docshelf.reading.names.reference import ApiReference, Definition
@@ -39,13 +45,21 @@ def answer_error(
 ) -> DirectAnswer | None:
     """For an error about a name that the docs do not have either, or about a function's arguments."""
     if error.missing:
-        found = _for_missing_name(error.missing, references)
+        found = _together([_for_missing_name(each, references) for each in error.missing])
     else:
         found = error.wrong_call and _for_wrong_call(error.wrong_call, references)
     if not found:
         return None
     searched = islice(search().candidates(), _SEARCHED_FOR_AN_ERROR)
     return found._replace(candidates=[*found.candidates, *searched])
+
+
+def _together(answers: Sequence[DirectAnswer | None]) -> DirectAnswer | None:
+    found = list(filter(None, answers))
+    if not found:
+        return None
+    candidates = [candidate for each in found for candidate in each.candidates]
+    return found[0]._replace(candidates=candidates, notes=[note for each in found for note in each.notes])
 
 
 def _for_missing_name(missing: MissingName, references: Sequence[ApiReference]) -> DirectAnswer | None:
@@ -95,15 +109,23 @@ def _lacking(asked: AskedName, references: Sequence[ApiReference]) -> DirectAnsw
         return None
     *start, name = asked.parts
     if not start and not asked.entry_point:
-        is_name = not asked.is_word and not name.isupper() and len(references) == 1
-        return lacking_name(references[0], name) if is_name else None
+        if asked.is_word or name.isupper():
+            return None
+        found_one = lacking_name(references[0], name) if len(references) == 1 else None
+        return found_one or _removed(asked, references)
     if asked.entry_point:
         holder = asked._replace(parts=tuple(start))
         found = [each.definition for reference in references for each in meanings(holder, reference)]
     else:
         found = [owner for reference in references for owner in owners(start, reference)]
     found.sort(key=lambda each: (not each.is_module, likelihood(Meaning(each), start)))
-    return lacking_member(found[0], name) if found else None
+    return lacking_member(found[0], name) if found else _removed(asked, references)
+
+
+def _removed(asked: AskedName, references: Sequence[ApiReference]) -> DirectAnswer | None:
+    """Where no API reference has its owner, a changelog may still tell. What any docs use is not gone."""
+    found = next(filter(None, (removed_name(each, asked.parts) for each in references)), None)
+    return None if not found or any(is_in_use(each, asked.parts) for each in references) else found
 
 
 def _notes(asked: AskedName, best: Meaning, others: Sequence[Meaning]) -> list[str]:

@@ -7,10 +7,11 @@ _LONGEST = 200
 _ABOUT = r"(?:signature|definition|docs|documentation|docstring|parameters|params|arguments|args|reference)"
 _KIND = r"(?:function|method|class|hook|decorator|type|interface)"
 _FRAME = re.compile(
-    rf"(?:(?P<what>what(?: is|'s|’s| are| does)|show(?: me)?|define|explain|describe) )?(?:the )?"
+    rf"(?:(?P<what>what(?: is|'s|’s| are| does)|show(?: me)?|define|explain|describe) "
+    r"|(?:is there|does(?: it)?(?: still)? have|does(?=.* exist)) (?:an? )?)?(?:the )?"
     rf"(?:(?P<about>{_ABOUT}) (?:of|for|to) (?:the )?)?(?:(?P<kind>{_KIND}|new|await|def) )?"
     rf"(?P<name>\S+?)(?: (?P<kind_after>{_KIND}))?(?: (?P<about_after>{_ABOUT}))?"
-    r"(?(what)(?: (?:do|take|return|accept))?)(?: in| from| of)? ?[?.]?",
+    r"(?(what)(?: (?:do|take|return|accept))?)(?:(?: still)? exist)?(?: in| from| of)? ?[?.]?",
     re.IGNORECASE,
 )
 _ARGUMENTS = re.compile(r"(?<=[\w$])(?:<[^<>]*>)?\([^()]*\)|(?<=[\w$])<[^<>]*>")

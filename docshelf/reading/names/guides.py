@@ -118,6 +118,7 @@ def bindings(variable: str, code: str) -> list[str]:
     found = re.findall(
         rf"(?<![\w.$]){name}(?:: [\w.]+)? = (?:await |new )*+([\w$.]++)[(<]"
         rf"|(?:with|import) ([\w.]++)(?:\([^\n]{{0,200}}?\))? as {name}\b"
+        rf"|import (?:\* as )?{name} from ['\"](?:[^'\"/]++/)*+([\w-]++)"
         rf"|[(,] ?{name}: ([A-Z][\w.]*+)",
         code,
     )

@@ -22,7 +22,9 @@ _SUFFIXES = frozenset(
 _GONE = re.compile(r"remov|no longer|renam|replac|deprecat|moved", re.IGNORECASE)
 _UNLISTED = re.compile(r"more attributes are left out|` and [\d,]+ more|\[\w+: string\]|All of the package")
 _NEXT_ENTRY = re.compile(r"(?=\n[-*+] )")
+_NAME_WORD = re.compile(r"[A-Z]?[a-z]+")
 _MOST_NEAR = 4
+_MOST_LISTED = 60  # members. A longer list costs more than a search for the right one.
 _MOST_HISTORY = 2  # passages
 _CLOSE = 0.7
 _A_SLIP = 0.85
@@ -50,22 +52,21 @@ def lacking_member(owner: Definition, name: str, *, has_failed: bool = False) ->
     removal, doubt = None if has_moved else _removal(reference, full), _doubt(owner)
     if not has_failed and _is_documented(name, holders, by_name=bool(removal)):
         return None
-    if doubt and not removal:
+    if doubt and not removal and not has_failed:
         notes = [f"The API reference of {reference.title} does not list `{full}`. It may {doubt}."]
     else:
         notes = [f"{reference.title} has no `{full}` in its public API."]
-    close = _closest(name, member_names(owner), _CLOSE)
+    names = member_names(owner)
+    close = _closest(name, names, _CLOSE) or _sharing_a_word(name, names)
     within = list(filter(None, (member(owner, each) for each in close)))
     nearest = [*moved[:1], *within, *elsewhere[:1]] if owner.is_type else [*moved[:2], *within]
-    history = [] if has_moved else _history(reference, name, removal, owner)
+    history = [] if has_moved else _history(reference, name, removal, owner.short_name)
     return _told(notes, removal, nearest, history, owner)
 
 
 def lacking_name(reference: ApiReference, name: str) -> DirectAnswer | None:
     """A name with no owner may be anyone's, so it takes a removal or a slip of the pen to say anything."""
-    word = re.compile(rf"(?<![\w$]){re.escape(name)}(?![\w$])", re.IGNORECASE)
-    mentions = Guides(reference).mentions(name, generated=True)
-    if any(_documents(each, word) for each in mentions) or not (names := reference.all_names()):
+    if is_in_use(reference, [name]) or not (names := reference.all_names()):
         return None
     removal = _removal(reference, name)
     close = _closest(name, [each.rpartition(".")[2] for each in names], _CLOSE if removal else _A_SLIP)
@@ -78,7 +79,28 @@ def lacking_name(reference: ApiReference, name: str) -> DirectAnswer | None:
         return None
     said = "has no" if removal else "does not list"
     notes = [f"{'' if removal else 'The API reference of '}{reference.title} {said} `{name}`."]
-    return _told(notes, removal, nearest, _history(reference, name, removal, None), None)
+    return _told(notes, removal, nearest, _history(reference, name, removal, ""), None)
+
+
+def removed_name(reference: ApiReference, parts: Sequence[str]) -> DirectAnswer | None:
+    """On the changelog's word alone. With an owner, it must name that too, or the name may be another's."""
+    name, word = ".".join(parts), _whole(parts)
+    mentions = Guides(reference).mentions(parts[-1], "removed", *parts[-2:-1])
+    is_told = any(each.is_history and word.search(each.chunk.text) for each in mentions)
+    if not (removal := _removal(reference, name) if is_told else None):
+        return None
+    history = _history(reference, parts[-1], removal, "".join(parts[-2:-1]))
+    return _told([f"{reference.title} has no `{name}`."], removal, [], history, None) if history else None
+
+
+def is_in_use(reference: ApiReference, parts: Sequence[str]) -> bool:
+    """Whether the docs speak of it as something that there is."""
+    word = _whole(parts)
+    return any(_documents(each, word) for each in Guides(reference).mentions(parts[-1], generated=True))
+
+
+def _whole(parts: Sequence[str]) -> re.Pattern[str]:
+    return re.compile(rf"(?<![\w$]){re.escape('.'.join(parts[-2:]))}(?![\w$])", re.IGNORECASE)
 
 
 def lacking_parameter(meaning: Meaning, name: str) -> DirectAnswer | None:
@@ -92,7 +114,7 @@ def lacking_parameter(meaning: Meaning, name: str) -> DirectAnswer | None:
     if close := _closest(name, parameters, _CLOSE):
         notes.append(f"Nearest: {', '.join(f'`{each}`' for each in close)}.")
     return DirectAnswer(
-        [*_history(found.reference, name, removal, found), summary_of(meaning)], [" ".join(notes)]
+        [*_history(found.reference, name, removal, found.short_name), summary_of(meaning)], [" ".join(notes)]
     )
 
 
@@ -109,7 +131,7 @@ def _told(
         notes.append(f"Nearest: {', '.join(dict.fromkeys(map(_spelled_out, nearest)))}.")
     shown = [summary_of(each) for each in nearest[:1]]
     if not shown and not history and owner and owner.members:
-        shown = [members_of(owner)]
+        shown = [members_of(owner, _MOST_LISTED)]
     return DirectAnswer([*history, *shown], [" ".join(notes)], weak=True)
 
 
@@ -174,6 +196,15 @@ def _closest(name: str, names: Sequence[str], cutoff: float) -> list[str]:
     return [plain[each] for each in dict.fromkeys(close + longer * (cutoff == _CLOSE))][:_MOST_NEAR]
 
 
+def _sharing_a_word(name: str, names: Sequence[str]) -> list[str]:
+    """A guessed name often has the right noun: isoformat for to_iso, enum for nativeEnum."""
+    words = [word.lower() for word in _NAME_WORD.findall(name) if len(word) > 2][::-1]
+    found = (sorted((each for each in names if each.lower().startswith(word)), key=len) for word in words)
+    return sorted(
+        next(filter(None, found), [])[:_MOST_NEAR], key=lambda each: each[0].isupper() != name[0].isupper()
+    )
+
+
 def _removal(reference: ApiReference, name: str) -> Removal | None:
     from docshelf.changes.removals import release_that_removed
 
@@ -181,15 +212,13 @@ def _removal(reference: ApiReference, name: str) -> Removal | None:
     return Removal(*found) if found else None
 
 
-def _history(
-    reference: ApiReference, name: str, removal: Removal | None, owner: Definition | None
-) -> list[Candidate]:
+def _history(reference: ApiReference, name: str, removal: Removal | None, owner: str) -> list[Candidate]:
     """What the changelog and the migration guide say of its going."""
     is_word = bool(re.fullmatch("[A-Z]?[a-z]+", name))
-    before = rf"(?:`|\b{re.escape(owner.short_name)}\.)" if owner and is_word else r"(?<![\w$])"
+    before = rf"(?:`|\b{re.escape(owner)}\.)" if owner and is_word else r"(?<![\w$])"
     word = re.compile(rf"{before}{re.escape(name)}(?![\w$])")
     found = []
-    for mention in Guides(reference).mentions(name, "removed", owner.short_name if owner else ""):
+    for mention in Guides(reference).mentions(name, "removed", owner):
         if not mention.is_history:
             continue
         titles = " ".join(mention.chunk.headings[-2:])

@@ -79,8 +79,8 @@ def summary_of(meaning: Meaning) -> Candidate:
     )
 
 
-def members_of(found: Definition) -> Candidate:
-    return _of_blocks(found, list(_member_lists(found)))
+def members_of(found: Definition, most: int) -> Candidate:
+    return _of_blocks(found, list(_member_lists(found, most)))
 
 
 def _trimmed(block: str) -> str:
@@ -112,11 +112,11 @@ def _fitting(candidates: Sequence[Candidate], room: int) -> list[Candidate]:
     return [each for place, each in enumerate(candidates) if sum(sizes[: place + 1]) <= room]
 
 
-def _member_lists(found: Definition) -> Iterator[str]:
+def _member_lists(found: Definition, most: int = _MOST_MEMBERS) -> Iterator[str]:
     seen: set[str] = set()
     for holder in lineage(found).holders if found.is_type else [found]:
         names = [name for name in holder.members if name not in seen and not name.startswith("_")]
-        shown = names[: max(0, _MOST_MEMBERS - len(seen))]
+        shown = names[: max(0, most - len(seen))]
         seen.update(names)
         if shown:
             label = "Members" if holder is found else f"Members from `{holder.name}`"

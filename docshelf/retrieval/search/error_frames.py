@@ -51,7 +51,12 @@ def wrong_call_in(error: Raised) -> WrongCall | None:
     if error.kind in _ABOUT_ARGUMENTS:
         declared = (frame.function for frame in error.frames if package_at(frame.path))
         return next(map(WrongCall, filter(None, declared)), None)
-    return wrong_call(error.lines[0]) if error.kind == "TypeError" and error.lines else None
+    if error.kind == "TypeError" and error.lines and (call := wrong_call(error.lines[0])):
+        return call
+    # The very function that the user's code called has refused its arguments.
+    entered = _from_the_users_code(error)
+    is_refusal = error.is_python and error.kind in ("TypeError", "ValueError") and len(entered) == 1
+    return WrongCall(entered[0][1]) if is_refusal and entered[0][1][:1].isalpha() else None
 
 
 def _from_the_users_code(error: Raised) -> list[tuple[str, str]]:

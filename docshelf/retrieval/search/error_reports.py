@@ -12,6 +12,7 @@ if TYPE_CHECKING:
 _SIGN = re.compile(r'\w(?:\]|\x1b\[[\d;]*m)*: |\.py", line \d|:\d+:\d|ts\(\d|\.py:\d')
 _MOST_ERRORS = 3
 _MOST_CALLS = 2
+_MOST_MISSING = 5
 
 
 class ErrorReport(NamedTuple):
@@ -21,8 +22,9 @@ class ErrorReport(NamedTuple):
         tuple[str, str], ...
     ] = ()  # each package that the user's code entered, and by which function
     remarks: str = ""  # the words of whoever pasted it
-    missing: "MissingName | None" = None
+    missing: "tuple[MissingName, ...]" = ()  # a compiler may report several
     wrong_call: "WrongCall | None" = None
+    is_list: bool = False  # of a compiler's errors, each of which may be about another package
 
     def question(self, packages: Collection[str]) -> str:
         """What to search the docs of these packages for."""
@@ -54,13 +56,16 @@ def read_error(text: str) -> ErrorReport | None:
             telling_message(error.lines, error.kind.startswith("TS")),
         )
         wordings.setdefault(message or kind, ": ".join(filter(None, (kind, message))))
+    listed = [each for each in errors if each.kind.startswith("TS")]
+    missing = (missing_name(" ".join(each.lines[:2])) for each in listed or errors[:1])
     return ErrorReport(
         tuple(filter(None, wordings.values()))[:_MOST_ERRORS],
         tuple(dict.fromkeys(package for error in errors for package in packages_of(error) if package)),
         tuple(next(filter(None, map(entries_of, told)), {}).items()),
         " ".join(filter(None, map(telling_words, remarks))),
-        missing_name(" ".join(errors[0].lines[:2])),
+        tuple(dict.fromkeys(filter(None, missing)))[:_MOST_MISSING],
         wrong_call_in(errors[0]),
+        len(listed) > 1 and len(wordings) > 1,
     )
 
 
