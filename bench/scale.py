@@ -7,6 +7,7 @@ import re
 import shutil
 import subprocess
 from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
 from http.client import HTTPConnection
 from itertools import cycle, islice
@@ -15,7 +16,7 @@ from urllib.parse import urlsplit
 
 import mcp
 
-from bench.common import DOCSHELF, Bench, megabytes_in, milliseconds, run
+from bench.common import DOCSHELF, Bench, Run, megabytes_in, milliseconds, run
 from bench.mcp import TOKEN, with_token
 from bench.quality import scorer
 from docshelf import Shelf
@@ -34,9 +35,12 @@ def measure(bench: Bench) -> Iterator[tuple[str, str]]:
     first = run([DOCSHELF, "search", "-l", docs, asked[0]], bench.empty("first-shelf"))
     yield f"A first question to all of it (`-l SOURCE`, {len(files):,} files)", str(first)
     home = bench.empty("aws-shelf")
-    whole = run([DOCSHELF, "add", docs, "--name", NAME], home)
-    yield "Add all of it", f"{whole}; {whole.seconds / tenth.seconds:.1f} times as long as a tenth"
-    yield "Its size on disk", f"{megabytes_in(home):,.0f} MB"
+    whole = run_with_workers([DOCSHELF, "add", docs, "--name", NAME], home)
+    yield (
+        "Add all of it (memory of all its processes)",
+        f"{whole}; {whole.seconds / tenth.seconds:.1f} times as long as a tenth",
+    )
+    yield "Its size on disk", f"{megabytes_in(home):,.0f} MB: {disk_shares(home)}"
     with Shelf(home) as shelf, bench.shelf("uv") as small:
         rows = [
             {"id": each["id"], "pages": [hit.page for hit in shelf.search(each["question"], limit=5)]}
@@ -52,6 +56,32 @@ def measure(bench: Bench) -> Iterator[tuple[str, str]]:
     yield "`check`", str(run([DOCSHELF, "check"], home))
     yield many_libraries(bench, home, docs, files)
     yield from long_runs(bench)
+
+
+def run_with_workers(command: list[object], home: Path) -> Run:
+    """The system keeps the peak of one process only, so their sum is sampled."""
+    peak = 0.0
+    with ThreadPoolExecutor(1) as pool:
+        running = pool.submit(run, command, home)
+        while wait([running], 0.2).not_done:
+            table = subprocess.check_output(["ps", "-A", "-o", "pid=,ppid=,rss="]).splitlines()
+            rows = [tuple(map(int, line.split())) for line in table]
+            parents, kilobytes = {pid for pid, parent, _ in rows if parent == os.getpid()}, 0  # the watcher
+            while children := {pid: size for pid, parent, size in rows if parent in parents}:
+                parents, kilobytes = set(children), kilobytes + sum(children.values())
+            peak = max(peak, kilobytes / 1024)
+    return Run(running.result().seconds, max(peak, running.result().megabytes))
+
+
+def disk_shares(home: Path) -> str:
+    parts = {
+        "pages": "shelf.db*",
+        "keyword index": "indexes/*.keywords",
+        "vector index": "indexes/*.vectors",
+        "vectors of passages and their words": "vectors.db*",
+    }
+    sizes = {name: sum(file.stat().st_size for file in home.glob(glob)) for name, glob in parts.items()}
+    return ", ".join(f"{name} {size / 2**20:,.0f}" for name, size in sizes.items())
 
 
 def copy(files: list[Path], source: Path, target: Path) -> Path:

@@ -64,6 +64,7 @@ class Source:
     statuses: dict[str, str] = field(default_factory=dict)
     evidence: Evidence = field(default_factory=Evidence)
     origin: PackageOrigin | None = None  # of a registry's package
+    download: Callable[[], None] = lambda: None  # fetches now, in any thread, what `pages` would begin with
 
 
 def keep_all(known: Mapping[str, str]) -> Iterator[Kept]:

@@ -13,7 +13,7 @@ from docshelf.errors import StoreError
 Key = TypeVar("Key")
 Value = TypeVar("Value")
 
-_IN_MEMORY = 16 * 1024 * 1024  # bytes: most libraries never touch the disk
+_IN_MEMORY = 12 * 1024 * 1024  # bytes: most libraries never touch the disk
 
 
 class Spool(MutableMapping[Key, Value]):

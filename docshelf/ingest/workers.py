@@ -8,6 +8,7 @@ They are plain subprocesses: multiprocessing and the pools built on it run the u
 barred from daemon processes, or outlive a parent that is killed.
 """
 
+import gc
 import os
 import pickle
 import subprocess
@@ -37,7 +38,7 @@ _START = f"import sys; sys.path[:] = sys.argv[1:]; from {__name__} import work; 
 _current: "ContextVar[_Pool | None]" = ContextVar("workers", default=None)
 
 
-class Job(Generic[Result]):
+class WorkerJob(Generic[Result]):
     def __init__(
         self, function: Callable[[Shared, Task], Result], shared: Shared, task: Task, seconds: float
     ):
@@ -60,9 +61,9 @@ def in_order(
     function: Callable[[Shared, Task], Result], shared: Shared, tasks: Iterable[Task]
 ) -> Iterator[Result]:
     """For tasks of about JOB_SECONDS each. Only a few are in memory at a time."""
-    jobs: deque[Job[Result]] = deque()
+    jobs: deque[WorkerJob[Result]] = deque()
     for task in tasks:
-        jobs.append(Job(function, shared, task, JOB_SECONDS))
+        jobs.append(WorkerJob(function, shared, task, JOB_SECONDS))
         if len(jobs) > _JOBS_AHEAD:
             yield jobs.popleft().result()
     while jobs:
@@ -84,6 +85,12 @@ def batches(tasks: Iterable[Task], seconds: Callable[[Task], float]) -> Iterator
 def would_share(seconds: float) -> bool:
     """Whether so much work is worth dividing into jobs."""
     return bool((pool := _current.get()) and pool.wanted(seconds))
+
+
+def dismiss_workers() -> None:
+    """They have nothing more to do, and their memory is needed."""
+    if pool := _current.get():
+        pool.close()
 
 
 @contextmanager
@@ -116,7 +123,7 @@ class _Pool:
     def __init__(self, most: int) -> None:
         self._most = most
         self._seconds = 0.0
-        self._waiting: deque[Job[Any]] = deque()
+        self._waiting: deque[WorkerJob[Any]] = deque()
         self._changed = threading.Condition()
         self._is_closed = False
         self._workers: list[tuple[subprocess.Popen[bytes], threading.Thread]] = []
@@ -124,7 +131,7 @@ class _Pool:
     def wanted(self, more_seconds: float = 0) -> int:
         return int(min(self._most, (self._seconds + more_seconds) / _WORKER_SECONDS))
 
-    def offer(self, job: Job[Any], seconds: float) -> None:
+    def offer(self, job: WorkerJob[Any], seconds: float) -> None:
         with self._changed:
             while self._waiting and self._waiting[0].future.cancelled():
                 self._waiting.popleft()
@@ -139,11 +146,12 @@ class _Pool:
 
     def close(self) -> None:
         with self._changed:
-            self._is_closed = True
+            self._is_closed, self._most = True, 0
             self._changed.notify_all()
         for process, _ in self._workers:
             process.kill()
-        for process, thread in self._workers:
+        while self._workers:
+            process, thread = self._workers.pop()
             if thread.ident:
                 thread.join()
             with suppress(OSError), process:  # closes its pipes, and waits for it
@@ -165,7 +173,7 @@ class _Pool:
     def _feed(self, process: "subprocess.Popen[bytes]") -> None:
         """A worker has its next job in hand, since this thread may be slow to get a turn."""
         assert process.stdin and process.stdout
-        sent: deque[Job[Any]] = deque()
+        sent: deque[WorkerJob[Any]] = deque()
         held: object = None
         with suppress(Exception):  # it has died, or never lived
             pickle.load(process.stdout)
@@ -182,7 +190,7 @@ class _Pool:
         for job in sent:
             job.future.set_result(None)
 
-    def _next(self, is_idle: bool) -> Job[Any] | None:
+    def _next(self, is_idle: bool) -> WorkerJob[Any] | None:
         with self._changed:
             if is_idle:
                 self._changed.wait_for(lambda: self._waiting or self._is_closed)
@@ -211,6 +219,9 @@ def work() -> None:
             results.write(pickle.dumps(result))
             results.flush()
             function, fresh, task = jobs.get()
-            shared, result = fresh[0] if fresh else shared, None
+            result = None
+            if fresh:
+                shared = fresh[0]
+                gc.collect()  # cycles may hold the one before
             with suppress(Exception):
                 result = function(shared, task)

@@ -7,11 +7,11 @@ import json
 import mmap
 import os
 import struct
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from io import BufferedReader
 from math import prod
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -30,18 +30,30 @@ _READ_WHOLE = 4 * 1024 * 1024  # larger files are mapped, so that only what a se
 _BLOCK = 256 * 1024
 
 
-def write_arrays(path: Path, arrays: Mapping[str, Array]) -> None:
+class LongArray(NamedTuple):
+    """An array that is written a stretch of rows at a time, and is never in memory whole."""
+
+    dtype: np.dtype[Any]
+    shape: tuple[int, ...]
+    stretches: Iterable[Array]
+
+
+def write_arrays(path: Path, arrays: Mapping[str, Array | LongArray]) -> None:
     layout = json.dumps([(name, array.dtype.str, array.shape) for name, array in arrays.items()]).encode()
     draft = path.with_name(f"{path.name}.draft")
     with disk_errors(path):
         with draft.open("wb") as file:
             file.seek(_HEAD.size)
             checksum = xxh3_64()
-            for part in (np.frombuffer(layout, np.uint8), *arrays.values()):
-                data = np.ascontiguousarray(part).ravel().view(np.uint8).data
-                for piece in (data, memoryview(bytes(-(file.tell() + len(data)) % _ALIGNMENT))):
-                    file.write(piece)
-                    checksum.update(piece)
+
+            def write(data: memoryview | bytes) -> None:
+                file.write(data)
+                checksum.update(data)
+
+            for array in (np.frombuffer(layout, np.uint8), *arrays.values()):
+                for stretch in array.stretches if isinstance(array, LongArray) else [array]:
+                    write(np.ascontiguousarray(stretch).ravel().view(np.uint8).data)
+                write(bytes(-file.tell() % _ALIGNMENT))
             size = file.tell()
             file.seek(0)
             file.write(_HEAD.pack(_MAGIC, size, checksum.intdigest(), len(layout)))

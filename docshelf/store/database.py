@@ -27,12 +27,15 @@ class DamagedDatabaseError(StoreError):
 
 
 class Database:
-    def __init__(self, path: Path, migrations: Sequence[Sequence[str]], remedy: str, gate: Path) -> None:
+    def __init__(
+        self, path: Path, migrations: Sequence[Sequence[str]], remedy: str, gate: Path, page_size: int = 4096
+    ) -> None:
         """`migrations[n]` takes format n to n + 1. `remedy` is the next step when the file is damaged.
 
         `gate` is a folder, not shared with another database, that readers lock when SQLite cannot lock.
         """
         self._gate = gate
+        self._page_size = page_size  # of a new file
         self.path = path
         self._migrations = migrations
         self._remedy = remedy
@@ -206,6 +209,7 @@ class Database:
                 leftover.unlink()
             draft.touch(0o600)  # its log and the like take their permissions from it
             with closing(sqlite3.connect(draft, isolation_level=None)) as connection:
+                connection.execute(f"PRAGMA page_size = {self._page_size}")
                 connection.execute("PRAGMA auto_vacuum = FULL")
                 self._migrate(connection)
                 # Last, or the tables would be in a log that the rename leaves behind if its checkpoint fails.

@@ -7,13 +7,19 @@ from pathlib import Path
 from docshelf.store.database import Database, disk_errors
 
 _FORMAT_1 = ("CREATE TABLE vectors (key INTEGER PRIMARY KEY, vector BLOB NOT NULL)",)
+# A vector takes just over half of SQLite's usual page, and the rest would stay empty. It fills small ones.
+_PAGE_SIZE = 1024
 _AMONG = "key IN (SELECT value FROM json_each(?))"
 
 
 class VectorCache:
     def __init__(self, home: Path) -> None:
         self.database = Database(
-            home / "vectors.db", [_FORMAT_1], "Replace it with `docshelf check`.", gate=home / "indexes"
+            home / "vectors.db",
+            [_FORMAT_1],
+            "Replace it with `docshelf check`.",
+            gate=home / "indexes",
+            page_size=_PAGE_SIZE,
         )
 
     def get(self, keys: list[int]) -> dict[int, bytes]:

@@ -1,6 +1,7 @@
 """Work on many libraries at once: refresh all, sync with a project, check."""
 
 import logging
+from collections import deque
 from collections.abc import Callable, Iterable
 from dataclasses import replace
 from functools import partial
@@ -24,6 +25,8 @@ from docshelf.types import Drift, Problem, Update, Updates
 from docshelf.update.cleanup import tidy
 from docshelf.update.options import GivenOptions
 from docshelf.update.updater import Updater
+
+_FETCHED_AHEAD = 2  # libraries
 
 
 def refresh_all(storage: Storage, updater: Updater, force: bool) -> Updates:
@@ -64,15 +67,26 @@ def sync(
     folder = manifest.parent.resolve()
     project = None if folder in project_folders() else folder
 
-    def add(entry: ProjectLibrary) -> Update:
+    entries = list(listed_libraries(manifest))
+    later = deque(entries[1:])
+
+    def arguments(entry: ProjectLibrary) -> tuple[str, str, GivenOptions]:
         # The file is the whole truth: an option that it leaves out is cleared.
         options = entry.options
         given = GivenOptions(
             options.include, options.exclude, options.follow, embed=embed, force=force, project=project
         )
-        return updater.add(entry.source, entry.name, replace(given, by_project=options.by_project))
+        return entry.source, entry.name, replace(given, by_project=options.by_project)
 
-    updates, failures = _each((entry.name, partial(add, entry)) for entry in listed_libraries(manifest))
+    def add(number: int) -> Update:
+        while later and len(entries) - len(later) <= number + _FETCHED_AHEAD:
+            updater.fetch_ahead(*arguments(later.popleft()))
+        return updater.add(*arguments(entries[number]))
+
+    try:
+        updates, failures = _each((entry.name, partial(add, number)) for number, entry in enumerate(entries))
+    finally:
+        updater.abandon_fetches()
     drift = _drift(manifest)
     # Other projects share the shelf, so only an explicit and wholly successful prune removes anything.
     if not prune or failures:

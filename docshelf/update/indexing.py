@@ -4,9 +4,10 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 
 from docshelf.errors import DamagedIndexError
+from docshelf.ingest.garbage import collect_leftovers
 from docshelf.ingest.headings import parse
 from docshelf.ingest.spool import Spool
-from docshelf.ingest.workers import batches, in_order, working_ahead
+from docshelf.ingest.workers import batches, dismiss_workers, in_order, working_ahead
 from docshelf.retrieval.embedding.vectors import embed_and_save, missing_rows, write_vectors
 from docshelf.retrieval.index.index_writer import IndexPart, index_part, write_index
 from docshelf.retrieval.index.passage_index import IndexedPage, PassageIndex, index_page
@@ -45,6 +46,7 @@ def write_keywords(
         for part, nodes in in_order(_index_pages, (library.embedder, Vocabulary()), tasks):
             sections.update((path, nodes[path]) for path in nodes if path in written)
             yield part
+        dismiss_workers()
 
     with working_ahead():
         write_index(storage.generations.keywords(library.generation), parts())
@@ -89,6 +91,8 @@ def embed_passages(storage: Storage, library: LibraryRow, progress: Progress, at
     missing = missing_rows(index, storage.vectors)
     if at_most is not None and len(missing) > at_most:
         return 0
+    if missing:
+        collect_leftovers()
     embed_and_save(index, missing, library.embedder, storage.vectors, progress)
     if not (target := storage.generations.vectors(library.generation)).exists():
         write_vectors(target, index, storage.vectors, library.embedder)

@@ -18,6 +18,7 @@ from docshelf.store.storage import Storage
 from docshelf.text import counted
 from docshelf.types import Library, Page, Progress, SourceOptions, Update
 from docshelf.update.cleanup import sole_writer
+from docshelf.update.fetching_ahead import EarlySource, SourceRequest
 from docshelf.update.following import keeping_followed_guides
 from docshelf.update.indexing import embed_passages, is_sound, write_keywords
 from docshelf.update.options import GivenOptions
@@ -38,6 +39,7 @@ class Updater:
         self._files = storage.generations
         self._progress = progress
         self._quick = quick
+        self._early: list[EarlySource] = []
 
     def add(self, spec: str, name: str | None = None, given: GivenOptions = _NOTHING_GIVEN) -> Update:
         if name is not None:
@@ -60,6 +62,29 @@ class Updater:
                 source = self._open(spec, given.source_options(earlier), given, lookup)
                 placement = find_placement(libraries, source, name)
             return self._update(source, placement, given, earlier)
+
+    def fetch_ahead(self, spec: str, name: str | None, given: GivenOptions) -> None:
+        """Start on a registry's package, which is going to be added with the same arguments."""
+        with suppress(DocshelfError):
+            if (parsed := parse_spec(spec)).kind not in (
+                "pypi",
+                "npm",
+            ) or not self._storage.database.writable:
+                return
+            libraries = self._storage.libraries()
+            earlier = find_earlier(libraries, parsed, name)
+            lookup = Lookup(given.project, earlier.origin if earlier else None)
+            request = _request(spec, given.source_options(earlier), given, lookup)
+            held = {(each.family, each.version) for each in libraries}
+            self._early.append(
+                EarlySource(
+                    request, lambda source: (source.family, source.version) not in held, self._progress
+                )
+            )
+
+    def abandon_fetches(self) -> None:
+        while self._early:
+            self._early.pop().abandon()
 
     def refresh(self, library: LibraryRow, force: bool = False) -> Update:
         self._storage.database.require_writable()
@@ -133,8 +158,12 @@ class Updater:
                     embed_passages(self._storage, library, self._progress, at_most=0)
 
     def _open(self, spec: str, options: SourceOptions, given: GivenOptions, lookup: Lookup) -> Source:
-        now = replace(options, follow=options.follow and given.may_follow)
-        return open_source(spec, now, self._progress, lookup)
+        request = _request(spec, options, given, lookup)
+        if early := next((each for each in self._early if each.request == request), None):
+            source = early.source()  # if this is interrupted, it is still there to be abandoned
+            self._early.remove(early)
+            return source
+        return open_source(spec, request.options, self._progress, lookup)
 
     def _reopen(self, spec: str, options: SourceOptions, given: GivenOptions, library: LibraryRow) -> Source:
         return self._open(spec, options, given, Lookup(earlier=library.origin, is_refresh=True))
@@ -286,6 +315,10 @@ class Updater:
             if same and (row.id, row.name) == (library.id, library.name):
                 return row
         return None
+
+
+def _request(spec: str, options: SourceOptions, given: GivenOptions, lookup: Lookup) -> SourceRequest:
+    return SourceRequest(spec, replace(options, follow=options.follow and given.may_follow), lookup)
 
 
 def _embeds(library: LibraryRow) -> bool:

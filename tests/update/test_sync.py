@@ -1,8 +1,10 @@
 import json
+import threading
+import time
 
 import pytest
 
-from docshelf import DocshelfError
+from docshelf import DocshelfError, Shelf
 from tests.conftest import write
 from tests.support.projects import project, server
 
@@ -65,3 +67,27 @@ def test_with_no_manifest_the_dependencies_are_offered(shelf, project, cli):
 
     assert "Added glaze 1.0" in cli("sync", "--yes", "--no-embed").stdout
     assert 'glaze = "pypi:glaze==1.0"' in (project / "docshelf.toml").read_text()
+
+
+def test_the_next_package_is_fetched_while_one_is_read(shelf, project, server):
+    server.publish("clay", "1.0", {"README.md": "# Clay\n\nText.\n"})
+    write(project, {"docshelf.toml": MANIFEST + 'gone = "pypi:gone"\nclay = "pypi:clay"\n'})
+    threads = set()
+
+    def downloads():
+        return sum(path.endswith("clay-1.0.tar.gz") for path in server.paths())
+
+    def wait_for_clay(step):
+        threads.add(threading.current_thread())
+        deadline = time.monotonic() + 30
+        while step.stage == "Reading" and len(shelf.libraries()) == 1 and not downloads():  # the notes
+            assert time.monotonic() < deadline
+            time.sleep(0.01)
+
+    for _ in range(2):  # the second time, it is on the shelf
+        with Shelf(shelf.path, progress=wait_for_clay) as watched:
+            result = watched.sync(embed=False)
+        assert [each.library.name for each in result.updates] == ["glaze", "notes", "clay"]
+        assert [each.path for each in result.failures] == ["gone"]
+        assert downloads() == 1
+    assert threads == {threading.current_thread()}

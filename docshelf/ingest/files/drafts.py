@@ -16,9 +16,9 @@ from docshelf.ingest.files.names import folders_of
 from docshelf.ingest.formats import convert
 from docshelf.ingest.formats.conversion import ApiObjects, Converted, Titles
 from docshelf.ingest.formats.suffixes import format_of
-from docshelf.ingest.workers import Job, batches, would_share
+from docshelf.ingest.workers import WorkerJob, batches, would_share
 
-_AT_A_TIME = 10 * 1024 * 1024  # bytes of documents
+_AT_A_TIME = 8 * 1024 * 1024  # bytes of documents
 _BYTES_A_SECOND = {"markdown": 20e6}
 _USUAL_BYTES_A_SECOND = 2e6
 _QUOTES_CODE = re.compile(rb"\.\. auto(?:class|module|function|summary)::|\n::: \w++\.")
@@ -58,7 +58,7 @@ class Drafts:
         self._tree, self._titles = tree, titles
         self._later = dict.fromkeys(paths if would_share(float("inf")) else ())
         self._files: dict[str, bytes] = {}
-        self._jobs: dict[str, Job[dict[str, Draft]]] = {}
+        self._jobs: dict[str, WorkerJob[dict[str, Draft]]] = {}
         self._load_more()
 
     def load(self, path: str) -> bytes | None:
@@ -86,7 +86,9 @@ class Drafts:
                 self._load(settings)
         view = _View(self._files, frozenset(self._tree.paths), self._titles() if sphinx else None)
         for batch in batches(paths, self._seconds):
-            self._jobs |= dict.fromkeys(batch, Job(_make_drafts, view, batch, sum(map(self._seconds, batch))))
+            self._jobs |= dict.fromkeys(
+                batch, WorkerJob(_make_drafts, view, batch, sum(map(self._seconds, batch)))
+            )
 
     def _load(self, path: str) -> int:
         with suppress(OSError, DocshelfError):  # it is reported when its turn comes

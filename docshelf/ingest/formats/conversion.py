@@ -89,7 +89,7 @@ class Conversion:
     _whole: set[str] = field(default_factory=set)
     _depth: int = 0
     _includes: int = 0
-    _grown: int = 0
+    _room: int = field(default_factory=lambda: DOCUMENT_SIZE.value)
 
     def result(self, text: str, title: str = "") -> Converted:
         return Converted(text, title, uses_api=self.uses_api, included=frozenset(self._whole))
@@ -156,8 +156,8 @@ class Conversion:
 
     def grow(self, size: int) -> None:
         """Count text that the document pulls in or repeats."""
-        self._grown += size
-        if self._grown > DOCUMENT_SIZE.value:
+        self._room -= size
+        if self._room < 0:
             raise FormatError(str(DOCUMENT_SIZE.exceeded("The document with all that it includes")))
 
     @contextmanager

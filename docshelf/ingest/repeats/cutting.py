@@ -2,45 +2,46 @@
 
 import posixpath
 import re
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from typing import NamedTuple
 
 from docshelf.ingest.formats import writing
 from docshelf.ingest.headings import Block, parse
+from docshelf.ingest.workers import batches, in_order
 
 _LINK = re.compile(r"\[([^\[\]]*+(?:\[[^\[\]]*+\][^\[\]]*+)*+)\]\(([^()\s]*+)\)")
 _WORD_OR_OPERATOR = re.compile(r"[^\W_]+|[<>=+/%&|^!~]|(?<=[\s(`])-(?=\w)")
+_CHARACTERS_A_SECOND = 5e6
 _SENTENCE = 12  # words: in fewer, where a link leads may be the whole point
 WORD = re.compile(r"[^\W_]+")
 _FENCE_LINE = re.compile(r"\A *+(?:```|~~~).*+|(?<=\n) *+(?:`{3,}+|~{3,}+)\s*+\Z")
 _LIST_ITEM = re.compile(r"([-*+]|\d{1,9}[.)])\s")
 
 
-@dataclass(frozen=True)
-class TextPiece:
+class TextPiece(NamedTuple):
     start: int  # lines, from 0, with an exclusive end
     end: int
     text: str
     is_code: bool
+    plain: str = ""  # without the targets of links
+    key: str = ""  # the same wherever it stands, and whether it came through a site's builder or not
+    words: int = 0
 
-    @cached_property
-    def plain(self) -> str:
-        return self.text if self.is_code else _LINK.sub(r"\1", self.text)
 
-    @cached_property
-    def key(self) -> str:
-        """The same wherever it stands, and whether it came through a site's builder or not."""
-        if self.is_code:
-            return _FENCE_LINE.sub("", self.text).strip()
-        links = _LINK.findall(self.text) if self.words < _SENTENCE else []
-        # A name links to its own docs, and a relative link is spelled differently on each page.
-        targets = [url for text, url in links if url.startswith("http") and not text.startswith(("`", "*"))]
-        plain = self.plain.lstrip().replace("New in version", "Added in version")  # as older Sphinx has it
-        return " ".join([*_WORD_OR_OPERATOR.findall(plain), *targets])
-
-    @cached_property
-    def words(self) -> int:
-        return len(WORD.findall(self.plain))
+def _piece(start: int, end: int, text: str, is_code: bool) -> TextPiece:
+    has_links = not is_code and "](" in text
+    plain = _LINK.sub(r"\1", text) if has_links else text
+    words = len(WORD.findall(plain))
+    if is_code:
+        return TextPiece(start, end, text, True, plain, _FENCE_LINE.sub("", text).strip(), words)
+    links = _LINK.findall(text) if has_links and words < _SENTENCE else []
+    # A name links to its own docs, and a relative link is spelled differently on each page.
+    targets = [url for label, url in links if url.startswith("http") and not label.startswith(("`", "*"))]
+    wording = plain.lstrip().replace("New in version", "Added in version")  # as older Sphinx has it
+    return TextPiece(
+        start, end, text, False, plain, " ".join([*_WORD_OR_OPERATOR.findall(wording), *targets]), words
+    )
 
 
 @dataclass(eq=False)
@@ -129,8 +130,18 @@ class PageCutter:
                 spans[-1] = (spans[-1][0], block.end, False)
             else:
                 spans.append((block.start, block.end, block.kind in ("fence", "code") and not block.nested))
-        return [TextPiece(start, end, "\n".join(self._lines[start:end]), code) for start, end, code in spans]
+        return [_piece(start, end, "\n".join(self._lines[start:end]), code) for start, end, code in spans]
 
     def _continues(self, span: tuple[int, int, bool], line: str) -> bool:
         opening = self._lines[span[0]].lstrip()
         return opening.startswith(">") if line.startswith(">") else bool(_LIST_ITEM.match(opening))
+
+
+def page_cutters(pages: Iterable[tuple[str, str]]) -> Iterator[PageCutter]:
+    """For each path and text."""
+    for cutters in in_order(_cutters, None, batches(pages, lambda page: len(page[1]) / _CHARACTERS_A_SECOND)):
+        yield from cutters
+
+
+def _cutters(_: None, pages: list[tuple[str, str]]) -> list[PageCutter]:
+    return [PageCutter(*page) for page in pages]

@@ -14,7 +14,7 @@ from docshelf.ingest.formats.suffixes import format_of
 from docshelf.ingest.headings import parse
 from docshelf.ingest.repeats import built_copies
 from docshelf.ingest.repeats.borrowed_text import StoredText
-from docshelf.ingest.repeats.cutting import WORD, PageCutter, PageSection
+from docshelf.ingest.repeats.cutting import WORD, PageCutter, PageSection, page_cutters
 from docshelf.ingest.source import LEFT_OUT, Item, Kept, Source
 from docshelf.ingest.spool import Spool
 from docshelf.types import Page, Problem
@@ -121,28 +121,30 @@ class _LibraryPages:
         borrowers = (borrowers | self._built_pages()) - but
         reference = [path for path in self._items if self._is_reference(path)]
         lenders = {file for path in borrowers for file in self._stamps[path]["files"]} - borrowers - but
-        held = StoredText()
-        for path in sorted(
-            reference,
+        reference.sort(
             key=lambda path: (
                 bool(_OUTDATED.match(self._page(path).text)),
                 path.count(".") + path.count("/"),
                 path,
-            ),
-        ):
-            self._take(held, path, may_cut=isinstance(self._items[path], Page))
-        for path in sorted(lenders.intersection(self._items).difference(reference)):
-            self._take(held, path, may_cut=False)
+            )
+        )
+        turns = [
+            *((path, isinstance(self._items[path], Page)) for path in reference),
+            *((path, False) for path in sorted(lenders.intersection(self._items).difference(reference))),
+        ]
         # A page that is included is shorter than one that includes it.
         for path in sorted(borrowers, key=lambda path: (len(self._page(path).text), path)):
-            self._take(held, path, may_cut=self._is_whole(path))
+            turns.append((path, self._is_whole(path)))
+        held = StoredText()
+        cutters = page_cutters((path, self._page(path).text) for path, _ in turns)
+        for cutter, (_, may_cut) in zip(cutters, turns, strict=True):
+            self._take(held, cutter, may_cut=may_cut)
 
-    def _take(self, held: StoredText, path: str, *, may_cut: bool) -> None:
-        cutter = PageCutter(path, self._page(path).text)
+    def _take(self, held: StoredText, cutter: PageCutter, *, may_cut: bool) -> None:
         if not may_cut:
             held.hold(cutter)
             return
-        moved = held.abridge(cutter, is_reference=self._is_reference(path))
+        moved = held.abridge(cutter, is_reference=self._is_reference(cutter.path))
         if cutter.is_cut:
             self._abridge(cutter, moved)
 

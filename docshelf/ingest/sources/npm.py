@@ -10,6 +10,7 @@ from docshelf.errors import SourceError
 from docshelf.ingest.file_tree import FileTree
 from docshelf.ingest.ingestion import Ingestion
 from docshelf.ingest.origin import NO_REGISTRY, Binding
+from docshelf.ingest.packages.early_download import EarlyDownload
 from docshelf.ingest.packages.node_reference import TypeSources, node_pages
 from docshelf.ingest.packages.node_types import PackageFolder
 from docshelf.ingest.packages.npm_command import default_registry, download, run_npm, unknown_package
@@ -51,18 +52,22 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
     if not spec.version and (used := node_version(spec.target)) not in (None, version):
         ingestion.notes.append(f"This project uses {spec.target} {used}. For its docs, add {spec}@{used}.")
 
+    early = EarlyDownload(lambda: download(spec, registry, version))
+
     def pages(known: Mapping[str, str]) -> Iterator[Item]:
         if same_release(known, mark):
             yield from keep_all(known)
             return
-        with download(spec, registry, version) as archive:
+        with early.take() as archive:
             package = _package(spec, version, archive, mark, tarball)
             package = replace(package, commit=str(newest.get("gitHead") or ""))
             yield from node_pages(package, TypeSources(folders, registry), ingestion, known)
 
     host = private_host(registry.url)
     origin = binding.origin(host, bool(host and registry.file))
-    return replace(ingestion.source(spec, package_name(spec.target), version, pages), origin=origin)
+    return replace(
+        ingestion.source(spec, package_name(spec.target), version, pages), origin=origin, download=early.fetch
+    )
 
 
 def _knows(spec: Spec, folders: list[Path]) -> bool:

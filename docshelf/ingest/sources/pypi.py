@@ -11,6 +11,7 @@ from pypi_simple import DistributionPackage
 from docshelf.ingest.files.archive import Archive
 from docshelf.ingest.files.selection import is_module
 from docshelf.ingest.ingestion import Ingestion
+from docshelf.ingest.packages.early_download import EarlyDownload
 from docshelf.ingest.packages.finding_docs import package_pages
 from docshelf.ingest.packages.index_choice import indexes_for
 from docshelf.ingest.packages.package import Package
@@ -43,6 +44,12 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
     if not spec.version and (used := python_version(spec.target)) not in (None, release.version):
         ingestion.notes.append(f"This project uses {spec.target} {used}. For its docs, add {spec}=={used}.")
 
+    def unpack(file: DistributionPackage) -> Archive:
+        data = early.take() if file is first else release.index.download(file, ingestion.progress)
+        return Archive(data, file.filename)
+
+    early = EarlyDownload(lambda: release.index.download(first, ingestion.progress))
+
     def pages(known: Mapping[str, str]) -> Iterator[Item]:
         if same_release(known, mark):
             yield from keep_all(known)
@@ -50,9 +57,7 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
         with ExitStack() as stack:
 
             def download(file: DistributionPackage) -> Archive:
-                return stack.enter_context(
-                    Archive(release.index.download(file, ingestion.progress), file.filename)
-                )
+                return stack.enter_context(unpack(file))
 
             archive = download(first)
             # A compiled package may have no Python among its sources, while its wheel has stubs.
@@ -86,7 +91,9 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
     is_cache = index.host.startswith("file:") and not index.is_private
     host = "" if index.is_pypi or is_cache else index.host
     origin = binding.origin(host, bool(host and index.setting.file))
-    return replace(ingestion.source(spec, spec.target, release.version, pages), origin=origin)
+    return replace(
+        ingestion.source(spec, spec.target, release.version, pages), origin=origin, download=early.fetch
+    )
 
 
 def _published_page(index: PythonIndex, name: str, version: str) -> str:

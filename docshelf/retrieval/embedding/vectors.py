@@ -9,12 +9,13 @@ from pathlib import Path
 import numpy as np
 
 from docshelf.errors import StoreError
+from docshelf.ingest.spool import Spool
 from docshelf.retrieval.embedding.embedder import PassageVectors
 from docshelf.retrieval.embedding.loading import load_embedder
 from docshelf.retrieval.index.passage_index import PassageIndex
 from docshelf.retrieval.index.priors import GUIDE
 from docshelf.retrieval.index.recipes import is_first_recipe
-from docshelf.store.arrays import Array, write_arrays
+from docshelf.store.arrays import Array, LongArray, write_arrays
 from docshelf.store.vectors import VectorCache
 from docshelf.types import Progress, Step
 
@@ -118,13 +119,16 @@ def late_matches(packed: Sequence[bytes], pieces: Array) -> Array:
 
 
 def write_vectors(path: Path, index: PassageIndex, cache: VectorCache, embedder: str) -> None:
-    def batch(start: int) -> Array:
-        return pooled(packed_vectors(index, range(len(index))[start : start + _BATCH], embedder, cache))
-
-    batches = [batch(start) for start in range(0, len(index), _BATCH)] or [np.zeros((0, 64), np.int8)]
+    spool: Spool[int, Array] = Spool()
+    for start in range(0, len(index), _BATCH):
+        spool[start] = pooled(
+            packed_vectors(index, range(len(index))[start : start + _BATCH], embedder, cache)
+        )
+    width = spool.setdefault(0, np.zeros((0, 64), np.int8)).shape[1]
+    batches = spool.values()
     centre = sum(unit_rows(each).sum(axis=0) for each in batches) / max(1, len(index))
-    arrays = {
-        "matrix": np.concatenate(batches),
+    arrays: dict[str, Array | LongArray] = {
+        "matrix": LongArray(np.dtype(np.int8), (len(index), width), batches),
         "lengths": np.concatenate([np.linalg.norm(each.astype(np.float32), axis=1) for each in batches]),
         "centre": np.asarray(centre),
         "sketches": np.concatenate([_sketch(unit_rows(each) - centre) for each in batches]).T,

@@ -87,9 +87,8 @@ def write_index(path: Path, parts: Iterable[IndexPart]) -> None:
     names = _DEFINITION.names or ()
     definitions = definitions[np.lexsort([definitions[name] for name in reversed(names)])]
     arrays |= {name: definitions[name] for name in names}
-    for writer in records.values():
-        arrays |= writer.arrays()
-    write_arrays(path, arrays | postings.arrays())
+    written = {name: array for writer in records.values() for name, array in writer.arrays().items()}
+    write_arrays(path, {**arrays, **written, **postings.arrays()})
 
 
 def _definitions(chunks: Sequence[Chunk], opens: Sequence[bool]) -> Array:

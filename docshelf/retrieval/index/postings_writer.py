@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable
+from functools import lru_cache
 from itertools import chain, count
 from typing import Any, NamedTuple
 
@@ -13,6 +14,7 @@ from docshelf.retrieval.index.terms import hash64, terms, words
 from docshelf.store.arrays import Array
 
 _WORDS_REMEMBERED = 100_000
+_hash = lru_cache(8192)(hash64)  # identifiers share their parts
 
 
 class Vocabulary(dict[str, tuple[int, ...]]):
@@ -21,7 +23,7 @@ class Vocabulary(dict[str, tuple[int, ...]]):
     def __missing__(self, word: str) -> tuple[int, ...]:
         if len(self) >= _WORDS_REMEMBERED:
             self.clear()
-        found = self[word] = tuple(map(hash64, terms(word)))
+        found = self[word] = tuple(map(_hash, terms(word)))
         return found
 
     def __reduce__(self) -> Any:

@@ -10,7 +10,8 @@ from typing import Any
 
 import numpy as np
 
-from docshelf.store.arrays import Array
+from docshelf.ingest.spool import Spool
+from docshelf.store.arrays import Array, LongArray
 
 _LARGEST_PLAIN = 16 * 1024 * 1024  # up to here, a search is so quick that unpacking would show
 _BLOCK = 16 * 1024
@@ -25,7 +26,8 @@ class RecordWriter:
     def __init__(self, name: str) -> None:
         self._name = name
         self._plain, self._offsets = bytearray(), array("q", [0])
-        self._packed, self._blocks = bytearray(), array("q", [0])
+        self._packed: Spool[int, bytes] = Spool()
+        self._blocks = array("q", [0])
 
     def extend(self, records: list[bytes]) -> None:
         self._offsets.extend(accumulate(map(len, records), initial=self._offsets.pop()))
@@ -33,17 +35,22 @@ class RecordWriter:
         if self._offsets[-1] > _LARGEST_PLAIN:
             self._pack(len(self._plain) - len(self._plain) % _BLOCK)
 
-    def arrays(self) -> dict[str, Array]:
-        arrays = {f"{self._name}_offsets": np.frombuffer(self._offsets, np.int64)}
-        if self._packed:
-            self._pack(len(self._plain))
-            arrays[f"{self._name}_blocks"] = np.frombuffer(self._blocks, np.int64)
-        return {self._name: np.frombuffer(self._packed or self._plain, np.uint8), **arrays}
+    def arrays(self) -> dict[str, Array | LongArray]:
+        name, offsets = self._name, np.frombuffer(self._offsets, np.int64)
+        if not self._packed:
+            return {name: np.frombuffer(self._plain, np.uint8), f"{name}_offsets": offsets}
+        self._pack(len(self._plain))
+        blocks = (np.frombuffer(block, np.uint8) for block in self._packed.values())
+        return {
+            name: LongArray(np.dtype(np.uint8), (self._blocks[-1],), blocks),
+            f"{name}_offsets": offsets,
+            f"{name}_blocks": np.frombuffer(self._blocks, np.int64),
+        }
 
     def _pack(self, size: int) -> None:
         for start in range(0, size, _BLOCK):
-            self._packed += _zstd().compress(self._plain[start : start + _BLOCK])
-            self._blocks.append(len(self._packed))
+            self._packed[len(self._packed)] = block = _zstd().compress(self._plain[start : start + _BLOCK])
+            self._blocks.append(self._blocks[-1] + len(block))
         del self._plain[:size]
 
 

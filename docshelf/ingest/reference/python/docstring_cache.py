@@ -7,7 +7,7 @@ from docshelf.ingest.formats import load_format
 from docshelf.ingest.formats.conversion import Conversion, Titles
 from docshelf.ingest.reference.python import docstrings
 from docshelf.ingest.reference.python.visibility import is_public
-from docshelf.ingest.workers import JOB_SECONDS, Job
+from docshelf.ingest.workers import JOB_SECONDS, WorkerJob
 
 _CHARACTERS_A_SECOND = 1.5e6
 
@@ -19,7 +19,7 @@ class DocstringCache:
         self._seen: set[Any] = set()
         self._batch: dict[str, None] = {}
         self._seconds = 0.0
-        self._jobs: dict[str, Job[dict[str, str]]] = {}
+        self._jobs: dict[str, WorkerJob[dict[str, str]]] = {}
 
     def expect(self, obj: Any) -> None:
         """Those of a griffe object and its public members will probably be asked for."""
@@ -28,7 +28,7 @@ class DocstringCache:
                 self._batch[text] = None
                 self._seconds += len(text) / _CHARACTERS_A_SECOND
             if self._seconds >= JOB_SECONDS:
-                job = Job(_render_all, self._titles, list(self._batch), self._seconds)
+                job = WorkerJob(_render_all, self._titles, list(self._batch), self._seconds)
                 self._jobs |= dict.fromkeys(self._batch, job)
                 self._batch, self._seconds = {}, 0.0
 

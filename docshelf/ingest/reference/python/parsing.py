@@ -4,7 +4,6 @@ import ast
 import copy
 import re
 import warnings
-from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -16,7 +15,7 @@ from docshelf.ingest.reference.python import deprecations
 from docshelf.ingest.reference.python.marks import Definition, Marks, is_property, read_marks, set_marks
 from docshelf.ingest.reference.python.newer_syntax import for_this_python
 
-_WORD = re.compile(r"[A-Za-z_]\w*")
+_WORD_CHARACTER = re.compile(r"\w")
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
@@ -73,8 +72,7 @@ class _Idioms(griffe.Extension):
         for name, member in mod.members.items():
             if isinstance(member, griffe.Object) and (member.lineno or 0) < self._deleted.get(name, 0):
                 set_marks(member, Marks(exists=False))
-        words = Counter(_WORD.findall(self._code))
-        self.exports.unused = {name for name in mod.imports if words[name] == 1}
+        self.exports.unused = {name for name in mod.imports if _occurs_once(name, self._code)}
 
     def _rewritten(self, body: list[ast.stmt], in_class: bool = False) -> list[ast.stmt]:
         defined: dict[str, Definition] = {}
@@ -173,6 +171,15 @@ class _Idioms(griffe.Extension):
             self.exports.is_open = True
             return ast.Pass()
         return ast.copy_location(ast.AugAssign(ast.Name("__all__"), ast.Add(), added), statement)
+
+
+def _occurs_once(name: str, code: str) -> bool:
+    count, start = 0, code.find(name)
+    while start >= 0 and count < 2:
+        end = start + len(name)
+        count += not (_WORD_CHARACTER.match(code, end) or (start and _WORD_CHARACTER.match(code, start - 1)))
+        start = code.find(name, end)
+    return count == 1
 
 
 def _keep_definitions(block: ast.stmt, defined: dict[str, Definition]) -> None:

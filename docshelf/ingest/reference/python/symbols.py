@@ -220,14 +220,22 @@ class Symbols:
 
     def members(self, owner: Any, inherited: bool = False) -> "dict[str, Object]":
         """The public members of a class or module, under the names that they have there."""
+        import griffe
+
+        methods: dict[str, Object] = {}  # most members, and they need no looking up
         if owner.is_class:
+            entries = {name: each for cls in self.lineage(owner)[::-1] for name, each in cls.members.items()}
+            methods = {name: each for name, each in entries.items() if isinstance(each, griffe.Function)}
             classes = self.lineage(owner) if inherited else [owner]
             names = [
                 name for cls in classes for name in cls.members if is_public(name) or _is_special(cls, name)
             ]
         else:
             names = self.offered(owner) if owner.is_module else []
-        found = {name: self.member(owner, name) for name in dict.fromkeys(names)}
+        found = {
+            name: methods[name] if name in methods else self.member(owner, name)
+            for name in dict.fromkeys(names)
+        }
         return {name: member for name, member in found.items() if member is not None and not member.is_module}
 
 
