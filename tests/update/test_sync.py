@@ -70,7 +70,7 @@ def test_with_no_manifest_the_dependencies_are_offered(shelf, project, cli):
 
 
 def test_the_next_package_is_fetched_while_one_is_read(shelf, project, server):
-    server.publish("clay", "1.0", {"README.md": "# Clay\n\nText.\n"})
+    server.publish("clay", "1.0", {"docs/guide.md": "# Clay\n\nText.\n"})
     write(project, {"docshelf.toml": MANIFEST + 'gone = "pypi:gone"\nclay = "pypi:clay"\n'})
     threads = set()
 
