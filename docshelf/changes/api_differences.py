@@ -102,7 +102,7 @@ class _TwoApis:
 
     def _default_gone(self, module: str, before: ApiName) -> Iterator[FoundDifference]:
         exports = self._new.exports[module]
-        if "default" not in exports and module not in self._new.partly_listed:
+        if self._new.namespaces.isdisjoint(exports) and module not in self._new.partly_listed:
             short = before.short_name
             detail = f'write `import {{ {short} }} from "{module}"`' * self._still_offers(module, short)
             subjects = ((module, "default"),)

@@ -12,6 +12,7 @@ _MARK = re.compile(r"\*\*(Deprecated|Legacy)\*\*:? ?(.*)")
 _FIELD = re.compile(r'(?:(?:readonly|static|get|set|abstract|const|let|var|declare|protected) )*"?([\w$]+)')
 _LINK = re.compile(r"\]\(([^()#\s]*\.md)#([^()\s]+)\)")
 _BORROWED = re.compile(r"Also exports, from \[`?(.+?)`?\]\(.*?\): (.*)")
+_NEVER_RETURNS = re.compile(r"@property\n(?:@.*\n)*\w+: (?:\w+\.)?(?:NoReturn|Never)$", re.M)
 _MORE_MEMBERS = ("The same as", "Its members are described", "What it has from", "Also has the members of")
 
 
@@ -42,6 +43,11 @@ class ReferenceSection:
     @property
     def is_exported(self) -> bool:
         return "Not exported." not in self.remarks("Not exported.")
+
+    @property
+    def only_raises(self) -> bool:
+        """A property that is kept to say that it is gone."""
+        return bool(_NEVER_RETURNS.match(self.signature))
 
     @property
     def is_default_export(self) -> bool:
@@ -86,6 +92,11 @@ class ReferenceSection:
         """The path and anchor of each section that some of its text links to."""
         folder = posixpath.dirname(self._path)
         return [(posixpath.normpath(f"{folder}/{page}"), anchor) for page, anchor in _LINK.findall(text)]
+
+
+def last_part(name: str) -> str:
+    """Of a dotted name. The dot in Pool.[Symbol.dispose] parts nothing."""
+    return name[name.rfind("[") :] if name.endswith("]") else name.rpartition(".")[2]
 
 
 def _spans(text: str) -> list[str]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import pairwise
 
-from docshelf.changes.reference_sections import ReferenceSection
+from docshelf.changes.reference_sections import ReferenceSection, last_part
 from docshelf.ingest import stamps
 from docshelf.store.libraries import LibraryRow, LibraryTables
 from docshelf.types import Node
@@ -14,7 +14,6 @@ from docshelf.types import Node
 _DEPRECATED_OVERLOAD = re.compile(r"// Deprecated:? ?(.*)")
 _BASES = re.compile(r"^# bases: (.*)|^(?:abstract )?(?:class|interface|type) [\w$]+(.*)", re.M)
 _RESULT = re.compile(r"(?:->|=>|\w\??:|\):) ([^():\n]{1,200})$")
-_NEVER_RETURNS = re.compile(r"@property\n(?:@.*\n)*\w+: (?:\w+\.)?(?:NoReturn|Never)$")
 _STUBS = re.compile(r"-stubs[/-]|/types[-_]")
 _OTHER_ENTRY = re.compile(r'import\("(.+)"\)\.(.+)')
 
@@ -29,18 +28,14 @@ class ApiName:
     mark: str = ""  # "Deprecated" or "Legacy"
     reason: str = ""
     is_exported: bool = True
+    only_raises: bool = False
     is_stub: bool = False  # only a package of stubs has it, and those lag behind the code
     members: dict[str, "ApiName"] = field(default_factory=dict)
     pointers: tuple[tuple[str, str], ...] = ()  # the path and anchor of sections with more of its members
 
     @property
-    def only_raises(self) -> bool:
-        """A property that is kept to say that it is gone."""
-        return any(_NEVER_RETURNS.match(each) for each in self.signatures[:1])
-
-    @property
     def short_name(self) -> str:
-        return self.name.rpartition(".")[2]
+        return last_part(self.name)
 
 
 class StoredApi:
@@ -143,7 +138,7 @@ class StoredApi:
         each = ApiName(node.headings[-1], module, path, node.anchor, signatures, *section.mark)
         if not each.mark and (overload := _DEPRECATED_OVERLOAD.match(code)):
             each.mark, each.reason = "Deprecated", overload[1]
-        each.is_exported = section.is_exported
+        each.is_exported, each.only_raises = section.is_exported, section.only_raises
         for short, signature in section.attributes.items():
             each.members[short] = ApiName(f"{each.name}.{short}", module, path, node.anchor, (signature,))
         each.pointers = () if self.is_python else tuple(section.more_members_at)

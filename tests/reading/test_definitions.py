@@ -54,6 +54,8 @@ class Studio(Furnace):
 
 class Wheel:
     def __getattr__(self, name): "Any speed."
+    @property
+    def kick(self) -> NoReturn: "Gone."
 
 class Glaze(TypedDict):
     """A coat."""
@@ -322,6 +324,28 @@ def test_a_function_that_refuses_its_arguments_comes_first(shelf):
 def test_an_error_leaves_no_doubt_that_a_name_is_lacking(shelf):
     told = said(ask(shelf, "AttributeError: 'Studio' object has no attribute 'do_sweep_up'"))
     assert "has no `kiln.Studio.do_sweep_up`" in told and "Nearest: `kiln.Studio.sweep`" in told
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "a.ts(1,8): error TS1192: Module '\"/app/node_modules/mould/index\"' has no default export.",
+        "a.ts(2,1): error TS2349: This expression is not callable.\n"
+        "  Type 'typeof import(\"/app/node_modules/mould/index\")' has no call signatures.",
+        "SyntaxError: The requested module 'mould' does not provide an export named 'default'",
+    ],
+)
+def test_a_default_import_of_a_module_that_has_none(shelf, error):
+    context = ask(shelf, error, None)
+    assert "`mould` has no default export" in said(context) and "makeBox" in context.passages[0].text
+
+
+def test_a_written_definition_is_found_with_the_librarys_name_too(shelf):
+    assert titles(ask(shelf, "lathe.Lathe.turn", None)) == ["Lathe.turn(speed)"]
+
+
+def test_a_property_that_only_raises(shelf):
+    assert "`kiln.Wheel.kick` cannot be used" in said(ask(shelf, "Wheel.kick"))
 
 
 def test_each_of_a_compilers_errors_is_answered(shelf):

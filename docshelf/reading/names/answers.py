@@ -7,6 +7,7 @@ from itertools import islice
 from docshelf.reading.names.asked import AskedName
 from docshelf.reading.names.guides import Guides
 from docshelf.reading.names.lacking import (
+    default_export_of,
     is_in_use,
     lacking_member,
     lacking_name,
@@ -17,6 +18,7 @@ from docshelf.reading.names.members import Meaning, lineage, member
 from docshelf.reading.names.presentation import from_the_guides, presented, summary_of
 from docshelf.reading.names.reference import ApiReference, Definition
 from docshelf.reading.names.resolution import closeness, likelihood, meanings, owners, spells
+from docshelf.retrieval.context.budget import Candidate
 from docshelf.retrieval.context.direct_answer import DirectAnswer
 from docshelf.retrieval.search.error_messages import MissingName, WrongCall, package_of
 from docshelf.retrieval.search.error_reports import ErrorReport
@@ -31,8 +33,8 @@ def answer_name(asked: AskedName, references: Sequence[ApiReference]) -> DirectA
     # Of equal matches the first library's wins: the project's own come first.
     by_library.sort(key=lambda found: closeness(found[0], asked.parts))
     if not by_library:
-        guides = [] if asked.is_word or asked.entry_point else map(Guides, references)
-        written = next(filter(None, (from_the_guides(asked.parts, each) for each in guides)), None)
+        is_plain = not (asked.is_word or asked.entry_point)
+        written = next(filter(None, (_written(asked.parts, each) for each in references if is_plain)), None)
         return DirectAnswer(written) if written else _lacking(asked, references)
     best, *others = [found[0] for found in by_library] + [each for found in by_library for each in found[1:]]
     if len(asked.parts) == 1 and not asked.entry_point and not _is_meant(asked, best, references):
@@ -54,6 +56,14 @@ def answer_error(
     return found._replace(candidates=[*found.candidates, *searched])
 
 
+def _written(parts: Sequence[str], reference: ApiReference) -> list[Candidate]:
+    """Written pages often leave out the package's name."""
+    found = from_the_guides(parts, Guides(reference))
+    if not found and len(parts) > 1 and parts[0] == reference.library.name:
+        return from_the_guides(parts[1:], Guides(reference))
+    return found
+
+
 def _together(answers: Sequence[DirectAnswer | None]) -> DirectAnswer | None:
     found = list(filter(None, answers))
     if not found:
@@ -64,6 +74,8 @@ def _together(answers: Sequence[DirectAnswer | None]) -> DirectAnswer | None:
 
 def _for_missing_name(missing: MissingName, references: Sequence[ApiReference]) -> DirectAnswer | None:
     found = [owner for reference in references for owner in _owners_in_error(missing, reference)]
+    if found and missing.name == "default" and not missing.owner:
+        return default_export_of(found[0])
     if not found or any(member(owner, missing.name) for owner in found):
         return None
     return lacking_member(found[0], missing.name, has_failed=True)
@@ -134,6 +146,8 @@ def _notes(asked: AskedName, best: Meaning, others: Sequence[Meaning]) -> list[s
         notes.append(f"In {found.reference.title}, `{asked}` is only in the legacy module `{found.module}`.")
     if best.through and best.through.is_type:
         notes.append(f"`{best.through.name}` has this from `{(found.owner or found).name}`.")
+    if found.only_raises:
+        notes.append(f"In {found.reference.title}, `{found.name}` cannot be used: it only raises an error.")
     if found.origin:
         notes.append(f"`{found.name}` is `{found.origin}`, whose signature is not in these docs.")
     name = best.name.rpartition(".")[2]

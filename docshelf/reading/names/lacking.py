@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from docshelf.reading.names.guides import Guides, GuideUse, abbreviates
 from docshelf.reading.names.members import Meaning, is_built_in, lineage, member, member_names
-from docshelf.reading.names.presentation import members_of, summary_of
+from docshelf.reading.names.presentation import definition_of, members_of, summary_of
 from docshelf.reading.names.reference import ApiReference, Definition
 from docshelf.reading.names.resolution import likelihood
 from docshelf.retrieval.context.budget import Candidate
@@ -101,6 +101,19 @@ def is_in_use(reference: ApiReference, parts: Sequence[str]) -> bool:
 
 def _whole(parts: Sequence[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w$]){re.escape('.'.join(parts[-2:]))}(?![\w$])", re.IGNORECASE)
+
+
+def default_export_of(module: Definition) -> DirectAnswer | None:
+    """For an error that shows a module to have been imported in the wrong way."""
+    if module.is_python:
+        return None
+    if found := [
+        each for each in module.members.values() if each.is_default_export or each.holds_all_exports
+    ]:
+        return DirectAnswer([definition_of(Meaning(found[0]))])
+    advice = f'Import by name: `import {{ NAME }} from "{module.name}"`.'
+    notes = [f"In {module.reference.title}, `{module.name}` has no default export. {advice}"]
+    return DirectAnswer([members_of(module, _MOST_LISTED)], notes)
 
 
 def lacking_parameter(meaning: Meaning, name: str) -> DirectAnswer | None:

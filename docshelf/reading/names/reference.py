@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from typing import NamedTuple
 
-from docshelf.changes.reference_sections import ReferenceSection
+from docshelf.changes.reference_sections import ReferenceSection, last_part
 from docshelf.fences import markdown_blocks
 from docshelf.refs import Ref
 from docshelf.retrieval.index.bm25 import hashed
@@ -33,7 +33,7 @@ class Definition(ReferenceSection):
         self.reference, self.page, self._place = reference, page, place
         self.node = page.nodes[place]
         self.name = self.node.headings[-1]
-        self.short_name = self.name.rpartition(".")[2]
+        self.short_name = last_part(self.name)
         self.module = self.node.headings[0]
         self.ref = str(Ref(reference.label, page.path, self.node.anchor))
         following = page.nodes[place + 1 : place + 2]

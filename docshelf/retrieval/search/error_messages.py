@@ -27,6 +27,10 @@ _MISSING = [
         r"Named export '(?P<name>[\w$]+)' not found. The requested module '(?P<module>[^']+)'",
     )
 ]
+_NO_DEFAULT = re.compile(
+    r"""'"([^"]+)"' has no default export"""
+    r"""|'typeof import\("([^"]+)"[^']*' has no (?:call|construct) signatures"""
+)
 _WRONG_CALL = re.compile(
     r"([\w.]+?)(?:\.__init__|\.__new__)?\(\) "
     r"(?:got an unexpected keyword argument '(\w+)'|got multiple values|missing \d+ required|takes \w)"
@@ -92,6 +96,8 @@ def linked_names(message: str) -> set[str]:
 
 
 def missing_name(message: str) -> MissingName | None:
+    if whole := _NO_DEFAULT.search(message):
+        return MissingName("default", whole[1] or whole[2])
     found = next(filter(None, (pattern.search(message) for pattern in _MISSING)), None)
     return MissingName(**found.groupdict()) if found and "partially initialized" not in message else None
 
