@@ -348,6 +348,11 @@ def test_a_property_that_only_raises(shelf):
     assert "`kiln.Wheel.kick` cannot be used" in said(ask(shelf, "Wheel.kick"))
 
 
+def test_an_error_with_no_frame_keeps_to_the_library_that_has_its_name(shelf):
+    context = ask(shelf, "TypeError: Oven.fire() got an unexpected keyword argument 'speed'", None)
+    assert {passage.ref.partition("/")[0] for passage in context.passages} == {"kiln"}
+
+
 def test_each_of_a_compilers_errors_is_answered(shelf):
     errors = (
         "a.ts(1,1): error TS2307: Cannot find module 'lathe' or its corresponding type declarations.\n"

@@ -18,6 +18,7 @@ from docshelf.reading.names.members import Meaning, lineage, member
 from docshelf.reading.names.presentation import from_the_guides, presented, summary_of
 from docshelf.reading.names.reference import ApiReference, Definition
 from docshelf.reading.names.resolution import closeness, likelihood, meanings, owners, spells
+from docshelf.refs import Ref
 from docshelf.retrieval.context.budget import Candidate
 from docshelf.retrieval.context.direct_answer import DirectAnswer
 from docshelf.retrieval.search.error_messages import MissingName, WrongCall, package_of
@@ -52,8 +53,12 @@ def answer_error(
         found = error.wrong_call and _for_wrong_call(error.wrong_call, references)
     if not found:
         return None
-    searched = islice(search().candidates(), _SEARCHED_FOR_AN_ERROR)
-    return found._replace(candidates=[*found.candidates, *searched])
+    # The name has shown which library the error is about, though no frame may have.
+    labels = {Ref.parse(each.passage.ref).label for each in found.candidates}
+    searched = search().candidates()
+    if labels and not error.is_list:
+        searched = (each for each in searched if Ref.parse(each.passage.ref).label in labels)
+    return found._replace(candidates=[*found.candidates, *islice(searched, _SEARCHED_FOR_AN_ERROR)])
 
 
 def _written(parts: Sequence[str], reference: ApiReference) -> list[Candidate]:
