@@ -349,8 +349,19 @@ def test_a_property_that_only_raises(shelf):
 
 
 def test_an_error_with_no_frame_keeps_to_the_library_that_has_its_name(shelf):
-    context = ask(shelf, "TypeError: Oven.fire() got an unexpected keyword argument 'speed'", None)
+    context = ask(shelf, "AttributeError: 'Oven' object has no attribute 'depth'", None)
     assert {passage.ref.partition("/")[0] for passage in context.passages} == {"kiln"}
+
+
+@pytest.mark.parametrize(
+    "error",
+    [
+        "a.ts(1,1): error TS2339: Property 'bake' does not exist on type 'Oven'.",
+        "AttributeError: 'Box' object has no attribute 'loose'",
+    ],
+)
+def test_an_error_is_about_no_class_of_another_language(shelf, error):
+    assert "has no" not in said(ask(shelf, error, None))
 
 
 def test_each_of_a_compilers_errors_is_answered(shelf):

@@ -48,7 +48,7 @@ def answer_error(
 ) -> DirectAnswer | None:
     """For an error about a name that the docs do not have either, or about a function's arguments."""
     if error.missing:
-        found = _together([_for_missing_name(each, references) for each in error.missing])
+        found = _together([_for_missing_name(each, references, error.is_python) for each in error.missing])
     else:
         found = error.wrong_call and _for_wrong_call(error.wrong_call, references)
     if not found:
@@ -77,9 +77,12 @@ def _together(answers: Sequence[DirectAnswer | None]) -> DirectAnswer | None:
     return found[0]._replace(candidates=candidates, notes=[note for each in found for note in each.notes])
 
 
-def _for_missing_name(missing: MissingName, references: Sequence[ApiReference]) -> DirectAnswer | None:
+def _for_missing_name(
+    missing: MissingName, references: Sequence[ApiReference], is_python: bool
+) -> DirectAnswer | None:
     found = [owner for reference in references for owner in _owners_in_error(missing, reference)]
-    if found and missing.name == "default" and not missing.owner:
+    found = [owner for owner in found if owner.is_python == is_python]  # click and commander have a Command
+    if found and missing.name == "default" and not (missing.owner or is_python):
         return default_export_of(found[0])
     if not found or any(member(owner, missing.name) for owner in found):
         return None

@@ -103,10 +103,8 @@ def _whole(parts: Sequence[str]) -> re.Pattern[str]:
     return re.compile(rf"(?<![\w$]){re.escape('.'.join(parts[-2:]))}(?![\w$])", re.IGNORECASE)
 
 
-def default_export_of(module: Definition) -> DirectAnswer | None:
+def default_export_of(module: Definition) -> DirectAnswer:
     """For an error that shows a module to have been imported in the wrong way."""
-    if module.is_python:
-        return None
     if found := [
         each for each in module.members.values() if each.is_default_export or each.holds_all_exports
     ]:

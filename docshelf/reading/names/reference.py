@@ -117,7 +117,7 @@ class ApiReference:
         self._generated: dict[str, bool] = {}
         self._pages: dict[str, StoredReferencePage] = {}
         self._definitions: dict[tuple[str, int], Definition] = {}
-        self.is_python = False  # known once a page is read
+        self.is_python = self.library.family.startswith("pypi:")  # else known once a page is read
 
     @property
     def title(self) -> str:
@@ -174,7 +174,8 @@ class ApiReference:
             nodes = [row.node for row in self.catalog.store.sections(self.library, path) if row.node.headings]
             places = {node.headings[-1]: place for place, node in enumerate(nodes)}
             self._pages[path] = StoredReferencePage(path, page.url, page.text.split("\n"), nodes, places)
-            self.is_python = "\n```ts\n" not in page.text
+            if "\n```" in page.text:  # a module may only pass on another's names
+                self.is_python = "\n```ts\n" not in page.text
         page_read = self._pages.get(path)
         return page_read if page_read and page_read.nodes else None
 

@@ -20,9 +20,13 @@ _ABOUT_ARGUMENTS = ("TS2554", "TS2555", "TS2769")
 _WRAPPERS = ("wrapper", "inner", "wrapped")
 
 
+def is_of_python(error: Raised) -> bool:
+    return error.is_python or error.kind in _OF_PYTHON
+
+
 def packages_of(error: Raised) -> Iterator[str]:
     """Likeliest first, with repeats and blanks."""
-    message, is_python = " ".join(error.lines), error.is_python or error.kind in _OF_PYTHON
+    message, is_python = " ".join(error.lines), is_of_python(error)
     installed = [package_at(path) for path in (*(frame.path for frame in error.frames), *message.split())]
     own_paths = (frame.path for frame in error.frames if is_python and not package_at(frame.path))
     own = {part for path in own_paths for part in re.split(r"[/\\]", path.removesuffix(".py"))[-3:]}

@@ -24,6 +24,7 @@ class ErrorReport(NamedTuple):
     remarks: str = ""  # the words of whoever pasted it
     missing: "tuple[MissingName, ...]" = ()  # a compiler may report several
     wrong_call: "WrongCall | None" = None
+    is_python: bool = False
     is_list: bool = False  # of a compiler's errors, each of which may be about another package
 
     def question(self, packages: Collection[str]) -> str:
@@ -39,7 +40,7 @@ class ErrorReport(NamedTuple):
 def read_error(text: str) -> ErrorReport | None:
     if not _SIGN.search(text):
         return None
-    from docshelf.retrieval.search.error_frames import entries_of, packages_of, wrong_call_in
+    from docshelf.retrieval.search.error_frames import entries_of, is_of_python, packages_of, wrong_call_in
     from docshelf.retrieval.search.error_messages import missing_name, telling_message, telling_words
     from docshelf.retrieval.search.tracebacks import read_paste
 
@@ -65,6 +66,7 @@ def read_error(text: str) -> ErrorReport | None:
         " ".join(filter(None, map(telling_words, remarks))),
         tuple(dict.fromkeys(filter(None, missing)))[:_MOST_MISSING],
         wrong_call_in(errors[0]),
+        is_of_python(errors[0]),
         len(listed) > 1 and len(wordings) > 1,
     )
 
