@@ -71,11 +71,12 @@ class KnownPhrases:
     def __init__(self, texts: Iterable[str]) -> None:
         import numpy as np
 
-        self._hashes = np.unique(np.concatenate([np.zeros(1, np.int64), *map(_phrases, texts)]))
+        self._hashes = np.sort(np.concatenate([np.zeros(1, np.int64), *map(_phrases, texts)]))
 
     def share(self, text: str) -> float:
         if not len(phrases := _phrases(text)):
             return 1.0
+        phrases.sort()  # which makes looking them up several times as fast
         nearest = self._hashes.searchsorted(phrases).clip(max=len(self._hashes) - 1)
         return float((self._hashes[nearest] == phrases).mean())
 

@@ -106,6 +106,7 @@ _STATES: Any = tuple(
     for state in states.state_classes
     if not state.__name__.startswith("RFC2822")
 )
+_idle_machines: list[Any] = []
 
 
 @cache
@@ -138,7 +139,10 @@ def parse(text: str) -> nodes.document:
     inliner: Any = QuickInliner()
     inliner.interpreted, inliner.mistakes = _role, 0
     inliner.implicit_inline = lambda text, lineno: [nodes.Text(text)] if text else []  # bare URLs stay text
-    machine: Any = _Machine(_STATES, "Body")
+    try:
+        machine = _idle_machines.pop()
+    except IndexError:
+        machine = _Machine(_STATES, "Body")
     lines = statemachine.string2lines(text, convert_whitespace=True)
     try:
         for part in _parts(lines):
@@ -147,5 +151,5 @@ def parse(text: str) -> nodes.document:
         raise FormatError(
             "docutils cannot parse this reStructuredText. Check its tables and lists."
         ) from error
-    machine.unlink()
+    _idle_machines.append(machine)
     return document

@@ -34,7 +34,7 @@ class PythonReference(Descriptions):
         listings = Listings(self.symbols, cache.expect)
         for listing in listings.described.values():
             if not isinstance(listing.target, str):
-                cache.expect(listing.target)
+                cache.expect(listing.target, listing.name)
         writer = Descriptions(self.symbols, cache.render)
         every = Members(inherited=True, undocumented=True, described=frozenset(listings.described))
         of_exported = replace(every, exported=self._well_known(listings))
