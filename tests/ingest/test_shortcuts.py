@@ -66,6 +66,7 @@ RST = (
         ":ref:`a` b",
         ":param a: b",
         ":a:`b`: c",
+        ":a`b: c",
         "- a",
         "- *b* c",
         "* a",

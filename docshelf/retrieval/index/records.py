@@ -14,7 +14,7 @@ from docshelf.ingest.spool import Spool
 from docshelf.store.arrays import Array, LongArray
 
 _LARGEST_PLAIN = 16 * 1024 * 1024  # up to here, a search is so quick that unpacking would show
-_BLOCK = 16 * 1024
+_BLOCK = 8 * 1024
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 

@@ -26,7 +26,7 @@ _MAX_MISTAKES = 1000  # each unclosed mark costs a search; after so many, the re
 _PART_LINES = 1000
 # No marker, underline, indentation or literal block.
 _ONE_PARAGRAPH = re.compile(
-    r"(?:[A-Za-z]++(?![.)])|(?:\*\*?|``?|:[\w:]++`)\w).*+(?:\n[*`:(]{0,2}\w.*+)*+(?<!::)"
+    r"(?:[A-Za-z]++(?![.)])|(?:\*\*?|``?|:[\w:]++(?<=:)`)\w).*+(?:\n[*`:(]{0,2}\w.*+)*+(?<!::)"
 )
 _TABLE_BORDER = re.compile(r"=+ +=[= ]*$")
 
