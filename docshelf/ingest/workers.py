@@ -174,16 +174,17 @@ class _Pool:
         """A worker has its next job in hand, since this thread may be slow to get a turn."""
         assert process.stdin and process.stdout
         sent: deque[WorkerJob[Any]] = deque()
-        held: object = None
+        held: dict[object, object] = {}  # what it keeps for each function
         with suppress(Exception):  # it has died, or never lived
             pickle.load(process.stdout)
             while not self._is_closed:
                 if len(sent) < 2 and (job := self._next(is_idle=not sent)):
                     sent.append(job)
                     function, shared, task = job.call
-                    process.stdin.write(pickle.dumps((function, [shared] * (shared is not held), task)))
+                    fresh = [shared] * (held.get(function) is not shared)
+                    process.stdin.write(pickle.dumps((function, fresh, task)))
                     process.stdin.flush()
-                    held = shared
+                    held[function] = shared
                 elif sent:
                     sent[0].future.set_result(pickle.load(process.stdout))
                     sent.popleft()
@@ -213,15 +214,17 @@ def work() -> None:
         os._exit(0)
 
     threading.Thread(target=listen, daemon=True).start()
-    shared = result = None
+    held: dict[object, object] = {}
+    result = None
     with rare_collections():
         while True:
             results.write(pickle.dumps(result))
             results.flush()
             function, fresh, task = jobs.get()
             result = None
+            if fresh and held.pop(function, None):
+                gc.collect()  # cycles may hold it
             if fresh:
-                shared = fresh[0]
-                gc.collect()  # cycles may hold the one before
+                held[function] = fresh[0]
             with suppress(Exception):
-                result = function(shared, task)
+                result = function(held.get(function), task)

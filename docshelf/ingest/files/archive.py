@@ -165,12 +165,23 @@ class _Bounded:
 
     def __init__(self, stream: IO[bytes], name: str) -> None:
         self._stream, self._name = stream, name
-        self.seek, self.tell = stream.seek, stream.tell
+        self._position = 0  # a compressed stream is slow to tell it
+        self._largest, self._longest = DOCUMENT_SIZE.value, UNPACKED_SIZE.value
+
+    def tell(self) -> int:
+        return self._position
+
+    def seek(self, position: int) -> None:
+        if position != self._position:
+            self._position = self._stream.seek(position)
 
     def read(self, size: int) -> bytes:
-        DOCUMENT_SIZE.check(size, f"A header in {self._name}")
-        UNPACKED_SIZE.check(self.tell(), f"{self._name}, unpacked,")
-        return self._stream.read(size)
+        if size > self._largest:
+            raise DOCUMENT_SIZE.exceeded(f"A header in {self._name}")
+        if self._position > self._longest:
+            raise UNPACKED_SIZE.exceeded(f"{self._name}, unpacked,")
+        self._position += len(data := self._stream.read(size))
+        return data
 
 
 def _tar_members(stream: IO[bytes], name: str) -> Iterator[_Member]:

@@ -97,7 +97,9 @@ class PythonIndex:
                 response = fetcher.get(url, _ACCEPT)
             if "json" in response.media_type:
                 return ProjectPage.from_json_data(json.loads(response.body), response.url)
-            return ProjectPage.from_html(name, response.body, response.url)
+            # Given bytes, it would load a detector of encodings.
+            html = response.body.decode() if response.body.isascii() else response.body
+            return ProjectPage.from_html(name, html, response.url)
         path = Path(local_path(url))
         for page in (path, path / "index.html"):
             if page.is_file():

@@ -65,7 +65,7 @@ def of_decorator(name: str, decorator: ast.expr) -> Deprecation | None:
 
 def of_statements(body: Sequence[ast.stmt]) -> Deprecation | None:
     """A warning that is given on every call, or on every import."""
-    for statement in body:
+    for number, statement in enumerate(body):
         if isinstance(statement, ast.Expr) and isinstance(call := statement.value, ast.Call):
             called = getattr(call.func, "attr", getattr(call.func, "id", ""))
             if called not in ("warn", "warn_deprecated"):
@@ -75,12 +75,13 @@ def of_statements(body: Sequence[ast.stmt]) -> Deprecation | None:
             says_so = "deprecat" in message.lower() or _OUTDATED_CATEGORY.search(ast.unparse(call))
             # With no words of its own, it warns on behalf of other code.
             if says_so and " " in message and not _is_of_a_part(message):
-                return Deprecation(message)
-        elif isinstance(statement, ast.If | ast.Try | ast.For | ast.While | ast.With) and any(
-            isinstance(node, ast.Return) for node in ast.walk(statement)
-        ):
-            break
+                return None if any(map(_may_return, body[:number])) else Deprecation(message)
     return None
+
+
+def _may_return(statement: ast.stmt) -> bool:
+    is_block = isinstance(statement, ast.If | ast.Try | ast.For | ast.While | ast.With)
+    return is_block and any(isinstance(node, ast.Return) for node in ast.walk(statement))
 
 
 def of_docstring(docstring: str, name: str) -> Deprecation | None:

@@ -26,8 +26,11 @@ class Marks:
     exists: bool = True  # once its module is imported: it is neither deleted nor only for type checkers
 
 
+_NO_MARKS = Marks()
+
+
 def marks_of(obj: "Object") -> Marks:
-    found: Marks = obj.extra.get("docshelf", {}).get("marks", Marks())
+    found: Marks = obj.extra.get("docshelf", {}).get("marks", _NO_MARKS)
     return found
 
 
