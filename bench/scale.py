@@ -12,13 +12,13 @@ from contextlib import closing
 from http.client import HTTPConnection
 from itertools import cycle, islice
 from pathlib import Path
+from runpy import run_path
 from urllib.parse import urlsplit
 
 import mcp
 
 from bench.common import DOCSHELF, Bench, Run, megabytes_in, milliseconds, run
 from bench.mcp import TOKEN, with_token
-from bench.quality import scorer
 from docshelf import Shelf
 
 NAME = "aws-docs"
@@ -46,7 +46,8 @@ def measure(bench: Bench) -> Iterator[tuple[str, str]]:
             {"id": each["id"], "pages": [hit.page for hit in shelf.search(each["question"], limit=5)]}
             for each in questions
         ]
-        yield "A right page among the top five hits", f"{scorer(bench)(questions, rows, 0)['page_hit']:.2f}"
+        score = run_path(str(bench.shared / "eval/score.py"))["score"]
+        yield "A right page among the top five hits", f"{score(questions, rows, 0)['page_hit']:.2f}"
         large_ms = milliseconds(shelf.search, asked)
         small_ms = milliseconds(lambda question: small.search(question, "uv"), bench.asked("uv"))
         yield "Warm search", f"{large_ms:.1f} ms; {large_ms / small_ms:.1f} times uv's {small_ms:.1f} ms"
