@@ -28,8 +28,10 @@ CLASSES = {
 }
 HEADINGS = list(dict.fromkeys(CLASSES.values()))
 _LEFT_OUT = {
-    "api breaking": "breaking in the API",
-    "api obscure": "breaking in the API, of names that the docs never mention",
+    "api breaking": "breaking differences in the API",
+    "breaking": "breaking changelog entries",
+    "likely breaking": "breaking changelog entries",
+    "api obscure": "breaking differences in names that no guide mentions",
     "guide": "of the guide's sections",
 }
 _WHOLE = 2

@@ -22,7 +22,7 @@ _LABEL_CHARS = 60
 _TRUSTED = 0.5
 
 
-class _Wording(NamedTuple):
+class _RankedQuery(NamedTuple):
     query: Query
     ranking: Ranking
 
@@ -57,11 +57,11 @@ class Matches:
             self.notes.append(f"Searched by keyword alone. {error}")
         self.by_meaning = mode != "keyword"
 
-        def search(text: str) -> _Wording:
+        def search(text: str) -> _RankedQuery:
             query = Query(text, searched, mode)
-            return _Wording(query, rank(query, mode, depth, cache))
+            return _RankedQuery(query, rank(query, mode, depth, cache))
 
-        self._asked = _Wording(self._query, rank(self._query, mode, depth, cache))
+        self._asked = _RankedQuery(self._query, rank(self._query, mode, depth, cache))
         self._others = list(map(search, also))
         best = self._asked.ranking.best
         if parts := parts_of(question):
@@ -116,7 +116,7 @@ class Matches:
         return all(self._is_weak(*each) for each in [self._asked, *self._trusted])
 
     @property
-    def _trusted(self) -> list[_Wording]:
+    def _trusted(self) -> list[_RankedQuery]:
         return [each for each in self._others if each.trust > _TRUSTED]
 
     def _is_weak(self, query: Query, ranking: Ranking) -> bool:

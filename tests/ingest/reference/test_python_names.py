@@ -138,3 +138,16 @@ def test_a_star_brings_what_its_module_imported_but_offers_it_only_if_listed():
 def test_a_compiled_twin_does_not_hide_the_definition():
     code = "def fire(pot): ...\nwith suppress(ImportError):\n    from ._compiled import fire"
     assert signatures({"kiln/__init__.py": code}, "kiln.fire") == ["def fire(pot)"]
+
+
+def test_a_module_with_the_distributions_name_is_kept_beside_a_package():
+    files = {
+        "kiln.py": "def fire(): ...",
+        "release.py": "def tag(): ...",
+        "extras/__init__.py": "def glaze(): ...",
+    }
+    for metadata in ("kiln.egg-info/PKG-INFO", "Kiln-1.0.dist-info/METADATA"):
+        assert {name for name in sections(files | {metadata: ""}) if "." in name} == {
+            "kiln.fire",
+            "extras.glaze",
+        }

@@ -11,6 +11,7 @@ from docshelf.ingest.file_tree import Files
 from docshelf.ingest.reference.python.visibility import is_public
 
 _SOURCE_FOLDERS = {"src", "python", "lib", "source", "py"}
+_METADATA = re.compile(r"(?:src/)?(\w+)(?:-[^/]*)?\.(?:egg|dist)-info/")
 _NOT_THE_LIBRARY = re.compile(
     r"_?(tests?|test_\w+|\w+_tests?|conftest|vendor|vendored([-_].+)?|third[-_]party)"
     r"|setup|noxfile|conf|__main__"
@@ -68,7 +69,10 @@ class ModuleFiles:
             if is_public(name) and not _NOT_THE_LIBRARY.fullmatch(name)
             if paths[name][0].startswith("src/") or not _BESIDE_THE_LIBRARY.fullmatch(name)
         ]
-        return [name for name in own if any("__init__.py" in path for path in paths[name])] or own
+        # Beside a package, a single module is a script unless it has the distribution's name.
+        named = {found[1].lower() for path in self._tree.paths if (found := _METADATA.match(path))}
+        packages = [name for name in own if any("__init__.py" in path for path in paths[name])]
+        return [name for name in own if not packages or name in packages or name.lower() in named]
 
     def read(self, path: str) -> bytes:
         tree = self._stubs.tree if self._stubs and path not in self._tree.paths else self._tree
