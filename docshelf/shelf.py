@@ -64,17 +64,20 @@ class Shelf:
         progress: Progress = no_progress,
         add_sources: SourcePolicy = None,
         project: PathLike | None = None,
+        read_only: bool = False,
     ) -> None:
         """`add_sources` says what `library=` may add on first use: any source, none, or "registry" packages.
 
         By default it may add packages, and a path that is given as a path object.
         `project` is the folder whose versions, docshelf.toml and code count, if not the working folder.
+        A shelf that is opened `read_only` is never changed, not even by a search.
         """
         self._project = Path(project).expanduser().resolve() if project else None
         if self._project and not self._project.is_dir():
             raise DocshelfError(f"There is no folder {self._project}. Give the project's folder.")
         self.path = (Path(path).expanduser() if path else settings.home()).absolute()
-        self._storage = Storage(self.path)
+        self.location = self.path  # opens the same shelf again
+        self._storage = Storage(self.path, read_only)
         self._progress = progress
         self._snapshots = Snapshots(self._storage, progress, add_sources)
         self.saved_chats = SavedChats(self._storage.database)
@@ -90,6 +93,11 @@ class Shelf:
         """Let go of the shelf's files. They are opened again on the next use."""
         self._snapshots.close()
         self._storage.close()
+
+    def ping(self) -> None:
+        """Raises StoreError unless the shelf can be read now."""
+        with self._storage.reading():
+            pass
 
     def add(
         self,

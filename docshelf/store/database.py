@@ -34,6 +34,7 @@ class Database:
 
         `gate` is a folder, not shared with another database, that readers lock when SQLite cannot lock.
         """
+        self.is_read_only = False
         self._gate = gate
         self._page_size = page_size  # of a new file
         self.path = path
@@ -51,6 +52,9 @@ class Database:
 
     @property
     def writable(self) -> bool:
+        return not self.is_read_only and self._may_write()
+
+    def _may_write(self) -> bool:
         with disk_errors(self.path):
             return all(os.access(path, os.W_OK) for path in (self.path.parent, self.path) if path.exists())
 
@@ -79,6 +83,8 @@ class Database:
                 connection.execute("COMMIT")
 
     def require_writable(self) -> None:
+        if self.is_read_only:
+            raise StoreError("The shelf was opened read-only, so it cannot be changed from here.")
         if not self.writable:
             raise StoreError(
                 f"The shelf at {self.path.parent} is read-only. Set DOCSHELF_HOME to a writable folder."
@@ -131,7 +137,7 @@ class Database:
             connection = sqlite3.connect(":memory:", isolation_level=None)
             self._migrate(connection)
             return connection, False
-        if self.writable and (logged := self._open_with_log(write)):
+        if self._may_write() and (logged := self._open_with_log(write)):
             return logged, True
         # SQLite cannot make its log on a read-only or full disk. If nothing is logged, none is needed,
         # so long as no writer starts meanwhile.

@@ -12,9 +12,10 @@ from docshelf.store.vectors import VectorCache
 
 
 class Storage:
-    def __init__(self, home: Path) -> None:
+    def __init__(self, home: Path, read_only: bool = False) -> None:
         self.database = shelf_database(home)
         self.vectors = VectorCache(home)
+        self.database.is_read_only = self.vectors.database.is_read_only = read_only
         self.generations = Generations(home)
 
     @contextmanager
