@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
@@ -27,6 +27,7 @@ from docshelf.types import (
     Hit,
     Libraries,
     Library,
+    LibraryDetails,
     Meter,
     Mode,
     Outline,
@@ -40,7 +41,9 @@ from docshelf.types import (
 
 if TYPE_CHECKING:
     from docshelf.answers.answer import Answer
+    from docshelf.answers.chat_record import ChatState
     from docshelf.answers.conversation import Conversation
+    from docshelf.answers.turns import Turn
     from docshelf.assistant.messages import OnText
     from docshelf.assistant.providers import Model
     from docshelf.changes.report import Changes
@@ -132,6 +135,19 @@ class Shelf:
         with self._storage.catalog() as catalog:
             return catalog.describe(catalog.library(label))
 
+    def details(self, library: str) -> LibraryDetails:
+        from docshelf.reading.details import details_of
+
+        with self._storage.catalog() as catalog:
+            return details_of(catalog, library)
+
+    def page_titles(self, library: str) -> dict[str, str]:
+        """By each page's ref."""
+        from docshelf.reading.details import page_titles
+
+        with self._storage.catalog() as catalog:
+            return page_titles(catalog, library)
+
     def scope(self, question: str, library: Libraries = None) -> list[Library]:
         """The libraries that a search for this question would take."""
         labels = self._snapshots.labels(library) or self._snapshots.choose(question).labels
@@ -139,10 +155,14 @@ class Shelf:
             return list(map(catalog.describe, catalog.scope(labels)))
 
     @overload
-    def embed(self, library: str, *, only_if_wanted: bool = ...) -> Update: ...
+    def embed(
+        self, library: str, *, only_if_wanted: bool = ..., progress: Progress | None = ...
+    ) -> Update: ...
     @overload
     def embed(self, library: None = None, *, only_if_wanted: bool = ...) -> Updates: ...
-    def embed(self, library: str | None = None, *, only_if_wanted: bool = False) -> Update | Updates:
+    def embed(
+        self, library: str | None = None, *, only_if_wanted: bool = False, progress: Progress | None = None
+    ) -> Update | Updates:
         """Finish the embedding of one library, or of all, without fetching any document.
 
         `only_if_wanted` passes over a library that was added with `embed=False`.
@@ -150,14 +170,16 @@ class Shelf:
         from docshelf.update.batch import embed_all
 
         if library is None:
-            return embed_all(self._storage, self._updater(), only_if_wanted)
-        return self._updater().embed(self._row(library), only_if_wanted)
+            return embed_all(self._storage, self._updater(progress), only_if_wanted)
+        return self._updater(progress).embed(self._row(library), only_if_wanted)
 
     @overload
-    def refresh(self, library: str, *, force: bool = ...) -> Update: ...
+    def refresh(self, library: str, *, force: bool = ..., progress: Progress | None = ...) -> Update: ...
     @overload
     def refresh(self, library: None = None, *, force: bool = ...) -> Updates: ...
-    def refresh(self, library: str | None = None, *, force: bool = False) -> Update | Updates:
+    def refresh(
+        self, library: str | None = None, *, force: bool = False, progress: Progress | None = None
+    ) -> Update | Updates:
         """Fetch, parse and embed what has changed in one library, or in all.
 
         Pages stay if what would replace them looks like an outage. `force` takes it all the same.
@@ -165,8 +187,8 @@ class Shelf:
         from docshelf.update.batch import refresh_all
 
         if library is None:
-            return refresh_all(self._storage, self._updater(), force)
-        return self._updater().refresh(self._row(library), force)
+            return refresh_all(self._storage, self._updater(progress), force)
+        return self._updater(progress).refresh(self._row(library), force)
 
     def remove(self, library: str) -> Library:
         with self._storage.catalog() as catalog:
@@ -317,6 +339,8 @@ class Shelf:
         library: Libraries = None,
         picks: Sequence[str] = (),
         budget: int = DEFAULT_BUDGET,
+        *,
+        format: ContextFormat = "markdown",
     ) -> Meter:
         """What the picks cost, even when some are gone or they do not fit, and the context if they do."""
         from docshelf.picks.meter import measure
@@ -324,7 +348,7 @@ class Shelf:
         with self._snapshots.reader(
             library, several(picks), search=bool(question), question=question or ""
         ) as reader:
-            return measure(reader, question, several(picks), budget)
+            return measure(reader, question, several(picks), budget, format)
 
     @overload
     def ask(
@@ -408,14 +432,31 @@ class Shelf:
         *,
         resume: str | None = None,
         suggest: bool = False,
+        inherit: bool = True,
+        turns: Sequence[Turn] | None = None,
     ) -> Conversation:
-        """A conversation about the docs, saved after every turn."""
+        """A conversation about the docs, saved after every turn, unless the caller keeps its `turns`."""
         from docshelf.answers.conversation import Conversation
 
         conversation = Conversation(
-            self._snapshots, self.saved_chats, library, several(picks), budget, model, resume, suggest=suggest
+            self._snapshots,
+            self.saved_chats,
+            library,
+            several(picks),
+            budget,
+            model,
+            resume,
+            suggest=suggest,
+            inherit=inherit,
+            turns=turns,
         )
         return tied_to(self._project, conversation)
+
+    def read_chat(self, id: str) -> ChatState:
+        """A saved chat's settings and turns, even if its libraries are gone."""
+        from docshelf.answers.chat_record import ChatRecord
+
+        return ChatRecord(self.saved_chats, id).load()
 
     @cached_property
     def picks(self) -> Picks:
@@ -435,12 +476,28 @@ class Shelf:
         answers: bool = True,
         *,
         also: Sequence[str] = (),
+        suggested: Sequence[str] = (),
+        on_text: Callable[[str, str], object] | None = None,
     ) -> Comparison:
-        """The picked, searched and combined contexts side by side, with answers if a model is set up."""
+        """The picked, searched and combined contexts side by side, with answers if a model is set up.
+
+        `suggested` are refs that a model chose earlier. `on_text` gets a side's name and more of its answer.
+        """
         from docshelf.evaluation.compare import compare
 
         with self._reader(library, picks, question) as (reader, refs):
-            return compare(reader, question, refs, budget, model, suggest, answers, also=also)
+            return compare(
+                reader,
+                question,
+                refs,
+                budget,
+                model,
+                suggest,
+                answers,
+                also=also,
+                suggested=suggested,
+                on_text=on_text,
+            )
 
     def eval(
         self,

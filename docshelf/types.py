@@ -65,6 +65,16 @@ class Library:
     tokens: int
     refreshed: float  # seconds since the epoch
     embedded: bool
+    generation: str = ""  # differs whenever its pages do
+
+
+@dataclass(frozen=True, slots=True)
+class LibraryDetails:
+    """How a library was added, and what it lacks."""
+
+    options: SourceOptions
+    embedder: str  # empty for the default
+    holds_only: str  # such as "a README", if it has no guides
 
 
 @dataclass(frozen=True, slots=True)

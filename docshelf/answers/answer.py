@@ -29,6 +29,7 @@ class Answer:
     notes: tuple[str, ...] = ()  # what a reader should be told along with the text
     seconds: float = 0.0  # spent on the model
     versions: tuple[str, ...] = ()  # of the docs that it rests on, such as "click 8.1.7"
+    markers: tuple[int, ...] = ()  # where each [1] starts in the text; other brackets are mere text
 
     @classmethod
     def of(
@@ -58,6 +59,7 @@ class Answer:
             notes=tuple(notes),
             seconds=round(time.perf_counter() - started, 2),
             versions=versions_of([*context.passages, *earlier]),
+            markers=reply.markers,
         )
 
     def after(self, suggestion: Suggestion) -> "Answer":
@@ -83,20 +85,19 @@ def quote(context: Context, obstacle: str, on_text: OnText | None) -> Answer:
     """The picks and the best passages, labelled as what they are."""
     picked = sum(passage.picked for passage in context.passages)
     best = context.passages[: picked + QUOTED_HITS]
-    parts = [
-        "Quotations from the docs, not a written answer:" if best else "No passage matches the question."
-    ]
+    text = "Quotations from the docs, not a written answer:" if best else "No passage matches the question."
+    markers = []
     for number, passage in enumerate(best, 1):
         quoted = "\n".join(f"> {line}".rstrip() for line in passage.text.strip("\n").split("\n"))
-        parts += [f"[{number}] {title_of(passage)}", quoted]
-    text = "\n\n".join(parts)
+        text += "\n\n"
+        markers.append(len(text))
+        text += f"[{number}] {title_of(passage)}\n\n{quoted}"
     if on_text:
         on_text(text)
     citations = tuple(Citation(each.ref, each.url, each.text, each.version) for each in best)
     notes = (*context.notes, f"No written answer. {obstacle}")
-    return Answer(
-        text, citations, Usage(), context, None, quotations=True, notes=notes, versions=versions_of(best)
-    )
+    answer = Answer(text, citations, Usage(), context, None, quotations=True, notes=notes)
+    return replace(answer, versions=versions_of(best), markers=tuple(markers))
 
 
 def versions_of(passages: Iterable[Passage]) -> tuple[str, ...]:

@@ -34,7 +34,10 @@ _log = logging.getLogger("docshelf")
 
 
 class Conversation:
-    """`resume` is a saved chat's id, or "" for the latest. Its settings hold unless others are given."""
+    """`resume` is a saved chat's id, or "" for the latest. Its settings hold unless others are given.
+
+    With `inherit` off, only its turns are taken. Given `turns`, the caller keeps the chat: nothing is saved.
+    """
 
     def __init__(
         self,
@@ -47,6 +50,8 @@ class Conversation:
         resume: str | None = None,
         *,
         suggest: bool = False,
+        inherit: bool = True,
+        turns: Sequence[Turn] | None = None,
     ) -> None:
         self._snapshots, self._suggest = snapshots, suggest
         self.id = secrets.token_hex(4) if resume is None else resume or _latest(store)
@@ -56,15 +61,15 @@ class Conversation:
         self.library = snapshots.labels(library)
         self.budget = settings.DEFAULT_BUDGET if budget is None else budget
         self.picks: list[str] = []
-        self.turns: list[Turn] = []
+        self.turns = edited(turns or ())
         self.usage = Usage()
         if resume is None:
             self.provider = provider_for(model)
         else:
-            self._resume(model, budget)
+            self._resume(model, budget, inherit)
         self.picks = self._picks_with(picks)
-        self._can_save = store.writable
-        if not self._can_save:
+        self._can_save = turns is None and store.writable
+        if turns is None and not self._can_save:
             _log.warning("The shelf is read-only, so this chat will not be saved.")
 
     @property
@@ -118,17 +123,22 @@ class Conversation:
     def _answer(
         self, reader: Reader, question: str, on_text: OnText | None, on_step: OnText | None
     ) -> Answer:
+        steps: list[str] = []
+
+        def step(line: str) -> None:
+            steps.append(line)
+            if on_step:
+                on_step(line)
+
         suggestion = Suggestion()
         if self._suggest and not self.provider.obstacle():
-            suggestion = propose(
-                reader, self._topic(question), self.budget, self.provider, self.picks, on_step
-            )
+            suggestion = propose(reader, self._topic(question), self.budget, self.provider, self.picks, step)
             self.usage += suggestion.usage
         picks = suggestion.added_to(self.picks)
         turns = self.turns
         if sum(count_tokens(passage.text) for passage in passages_of(turns)) > _KEPT_BUDGETS * self.budget:
             turns = forgetting(turns)
-        tools = DocTools(reader, self.budget, on_step)
+        tools = DocTools(reader, self.budget, step)
         inquiry = Inquiry(question, self.provider, tools, on_text, turns=turns, budget=self.budget)
         started = time.perf_counter()
         try:
@@ -136,17 +146,18 @@ class Conversation:
         except UnavailableError as error:
             context = with_notes(reader, self._retrieve(reader, question, picks, ()))
             answer = quote(context, str(error), on_text)
-            self.turns.append(Turn(question, answer.text, remembered=False))
+            self.turns.append(Turn(question, answer.text, remembered=False).showing(answer, steps))
             return answer
         finally:
             self.usage += inquiry.usage
+        earlier = passages_of(inquiry.turns)
+        context = with_notes(reader, inquiry.context, earlier)
+        answer = Answer.of(reply, context, self.provider, started, earlier).after(suggestion)
         if turn := inquiry.turn:
             if inquiry.turns is not self.turns:
                 _log.warning("The chat outgrew its room: the model no longer sees all that came before.")
-            self.turns = [*inquiry.turns, turn]
-        earlier = passages_of(inquiry.turns)
-        context = with_notes(reader, inquiry.context, earlier)
-        return Answer.of(reply, context, self.provider, started, earlier).after(suggestion)
+            self.turns = [*inquiry.turns, turn.showing(answer, steps)]
+        return answer
 
     def _picks_with(self, refs: Sequence[str]) -> list[str]:
         """The picks and these, once they are known to exist and to fit the budget."""
@@ -194,12 +205,14 @@ class Conversation:
                 ChatState(self.provider.spec, self.library, picks, self.budget, self.usage, turns)
             )
 
-    def _resume(self, model: Model, budget: int | None) -> None:
+    def _resume(self, model: Model, budget: int | None, inherit: bool) -> None:
         saved = self._record.load()
-        self.provider = provider_for(model or saved.model)
-        self.library = self.library or list(saved.library)
-        self.budget = saved.budget if budget is None else budget
-        self.picks = list(filter(self._still_there, saved.picks))
+        if inherit:
+            model = model or saved.model
+            self.library = self.library or list(saved.library)
+            self.budget = saved.budget if budget is None else budget
+            self.picks = list(filter(self._still_there, saved.picks))
+        self.provider = provider_for(model)
         self.usage = saved.usage
         self.turns = list(saved.turns) if saved.model == self.provider.spec else edited(saved.turns)
 

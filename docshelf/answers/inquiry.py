@@ -42,6 +42,7 @@ class Inquiry:
         self._watched = self._tools.schemas if self._tools and not provider.keeps_tools else ()
         self._is_last = False  # no more calls are run
         self._shown: list[str] = []
+        self._markers: list[int] = []  # in all that was shown
         self._said: list[str] = []  # each reply's own words, with its own numbers for the passages
         self._written: list[ToolCall] | None = None  # the calls that the last reply wrote as text
         self._reply = Reply("", "", Usage())
@@ -57,7 +58,8 @@ class Inquiry:
             self._begin_again(retrieve, self._tools)
         is_unanswered = self._reply.complete and (self._reply.tool_calls or self._written is not None)
         reason = "max_steps" if is_unanswered else self._reply.stop_reason
-        return replace(self._reply, text="".join(self._shown), stop_reason=reason, usage=self.usage)
+        text, markers = "".join(self._shown), tuple(self._markers)
+        return replace(self._reply, text=text, markers=markers, stop_reason=reason, usage=self.usage)
 
     @property
     def turn(self) -> Turn | None:
@@ -181,6 +183,8 @@ class Inquiry:
         self._said.append(own if self._written is None else "")
         if reply.tool_calls or self._written is not None:
             self._end_lead_in(start, is_cited=len(reply.citations) > len(cited))
+        before, kept = len("".join(self._shown[:start])), len("".join(self._shown[start:]).rstrip())
+        self._markers += [before + offset for offset in reply.markers if offset < kept]
         chat.run_calls(reply, allowed=lambda call: not self._is_last)
 
     @property

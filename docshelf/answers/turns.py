@@ -1,14 +1,17 @@
 """The turns of a chat about the docs: what the model still sees of them, and their saved form."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass, fields, replace
+from dataclasses import asdict, dataclass, fields, replace
 from functools import cached_property
 
+import msgspec
+
+from docshelf.answers.answer import Answer
 from docshelf.answers.prompts import prompt_for
 from docshelf.assistant.messages import Dialect, Json, Message, prompt_parts
 from docshelf.retrieval.context.formats import layout_of
 from docshelf.text import count_tokens
-from docshelf.types import Passage
+from docshelf.types import Context, Passage
 
 
 @dataclass(frozen=True)
@@ -20,6 +23,11 @@ class Turn:
     remembered: bool = True  # False once the model no longer sees the turn
     dialect: Dialect = "claude"
     weak: bool = False  # the model was told that the passages match weakly
+    shown: Answer | None = None  # as its reader saw it, less its context; release 0.1 kept none
+    steps: tuple[str, ...] = ()  # the searches that the model made
+
+    def showing(self, answer: Answer, steps: Sequence[str]) -> "Turn":
+        return replace(self, shown=replace(answer, context=Context("", 0, ())), steps=tuple(steps))
 
     @cached_property
     def tokens(self) -> int:
@@ -32,12 +40,13 @@ class Turn:
         return asked, Message("assistant", (self.answer,), self.blocks, self.dialect)
 
     def saved(self) -> Json:
-        return _fields(self, Turn) | {"passages": [_fields(passage, Passage) for passage in self.passages]}
+        passages = [_fields(passage, Passage) for passage in self.passages]
+        return _fields(self, Turn) | {"passages": passages, "shown": self.shown and asdict(self.shown)}
 
     @classmethod
     def restored(cls, saved: Json) -> "Turn":
-        passages = tuple(Passage(**_with_tuples(passage)) for passage in saved["passages"])
-        return replace(cls(**_with_tuples(saved)), passages=passages)
+        """Raises ValueError if it is not what `saved` gives."""
+        return msgspec.convert(saved, cls)
 
 
 def passages_of(turns: Sequence[Turn]) -> list[Passage]:
@@ -86,7 +95,3 @@ def forgetting(turns: Sequence[Turn]) -> list[Turn]:
 
 def _fields(value: object, cls: type) -> Json:
     return {field.name: getattr(value, field.name) for field in fields(cls)}
-
-
-def _with_tuples(saved: Json) -> Json:
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in saved.items()}

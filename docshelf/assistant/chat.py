@@ -228,9 +228,8 @@ class Chat:
             raise ModelError(f"{self.provider.spec} could not keep to the schema. Try again, or simplify it.")
         text, own_text = footnotes.close(), encodable("".join(written))
         calls = () if end.stop_reason == "refusal" else end.calls
-        reply = Reply(
-            text, end.stop_reason, end.usage, calls, tuple(footnotes.citations), footnotes.unverified
-        )
+        citations, markers = tuple(footnotes.citations), tuple(footnotes.marker_offsets)
+        reply = Reply(text, end.stop_reason, end.usage, calls, citations, footnotes.unverified, markers)
         parts: tuple[Part, ...] = (own_text, *calls) if own_text.strip() else calls
         return reply, Message("assistant", parts, end.blocks, end.dialect)
 

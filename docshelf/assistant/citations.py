@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import accumulate
 
 from docshelf.assistant.citation_markers import claims_in, marker_at, may_become_marker
 from docshelf.assistant.messages import Citation, OnText
@@ -32,6 +33,8 @@ class Footnotes:
     ) -> None:
         self.citations = list(cited)  # earlier replies of the same answer have taken the first numbers
         self.unverified = 0
+        self.marker_offsets: list[int] = []
+        self._length = 0
         self._passages = passages
         self._numbered = numbered  # the model writes its citations into the text
         self._on_text = on_text
@@ -117,10 +120,13 @@ class Footnotes:
     def _place_markers(self) -> None:
         if self._markers:
             gap = "\n" if self._after_fence else " "  # on the fence's line, it would keep the code open
-            self._emit(gap + "".join(f"[{number}]" for number in dict.fromkeys(self._markers)))
+            markers = [f"[{number}]" for number in dict.fromkeys(self._markers)]
+            self.marker_offsets += accumulate(map(len, markers[:-1]), initial=self._length + len(gap))
+            self._emit(gap + "".join(markers))
             self._markers.clear()
 
     def _emit(self, text: str) -> None:
         self._written.append(text)
+        self._length += len(text)
         if self._on_text:
             self._on_text(text)

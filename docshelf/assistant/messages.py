@@ -154,6 +154,7 @@ class Reply:
     tool_calls: tuple[ToolCall, ...] = ()
     citations: tuple[Citation, ...] = ()  # the text's [1] is the first
     unverified: int = 0  # citations left out because the passage does not bear them out
+    markers: tuple[int, ...] = ()  # where each [1] starts in the text; other brackets are the model's words
 
     @property
     def complete(self) -> bool:

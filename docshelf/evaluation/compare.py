@@ -1,13 +1,15 @@
 """The picked, searched and combined contexts for one question, side by side."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import partial
 
 from docshelf.answers.answer import Answer, versions_of
 from docshelf.answers.ask import answer_from
 from docshelf.answers.prompts import check_question
 from docshelf.answers.suggest import Suggestion, propose
+from docshelf.assistant.messages import OnText
 from docshelf.assistant.providers import Model, provider_for
 from docshelf.assistant.providers.base import Provider
 from docshelf.errors import ModelError
@@ -74,6 +76,8 @@ def compare(
     answers: bool,
     *,
     also: Sequence[str] = (),
+    suggested: Sequence[str] = (),
+    on_text: Callable[[str, str], object] | None = None,
 ) -> Comparison:
     check_question(question)
     provider = provider_for(model) if answers or suggest else None
@@ -93,6 +97,8 @@ def compare(
         combined = reader.context(question, [pick.ref for pick in picked], budget, also=also)
         contexts = {"picked": alone, **contexts, "combined": combined}
 
+    if suggested:
+        contexts["suggested"] = reader.context(None, suggested, budget)
     suggestion = Suggestion()
     if provider and suggest:
         try:
@@ -106,7 +112,8 @@ def compare(
     for number, side in enumerate(sides):
         if provider and answers and side.passages:
             try:
-                answer = _answer(reader, contexts[side.name], question, provider)
+                writing = partial(on_text, side.name) if on_text else None
+                answer = _answer(reader, contexts[side.name], question, provider, writing)
             except ModelError as error:
                 notes.append(f"No answer from the {side.name} context on. {error}")
                 break
@@ -144,8 +151,13 @@ def _side(name: str, contexts: dict[str, Context]) -> Side:
     return Side(name, own.tokens, tuple(dict.fromkeys(p.ref for p in own.passages)), own.passages, overlap)
 
 
-def _answer(reader: Reader, context: Context, question: str, provider: Provider) -> Answer:
-    answer = answer_from(replace(context, notes=reader.notes_on(context.passages)), question, provider)
+def _answer(
+    reader: Reader, context: Context, question: str, provider: Provider, on_text: OnText | None
+) -> Answer:
+    if on_text:
+        on_text("")  # a caller who has left can stop here, before the request is paid for
+    noted = replace(context, notes=reader.notes_on(context.passages))
+    answer = answer_from(noted, question, provider, on_text)
     if answer.quotations:
         raise ModelError(answer.notes[-1].removeprefix("No written answer. "))
     return answer

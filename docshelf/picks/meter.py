@@ -6,10 +6,12 @@ from collections.abc import Sequence
 from docshelf.errors import BudgetError, NotFoundError
 from docshelf.picks.saved_sets import SavedSets
 from docshelf.reading.reader import Reader
-from docshelf.types import Meter
+from docshelf.types import ContextFormat, Meter
 
 
-def measure(reader: Reader, question: str | None, picks: Sequence[str], budget: int) -> Meter:
+def measure(
+    reader: Reader, question: str | None, picks: Sequence[str], budget: int, format: ContextFormat
+) -> Meter:
     sets = SavedSets(reader.catalog) if any(ref.startswith("@") for ref in picks) else None
     found: list[str] = []
     notes: list[str] = []
@@ -27,9 +29,9 @@ def measure(reader: Reader, question: str | None, picks: Sequence[str], budget: 
                 found.append(reader.section(ref).ref)
         except NotFoundError as error:
             gone[ref] = str(error)
-    picked = reader.context(None, found, sys.maxsize)
+    picked = reader.context(None, found, sys.maxsize, format=format)
     try:
-        context = reader.context(question, found, budget)
+        context = reader.context(question, found, budget, format=format)
     except BudgetError:
         context = None
-    return Meter(picked.passages, picked.tokens, gone, context, tuple(notes))
+    return Meter(picked.passages, picked.tokens if found else 0, gone, context, tuple(notes))

@@ -23,14 +23,21 @@ def missing_guides_note(store: LibraryTables, library: LibraryRow) -> str:
     return note
 
 
-def _note(store: LibraryTables, library: LibraryRow) -> str:
+def holds_only(store: LibraryTables, library: LibraryRow) -> str:
+    """What a library has in place of guides. Empty if it has some."""
     paths = store.written_pages(library, _MOST_PAPERS)
     has_reference = len(paths) < library.pages
     if len(paths) == _MOST_PAPERS or not (has_readme(paths) or has_reference) or _was_chosen(library, paths):
         return ""
     if any(map(is_guide, paths)) or sum(has_readme([path]) for path in paths) > _MOST_READMES:
         return ""
-    holds = " and ".join(["a README"] * has_readme(paths) + ["an API reference"] * has_reference)
+    return " and ".join(["a README"] * has_readme(paths) + ["an API reference"] * has_reference)
+
+
+def _note(store: LibraryTables, library: LibraryRow) -> str:
+    if not (holds := holds_only(store, library)):
+        return ""
+    paths = store.written_pages(library, 1)
     subject = f"{library.name} {library.version}".strip()
     advice = _advice(
         library, stamps.of_any_release(store.stamp(library, paths[0]) if paths else store.any_stamp(library))

@@ -41,9 +41,8 @@ class Catalog:
 
     def describe(self, row: LibraryRow) -> Library:
         embedded = self._files.vectors(row.generation).exists()
-        return Library(
-            row.name, row.version, self.label(row), row.source, row.pages, row.tokens, row.refreshed, embedded
-        )
+        names = row.name, row.version, self.label(row), row.source
+        return Library(*names, row.pages, row.tokens, row.refreshed, embedded, row.generation)
 
     def find(self, label: str) -> LibraryRow | None:
         name, at, version = label.casefold().partition("@")

@@ -1,3 +1,4 @@
+import json
 import os
 import shutil
 import threading
@@ -51,7 +52,9 @@ def call(client):
     def post(action, **fields):
         response = client.post(f"/api/{action}", json=fields)
         assert response.status_code == 200, response.text
-        return response.json()["result"]
+        last = json.loads(response.text.splitlines()[-1])
+        assert "result" in last, last
+        return last["result"]
 
     return post
 

@@ -216,7 +216,7 @@ def test_a_narrow_dark_window(page, server, stocked):
 def test_an_add_shows_progress_and_can_be_stopped(page, server, monkeypatch):
     stopped = threading.Event()
 
-    def endless_add(shelf, *arguments, progress):
+    def endless_add(shelf, *arguments, progress, **options):
         try:
             while not stopped.wait(0.01):
                 progress(Step("Reading", 30, 120))

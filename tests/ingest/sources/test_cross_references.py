@@ -7,7 +7,7 @@ import pytest
 
 from docshelf.ingest.headings import parse
 from docshelf.retrieval.index.passages import split_page
-from docshelf.web.reading_pane import ReadingPane
+from docshelf.web.actions.reading import ReadingActions
 from tests.conftest import write
 from tests.support.sources import read
 
@@ -83,7 +83,7 @@ def test_the_reading_pane_follows_it_and_passages_hold_only_its_words(
     shelf, project, name, source, words, refs
 ):
     shelf.add(write(project, {**SITE, name: f"{source}\n"}), name="kiln", embed=False)
-    (section,) = ReadingPane(shelf).read(f"kiln/{name}")["sections"]
+    (section,) = ReadingActions(shelf).read(f"kiln/{name}")["sections"]
     followed = [unquote(href) for href in re.findall(r'href="#([^"]*)"', section["html"])]
     assert followed == [f"kiln/{ref}" for ref in refs]
     assert all(shelf.read(ref) for ref in followed)

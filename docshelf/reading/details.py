@@ -1,0 +1,26 @@
+"""What is worth knowing of a library, but costs too much for every listing."""
+
+from docshelf.reading.missing_guides import holds_only
+from docshelf.refs import Ref
+from docshelf.retrieval.index.recipes import model_of
+from docshelf.settings import DEFAULT_EMBEDDER
+from docshelf.store.catalog import Catalog
+from docshelf.types import LibraryDetails
+
+
+def details_of(catalog: Catalog, label: str) -> LibraryDetails:
+    library = catalog.library(label)
+    model = model_of(library.embedder)
+    embedder = "" if model == DEFAULT_EMBEDDER else model
+    return LibraryDetails(library.source_options, embedder, holds_only(catalog.store, library))
+
+
+def page_titles(catalog: Catalog, label: str) -> dict[str, str]:
+    """The title that a page's source gave it, or else its first heading."""
+    label = catalog.label(library := catalog.library(label))
+    titles: dict[str, str] = {}
+    for row in catalog.store.sections(library):
+        if not titles.get(row.path):
+            page = catalog.store.page(library, row.path)
+            titles[row.path] = (page and page.title) or "".join(row.node.headings[:1])
+    return {str(Ref(label, path)): title for path, title in titles.items()}
