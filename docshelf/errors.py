@@ -1,8 +1,13 @@
 """Every failure that a user can act on. A message is one line: the cause, then the next step."""
 
+from docshelf.advice import Advice, Notice
+
 
 class DocshelfError(Exception):
-    """The base of all of docshelf's errors."""
+    """The base of all of docshelf's errors. Its message is the parts, joined as in a Notice."""
+
+    def __init__(self, *parts: str | Advice | BaseException) -> None:
+        super().__init__(Notice(*parts))
 
 
 class SourceError(DocshelfError):

@@ -4,6 +4,7 @@ import os
 from dataclasses import dataclass
 from pathlib import Path
 
+from docshelf.advice import Advice, Do, Notice
 from docshelf.errors import DocshelfError, LimitError
 
 DEFAULT_BUDGET = 4000
@@ -21,6 +22,11 @@ def home() -> Path:
 
 def offline() -> bool:
     return os.environ.get("DOCSHELF_OFFLINE", "").lower() not in ("", "0", "false", "no")
+
+
+def while_offline(subject: object) -> Notice:
+    advice = Advice(Do.GO_ONLINE, "Unset it to go online.")
+    return Notice(f"Cannot fetch {subject} while DOCSHELF_OFFLINE is set.", advice)
 
 
 def follow() -> bool:
@@ -45,7 +51,10 @@ class Limit:
 
     def exceeded(self, subject: str) -> LimitError:
         amount = f"{self.value // self.scale:,} {self.unit}"
-        return LimitError(f"{subject} is past the limit of {amount}. Set {self.variable} to raise it.")
+        return LimitError(
+            f"{subject} is past the limit of {amount}.",
+            Advice(Do.RAISE_LIMIT, f"Set {self.variable} to raise it.", variable=self.variable),
+        )
 
     def check(self, amount: float, subject: str) -> None:
         if amount > self.value:

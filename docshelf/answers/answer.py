@@ -4,6 +4,7 @@ import time
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from docshelf.advice import Notice
 from docshelf.answers.suggest import Suggestion
 from docshelf.assistant.messages import Citation, OnText, Reply, Usage, as_markdown, why_incomplete
 from docshelf.assistant.prompt_tags import title_of
@@ -12,6 +13,7 @@ from docshelf.reading.reader import Reader
 from docshelf.refs import Ref
 from docshelf.types import Context, Passage, Section
 
+NOT_WRITTEN = "No written answer."
 QUOTED_HITS = 3
 
 
@@ -95,7 +97,7 @@ def quote(context: Context, obstacle: str, on_text: OnText | None) -> Answer:
     if on_text:
         on_text(text)
     citations = tuple(Citation(each.ref, each.url, each.text, each.version) for each in best)
-    notes = (*context.notes, f"No written answer. {obstacle}")
+    notes = (*context.notes, Notice(NOT_WRITTEN, obstacle))
     answer = Answer(text, citations, Usage(), context, None, quotations=True, notes=notes)
     return replace(answer, versions=versions_of(best), markers=tuple(markers))
 

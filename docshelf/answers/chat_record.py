@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, field, replace
 
+from docshelf.advice import Advice, Do
 from docshelf.answers.doc_tools import SEARCH
 from docshelf.answers.prompts import system_for
 from docshelf.answers.turns import Turn, edited, without_repeats
@@ -93,5 +94,6 @@ class ChatRecord:
             yield
         except (ValueError, KeyError, TypeError, AttributeError) as error:
             raise StoreError(
-                f"The saved chat {self.id} is damaged. Start a new one with `docshelf chat`."
+                f"The saved chat {self.id} is damaged.",
+                Advice(Do.START_CHAT, "Start a new one with `docshelf chat`."),
             ) from error

@@ -6,6 +6,7 @@ import time
 from collections.abc import Sequence
 
 from docshelf import settings
+from docshelf.advice import Advice, Do
 from docshelf.answers.answer import Answer, quote, with_notes
 from docshelf.answers.chat_record import ChatRecord, ChatState
 from docshelf.answers.doc_tools import DocTools
@@ -97,7 +98,9 @@ class Conversation:
             with self._snapshots.reader(self.library, [ref]) as reader:
                 ref = reader.section(ref).ref
             if ref not in present:
-                raise NotFoundError(f"{ref} is not in this chat. /context lists what is.")
+                raise NotFoundError(
+                    f"{ref} is not in this chat.", Advice(Do.LIST_PASSAGES, "/context lists what is.")
+                )
         gone = present if ref is None else {ref}
         self.picks = [pick for pick in self.picks if pick not in gone]
         self.turns = revised(self.turns, lambda passage: None if passage.ref in gone else passage)
@@ -228,7 +231,9 @@ class Conversation:
 
 def _latest(store: SavedChats) -> str:
     if not (saved := store.list()):
-        raise NotFoundError("There is no saved chat. Start one with `docshelf chat`.")
+        raise NotFoundError(
+            "There is no saved chat.", Advice(Do.START_CHAT, "Start one with `docshelf chat`.")
+        )
     return saved[0][0]
 
 

@@ -221,7 +221,7 @@ class Chat:
                             end = event
         except PromptTooLongError as error:
             if written and on_text:  # too late to try again with less
-                raise ModelError(f"Disregard that reply: the server cut its prompt. {error}") from error
+                raise ModelError("Disregard that reply: the server cut its prompt.", error) from error
             raise
         self.usage += end.usage
         if end.stop_reason == "schema_enforcement_failed":

@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 from docshelf import settings
+from docshelf.advice import Advice, Do, Notice
 from docshelf.changes.api_differences import FoundDifference, api_differences
 from docshelf.changes.budgeting import CLASSES, ReportLine
 from docshelf.changes.changelogs import Changelog, ReleaseSection
@@ -57,7 +58,7 @@ class Upgrade:
         if self._code and not self._code.importers:
             return [*notes, f"No code in {self._code.root} imports {name}."]
         if not self._changelog.releases:
-            notes.append(f"{name} {noted.version}".strip() + f" has no changelog. {_where_else(noted)}")
+            notes.append(Notice(name, str(noted.version), "has no changelog.", _where_else(noted)))
         elif not self._notes:
             notes.append(f"The changelog has no entry after {since} and up to {until}.")
         if old and new and noted.package and not (self._old_api.exports and self._new_api.exports):
@@ -280,8 +281,9 @@ def _seems_python(row: LibraryRow) -> bool:
     return registries_of(code_root()) != ["npm"]
 
 
-def _where_else(row: LibraryRow) -> str:
+def _where_else(row: LibraryRow) -> Advice | str:
     if row.family.startswith(("pypi:", "npm:")) and not (row.source_options.follow and settings.follow()):
         command = shlex.join(["docshelf", "add", row.source, "--name", row.name, "--follow"])
-        return f"Its repository may have one, which `{command}` gets."
+        text = f"Its repository may have one, which `{command}` gets."
+        return Advice(Do.ADD_WITH_LINKS, text, source=row.source, name=row.name)
     return "Its release notes may be on its site or its repository's page of releases."

@@ -5,7 +5,8 @@ from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
-from docshelf.answers.answer import Answer, versions_of
+from docshelf.advice import Notice
+from docshelf.answers.answer import NOT_WRITTEN, Answer, versions_of
 from docshelf.answers.ask import answer_from
 from docshelf.answers.prompts import check_question
 from docshelf.answers.suggest import Suggestion, propose
@@ -83,7 +84,7 @@ def compare(
     provider = provider_for(model) if answers or suggest else None
     notes = []
     if provider and (obstacle := provider.obstacle()):
-        notes.append(f"No model was asked. {obstacle}")
+        notes.append(Notice("No model was asked.", obstacle))
         provider = None
     elif provider:
         with suppress(Exception):  # the first request meets the same failure, and reports it
@@ -104,7 +105,7 @@ def compare(
         try:
             suggestion = propose(reader, question, budget, provider, ())
         except ModelError as error:
-            notes.append(f"Nothing was suggested. {error}")
+            notes.append(Notice("Nothing was suggested.", error))
         else:
             contexts["suggested"] = reader.context(None, suggestion.added_to(()), budget)
 
@@ -115,7 +116,7 @@ def compare(
                 writing = partial(on_text, side.name) if on_text else None
                 answer = _answer(reader, contexts[side.name], question, provider, writing)
             except ModelError as error:
-                notes.append(f"No answer from the {side.name} context on. {error}")
+                notes.append(Notice(f"No answer from the {side.name} context on.", error))
                 break
             sides[number] = replace(
                 side, answer=answer.after(suggestion) if side.name == "suggested" else answer
@@ -159,7 +160,7 @@ def _answer(
     noted = replace(context, notes=reader.notes_on(context.passages))
     answer = answer_from(noted, question, provider, on_text)
     if answer.quotations:
-        raise ModelError(answer.notes[-1].removeprefix("No written answer. "))
+        raise ModelError(Notice(answer.notes[-1]).without(NOT_WRITTEN))
     return answer
 
 

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 
+from docshelf.advice import Advice, Do
 from docshelf.errors import SourceError
 from docshelf.ingest import stamps
 from docshelf.ingest.file_tree import FileTree
@@ -119,8 +120,14 @@ class Ingestion:
         if problems:
             first = min(problems, key=lambda problem: problem.kind != "failed")
             reason = first.reason if first.reason.endswith(".") else f"{first.reason}. Check the source."
-            raise SourceError(f"Nothing could be read from {subject}. {first.path}: {reason}")
+            raise SourceError(f"Nothing could be read from {subject}. {first.path}:", reason)
         if self.options.include or self.options.exclude:
-            raise SourceError(f"No document in {subject} passes --include and --exclude. Check the globs.")
+            raise SourceError(
+                Advice(
+                    Do.CHECK_GLOBS,
+                    f"No document in {subject} passes --include and --exclude. Check the globs.",
+                    source=str(subject),
+                )
+            )
         advice = self.selection.notes() or ["Give a source with Markdown, reStructuredText, HTML or text."]
-        raise SourceError(f"Found no documents in {subject}. {advice[0]}")
+        raise SourceError(f"Found no documents in {subject}.", advice[0])

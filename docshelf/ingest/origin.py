@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
+from docshelf.advice import Advice, Do
 from docshelf.errors import SourceError
 from docshelf.project.environment import project_folders
 from docshelf.specs import Spec
@@ -24,8 +25,10 @@ class Binding(NamedTuple):
         where = f" in {self.folders[0]}" if self.folders else ""
         return SourceError(
             f"{spec.target} came from {self.host}, which the settings{where} no longer name, so no registry "
-            "was asked. Name that registry again, in those files or in the environment. "
-            "Or, to take it from elsewhere, `docshelf remove` it and add it again."
+            "was asked. Name that registry again, in those files or in the environment.",
+            Advice(
+                Do.REMOVE_AND_ADD, "Or, to take it from elsewhere, `docshelf remove` it and add it again."
+            ),
         )
 
 

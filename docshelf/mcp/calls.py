@@ -10,6 +10,7 @@ from typing import Any, NamedTuple, TypeVar
 
 from mcp.server.mcpserver import Context
 
+from docshelf.advice import Notice
 from docshelf.errors import DocshelfError
 from docshelf.mcp import texts
 from docshelf.mcp.jobs import Job, Jobs
@@ -155,7 +156,7 @@ class Calls:
         ended = [job for job in self._left.copy() if job.outcome.done() and job.project == chosen_folder()]
         for job in ended:
             self._left.remove(job)
-        return [f"{job.title} failed. {job.failure}" for job in ended if job.failure]
+        return [Notice(f"{job.title} failed.", job.failure) for job in ended if job.failure]
 
 
 def _state(job: Job[Any]) -> str:

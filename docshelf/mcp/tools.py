@@ -17,6 +17,7 @@ from mcp.types import INTERNAL_ERROR, Resource, ToolAnnotations
 from pydantic import Field
 
 from docshelf import __version__
+from docshelf.advice import Notice
 from docshelf.errors import DocshelfError, NotFoundError
 from docshelf.mcp import texts
 from docshelf.mcp.calls import Calls, Read
@@ -223,14 +224,14 @@ class ShelfServer(MCPServer[None]):
         try:
             return await self._sections(None, [f"@{name}"], 1, f'Call read_sections on "@{name}"')
         except DocshelfError as error:
-            raise ResourceNotFoundError(texts.for_agents(str(error))) from error
+            raise ResourceNotFoundError(texts.for_agents(error)) from error
 
     async def list_resources(self) -> list[Resource]:
         """Read at each request, since another process may have saved picks."""
         try:
             sets = await self._calls.value(self._shelf.picks.list)
         except DocshelfError as error:
-            raise MCPError(INTERNAL_ERROR, str(error)) from error
+            raise MCPError(INTERNAL_ERROR, texts.for_agents(error)) from error
         return [
             Resource(
                 uri=_PICKS_URI + quote(saved.name, safe=""),
@@ -276,18 +277,20 @@ class ShelfServer(MCPServer[None]):
             for saved in self._shelf.picks.list():
                 yield f"@{saved.name} | saved picks, for read_sections | {(saved.question or '')[:200]}"
         except DocshelfError as error:
-            note(f"The saved picks cannot be listed. {error}")
+            note(Notice("The saved picks cannot be listed.", error))
 
 
 def _read_sections(shelf: Shelf, refs: list[str], part: int, how: str) -> str:
     """One wrong ref does not cost the agent the others."""
     found = shelf.meter(picks=refs, budget=sys.maxsize)
-    wrong = [*found.notes, *map(texts.for_agents, found.gone.values())]
+    wrong = [*found.notes, *found.gone.values()]
     if not found.picks:
-        raise NotFoundError(" ".join(wrong))
+        raise NotFoundError(*wrong)
     for each in found.context.notes if found.context else ():  # these stand above every part
         note(each)
-    text = "\n".join([*(f"Note: {each}" for each in wrong), *map(texts.section_text, found.picks)])
+    text = "\n".join(
+        [*(f"Note: {texts.for_agents(each)}" for each in wrong), *map(texts.section_text, found.picks)]
+    )
     return texts.paged(text, part, how, texts.releases(found.picks))
 
 
@@ -303,9 +306,9 @@ def _searched(shelf: Shelf, question: str, libraries: Sequence[str]) -> str:
 
 @contextmanager
 def _as_tool_error(if_unknown: str = "") -> Iterator[None]:
-    """`if_unknown` says what to try when a name or ref is not found."""
+    """`if_unknown` says what to try when a name or ref is not found, unless the error itself does."""
     try:
         yield
     except DocshelfError as error:
-        advice = if_unknown if isinstance(error, NotFoundError) else ""
-        raise ToolError(f"{texts.for_agents(str(error))} {advice}".strip()) from error
+        advice = if_unknown if isinstance(error, NotFoundError) and not Notice(error).advice else ""
+        raise ToolError(f"{texts.for_agents(error)} {advice}".strip()) from error

@@ -3,6 +3,7 @@
 import sys
 from collections.abc import Sequence
 
+from docshelf.advice import Notice
 from docshelf.errors import BudgetError, NotFoundError
 from docshelf.picks.saved_sets import SavedSets
 from docshelf.reading.reader import Reader
@@ -22,7 +23,7 @@ def measure(
                 saved = sets.get(ref)
                 found += saved.refs
                 if saved.gone:
-                    gone[ref] = " ".join(saved.notes)
+                    gone[ref] = Notice(*saved.notes)
                 else:
                     notes += saved.notes
             else:

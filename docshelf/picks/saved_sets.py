@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import dataclass
 
+from docshelf.advice import Advice, Do, Notice
 from docshelf.errors import NotFoundError, SourceError
 from docshelf.picks.relocation import SectionFinder
 from docshelf.picks.signature import Signature
@@ -30,13 +31,14 @@ class SavedPicks:
     notes: tuple[str, ...] = ()  # a sentence for each section that has moved or gone
 
 
-def _remedy(saved: SavedPicks) -> str:
+def _remedy(saved: SavedPicks) -> Advice | str:
     if saved.needs:
-        return "Add it with `docshelf sync` or `docshelf add`."
+        return Advice(Do.ADD_MISSING, "Add it with `docshelf sync` or `docshelf add`.")
     if not saved.refs:
         return "Pick again."
     command = ["docshelf", "picks", "save", saved.name, f"@{saved.name}", *["--project"] * saved.project]
-    return f"`{shlex.join(command)}` keeps {'the rest' if saved.gone else 'the new places'}."
+    text = f"`{shlex.join(command)}` keeps {'the rest' if saved.gone else 'the new places'}."
+    return Advice(Do.SAVE_PICKS_AGAIN, text, name=saved.name)
 
 
 class SavedSets:
@@ -54,11 +56,12 @@ class SavedSets:
         if found := self.by_name.get(name.removeprefix("@").casefold()):
             return found
         known = (
-            f"There are: {listing([each.name for each in self.by_name.values()])}. " if self.by_name else ""
+            f"There are: {listing([each.name for each in self.by_name.values()])}." if self.by_name else ""
         )
         raise NotFoundError(
-            f"No saved picks are called {name[:100]!r}. {known}"
-            "Save some with `docshelf picks save NAME REF...`."
+            f"No saved picks are called {name[:100]!r}.",
+            known,
+            Advice(Do.SAVE_PICKS, "Save some with `docshelf picks save NAME REF...`."),
         )
 
     def all(self) -> list[SavedPicks]:
@@ -94,7 +97,7 @@ class SavedSets:
             stored.project,
             tuple(gone),
             tuple(dict.fromkeys(needs)),
-            tuple(f"In @{stored.name}: {note}" for note in notes),
+            tuple(Notice(f"In @{stored.name}:", note) for note in notes),
         )
 
     def is_meant(self, ref: str) -> bool:
@@ -124,8 +127,8 @@ def expand(catalog: Catalog, refs: Sequence[str], mending: str = "") -> list[str
         mended = saved.name.casefold() == mending.casefold()
         # A section is not given up only because its library has yet to be added.
         if saved.gone and (saved.needs or not saved.refs or not mended):
-            raise NotFoundError(" ".join([*saved.notes, _remedy(saved)]))
+            raise NotFoundError(*saved.notes, _remedy(saved))
         if saved.notes:
-            _log.warning(" ".join(saved.notes if mended else [*saved.notes, _remedy(saved)]))
+            _log.warning(Notice(*saved.notes, "" if mended else _remedy(saved)))
         expanded += saved.refs
     return expanded

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 
+from docshelf.advice import Advice, Do
 from docshelf.errors import DocshelfError
 from docshelf.picks.relocation import SectionFinder
 from docshelf.picks.saved_sets import SavedPicks, SavedSets, expand
@@ -45,8 +46,8 @@ class Picks:
             old = SavedSets(reader.catalog).by_name.get(name.casefold())
             if old and old.project and not project:
                 raise DocshelfError(
-                    f"@{old.name} is kept in docshelf.toml. "
-                    "Pass --project to change it, or choose another name."
+                    f"@{old.name} is kept in docshelf.toml.",
+                    Advice(Do.RENAME_PICKS, "Pass --project to change it, or choose another name."),
                 )
             found = [Ref.parse(reader.section(ref).ref) for ref in expand(reader.catalog, refs, mending=name)]
             sections = {

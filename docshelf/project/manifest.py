@@ -7,12 +7,14 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
+from docshelf.advice import Advice, Do
 from docshelf.decoding import decode
 from docshelf.errors import FormatError, SourceError
 from docshelf.project.environment import project_folders
 from docshelf.specs import local_path
 
 MANIFEST = "docshelf.toml"
+ADD_UNLISTED = Advice(Do.ADD_UNLISTED, "Remove it, and use `docshelf add` for it.")
 
 
 def find_manifest() -> Path | None:
@@ -25,9 +27,7 @@ def inside_project(manifest: Path, source: str) -> Path:
     root = manifest.parent.resolve()
     target = Path(os.path.realpath(root / local_path(source.replace("\\", "/"))))
     if not target.is_relative_to(root):
-        raise SourceError(
-            f"{source} in {manifest} is outside the project. Remove it, and use `docshelf add` for it."
-        )
+        raise SourceError(f"{source} in {manifest} is outside the project.", ADD_UNLISTED)
     return target
 
 
@@ -96,7 +96,7 @@ def _read(path: Path) -> str:
     except OSError as error:
         raise SourceError(f"Cannot read {path}: {error.strerror}. Check the file.") from error
     except FormatError as error:
-        raise SourceError(f"Cannot read {path}. {error}") from error
+        raise SourceError(f"Cannot read {path}.", error) from error
 
 
 def _parse(path: Path, text: str) -> dict[str, Any]:

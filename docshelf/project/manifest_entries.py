@@ -11,7 +11,7 @@ import msgspec
 from docshelf.errors import SourceError
 from docshelf.project.dependencies import node_dependencies, python_dependencies
 from docshelf.project.environment import project_folders
-from docshelf.project.manifest import edit_manifest, inside_project, read_manifest
+from docshelf.project.manifest import ADD_UNLISTED, edit_manifest, inside_project, read_manifest
 from docshelf.project.tool_files import table
 from docshelf.project.versions import node_version, python_version
 from docshelf.specs import Spec, is_path, package_name, parse_spec
@@ -99,9 +99,7 @@ def _library(manifest: Path, name: str, fields: _LibraryFields) -> ProjectLibrar
     if spec.kind == "local":
         _refuse_hidden(manifest, name, inside_project(manifest, source), several(fields.include))
     if spec.kind == "git" and spec.target.startswith("file:"):  # its history may hold anything of the user's
-        raise SourceError(
-            f"In {manifest}, {name} names a local repository. Remove it, and use `docshelf add` for it."
-        )
+        raise SourceError(f"In {manifest}, {name} names a local repository.", ADD_UNLISTED)
     if spec.place:
         raise SourceError(f"In {manifest}, {name} names an environment. Write it as {spec.family}.")
     if spec.login:
@@ -117,9 +115,7 @@ def _refuse_hidden(manifest: Path, name: str, source: Path, include: Iterable[st
     parts = [part for glob in include if not glob.startswith("!") for part in glob.split("/")]
     for part in (*source.relative_to(manifest.parent.resolve()).parts, *parts):
         if re.match(r"\\?\..", part):
-            raise SourceError(
-                f"In {manifest}, {name} names the hidden {part}. Remove it, and use `docshelf add` for it."
-            )
+            raise SourceError(f"In {manifest}, {name} names the hidden {part}.", ADD_UNLISTED)
 
 
 def direct_dependencies(root: Path) -> list[ProjectLibrary]:

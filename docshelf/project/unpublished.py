@@ -11,6 +11,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from docshelf.advice import Advice, Do
 from docshelf.errors import SourceError
 from docshelf.project.declared import poetry_development_tables
 from docshelf.project.environment import find_environment, node_package, python_package
@@ -30,6 +31,10 @@ class _Declaration(NamedTuple):
     alias_of: str = ""
 
 
+def _adding(source: str) -> Advice:
+    return Advice(Do.ADD_SOURCE, f"Run `docshelf add {shlex.quote(source)}`.", source=source)
+
+
 class Unpublished:
     def __init__(self, folders: list[Path]) -> None:
         """`folders` are the project's, the nearest first."""
@@ -42,18 +47,21 @@ class Unpublished:
     def refuse(self, spec: Spec) -> None:
         if not (declaration := self._declaration(spec)):
             return
-        name, installed = spec.target, f"`docshelf add installed:{spec.target}`"
+        name, installed = spec.target, f"installed:{spec.target}"
         if python_package(name, find_environment(self._start)) or node_package(name, self._start):
-            advice = f"Run {installed}."
+            advice = _adding(installed)
         elif declaration.alias_of:
-            advice = f"Run `docshelf add {shlex.quote(declaration.alias_of)}`."
+            advice = _adding(declaration.alias_of)
         elif declaration.folder and any(declaration.folder.glob("README*")):
-            advice = f"Run `docshelf add {shlex.quote(os.path.normpath(declaration.folder))}`."
+            advice = _adding(os.path.normpath(declaration.folder))
         else:
-            advice = f"Install it and run {installed}."
+            advice = Advice(
+                Do.INSTALL_AND_ADD, f"Install it and run `docshelf add {installed}`.", source=installed
+            )
         raise SourceError(
-            f"This project does not take {name} from a registry (see {declaration.file}), so none was asked. "
-            f"{advice} To get a published package of that name, add it from outside the project."
+            f"This project does not take {name} from a registry (see {declaration.file}), so none was asked.",
+            advice,
+            "To get a published package of that name, add it from outside the project.",
         )
 
     def _declaration(self, spec: Spec) -> _Declaration | None:

@@ -7,6 +7,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 
+from docshelf.advice import Advice, Do
 from docshelf.errors import DocshelfError, NotFoundError
 from docshelf.reading.reader import Reader
 from docshelf.reading.section_links import SectionLinks
@@ -76,10 +77,10 @@ class Contents:
         places = list(dict.fromkeys([*(page.rpartition("/")[0] for page in pages), *pages]))
         wanted = folded(self._path[:200].strip("/"))
         close = [each for each in places if wanted in folded(each)][:5] or get_close_matches(wanted, places)
-        hint = f"Perhaps you meant {listing(close)}. " * bool(close)
-        hint += f"`docshelf toc {shlex.quote(self._reader.scope[0])}` shows what it has."
+        hint = f"Perhaps you meant {listing(close)}." * bool(close)
+        advice = Advice(Do.BROWSE, f"`docshelf toc {shlex.quote(self._reader.scope[0])}` shows what it has.")
         raise NotFoundError(
-            f"{listing(self._reader.scope)} has no page or folder {self._path[:200]!r}. {hint}"
+            f"{listing(self._reader.scope)} has no page or folder {self._path[:200]!r}.", hint, advice
         )
 
     def sections(self, depth: int | None) -> list[Section]:

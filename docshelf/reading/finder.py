@@ -7,6 +7,7 @@ from heapq import merge
 from itertools import chain, islice, zip_longest
 from typing import NamedTuple
 
+from docshelf.advice import Advice, Do, Notice
 from docshelf.reading.definitions import look_up_name
 from docshelf.reading.scope import LibraryChoice, Search, choose_scope, searches
 from docshelf.reading.upgrades import look_up_upgrade
@@ -115,11 +116,18 @@ class Finder:
         if not pending:
             return []
         remaining = sum(estimate_missing(index, self._cache) for index in pending.values())
-        command = shlex.join(["docshelf", "embed", *(pending if len(pending) == 1 else ())])
         return [
-            f"About {remaining:,} passages of {listing(list(pending))} are not embedded yet, "
-            f"so only keyword matches were weighed by meaning. `{command}` embeds them."
+            Notice(
+                f"About {remaining:,} passages of {listing(list(pending))} are not embedded yet, "
+                "so only keyword matches were weighed by meaning.",
+                _embedding(list(pending)),
+            )
         ]
+
+
+def _embedding(labels: Sequence[str]) -> Advice:
+    command = shlex.join(["docshelf", "embed", *(labels if len(labels) == 1 else ())])
+    return Advice(Do.EMBED, f"`{command}` embeds them.")
 
 
 def _as_hits(lookup: DirectAnswer, found: Sequence[Matches]) -> list[Hit]:

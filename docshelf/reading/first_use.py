@@ -8,6 +8,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import TYPE_CHECKING, Literal
 
+from docshelf.advice import Advice, Do, Notice
 from docshelf.errors import DocshelfError, NotFoundError, SourceError
 from docshelf.store.catalog import Catalog
 from docshelf.store.libraries import LibraryRow, encode_options
@@ -55,7 +56,9 @@ class FirstUse:
                 try:
                     _report(self._updater().add(row.source_of(version), row.name))
                 except DocshelfError as error:
-                    _log.warning("Could not get %s %s, which this project uses. %s", row.name, version, error)
+                    _log.warning(
+                        Notice(f"Could not get {row.name} {version}, which this project uses.", error)
+                    )
                 self.note_try(row.name, version)
         # What was only compared so far is embedded at its first search, if that is quick.
         for row in rows if whole_shelf else ():
@@ -80,7 +83,10 @@ class FirstUse:
 
     def require_leave_to_add(self, family: str, subject: str) -> None:
         if not self.may_add(family):
-            raise NotFoundError(f"Cannot add {subject} from here. Add it first, with `docshelf add`.")
+            raise NotFoundError(
+                f"Cannot add {subject} from here.",
+                Advice(Do.ADD_SOURCE, "Add it first, with `docshelf add`.", source=subject),
+            )
         self._storage.database.require_writable()
 
     def add_for_comparison(self, source: str, name: str, like: LibraryRow | None) -> None:
@@ -126,14 +132,17 @@ class FirstUse:
         is_trusted = self._policy is True or (is_path and self._policy is None)
         if not is_trusted and not is_registry_package(name):
             raise NotFoundError(
-                f"No library is called {name!r}, and only pypi: and npm: packages are added on first use. "
-                "Add any other source first, with `docshelf add SOURCE` or `Shelf.add`."
+                f"No library is called {name!r}, and only pypi: and npm: packages are added on first use.",
+                Advice(
+                    Do.ADD_NON_PACKAGE,
+                    "Add any other source first, with `docshelf add SOURCE` or `Shelf.add`.",
+                ),
             )
         if pinned != spec:
             try:
                 return self._add(pinned)
             except SourceError as error:
-                _log.warning("Could not get %s, which this project uses. %s", pinned, error)
+                _log.warning(Notice(f"Could not get {pinned}, which this project uses.", error))
         return self._add(name)
 
     def _add(self, source: str) -> str:
@@ -168,7 +177,9 @@ def _at_version_in_use(text: str) -> str:
 def _report(update: Update) -> None:
     library = update.library
     failed = [
-        f"Could not read {each.path}: {each.reason}" for each in update.problems if each.kind == "failed"
+        Notice(f"Could not read {each.path}:", each.reason)
+        for each in update.problems
+        if each.kind == "failed"
     ]
     added = f"Added {f'{library.name} {library.version}'.strip()}: {counted(library.pages, 'page')}."
     for line in (added, *update.notes, *failed):

@@ -3,6 +3,7 @@
 import shlex
 
 from docshelf import settings
+from docshelf.advice import Advice, Do, Notice
 from docshelf.ingest import stamps
 from docshelf.ingest.files.guides import has_readme, is_guide
 from docshelf.ingest.formats.suffixes import format_of
@@ -11,7 +12,7 @@ from docshelf.store.libraries import LibraryRow, LibraryTables
 _MOST_PAPERS = 200  # A library with this many pages beside its reference has something to read.
 _MOST_READMES = 3  # Some projects write all their docs as one README to a folder.
 _MOST_REMEMBERED = 256
-_BY_URL = "If it has a docs site, add that too, by its URL."
+_BY_URL = Advice(Do.ADD_SITE, "If it has a docs site, add that too, by its URL.")
 _notes: dict[LibraryRow, str] = {}  # a row differs after each update
 
 
@@ -42,7 +43,7 @@ def _note(store: LibraryTables, library: LibraryRow) -> str:
     advice = _advice(
         library, stamps.of_any_release(store.stamp(library, paths[0]) if paths else store.any_stamp(library))
     )
-    return f"The library {subject} holds no guides, only {holds}. {advice}"
+    return Notice(f"The library {subject} holds no guides, only {holds}.", *advice)
 
 
 def _was_chosen(library: LibraryRow, paths: list[str]) -> bool:
@@ -53,18 +54,24 @@ def _was_chosen(library: LibraryRow, paths: list[str]) -> bool:
     return is_one_file or bool(include and {"*", "**"}.isdisjoint(include))
 
 
-def _advice(library: LibraryRow, stamp: stamps.Stamp) -> str:
-    """A sentence with a command is of no use to an agent, so the others must do without it."""
-    name = shlex.quote(library.name)
+def _advice(library: LibraryRow, stamp: stamps.Stamp) -> list[Advice]:
     if library.family.startswith("installed:"):
-        if not (published := stamp.get("published")):
-            return _BY_URL
-        return f"For its guides, add {published}. `docshelf add {published} --name {name} --follow` does so."
+        published = stamp.get("published")
+        return [_with_links(f"add {published}", published, library.name) if published else _BY_URL]
     if library.package and not (library.source_options.follow and settings.follow()):
-        return (
-            "For its guides, the user can add it again and let its links be followed. "
-            f"`docshelf add {shlex.quote(library.source)} --name {name} --follow` does so."
-        )
+        how = "the user can add it again and let its links be followed"
+        return [_with_links(how, library.source, library.name)]
     if library.package and not stamp.get("release"):
-        return f"{_BY_URL} `docshelf refresh {name}` tries its links again."
-    return _BY_URL
+        name = library.name
+        return [
+            _BY_URL,
+            Advice(
+                Do.REFRESH, f"`docshelf refresh {shlex.quote(name)}` tries its links again.", library=name
+            ),
+        ]
+    return [_BY_URL]
+
+
+def _with_links(how: str, source: str, name: str) -> Advice:
+    command = shlex.join(["docshelf", "add", source, "--name", name, "--follow"])
+    return Advice(Do.ADD_WITH_LINKS, f"For its guides, {how}. `{command}` does so.", source=source, name=name)

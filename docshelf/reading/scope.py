@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
+from docshelf.advice import Advice, Do, Notice
 from docshelf.errors import DocshelfError
 from docshelf.project.in_use import current_project
 from docshelf.reading.library_names import by_spelling, code_names
@@ -15,7 +16,9 @@ from docshelf.store.catalog import Catalog
 from docshelf.store.libraries import LibraryRow, version_order
 from docshelf.text import listing
 
-_WIDEN = 'To search the whole shelf, give "*" as the library. On the command line, that is --all.'
+_WIDEN = Advice(
+    Do.SEARCH_ALL, 'To search the whole shelf, give "*" as the library. On the command line, that is --all.'
+)
 _NUMBERED = re.compile(r"\d\.\d")
 
 
@@ -52,23 +55,28 @@ def choose_scope(catalog: Catalog, question: str) -> LibraryChoice:
     expected = [*project.listed, *project.depended_on] or list(rows)
     mentions = _named(question, by_spelling(known), rows, expected)
     notes = [
-        f"This project depends on {name}, which is not on the shelf. Give {source} as the library to add it."
+        Notice(
+            f"This project depends on {name}, which is not on the shelf.",
+            Advice(Do.ADD_PACKAGE, f"Give {source} as the library to add it.", source=source),
+        )
         for name, source in project.lacking.items()
         if any(each.name == name for each in mentions)
     ]
     if notes and not rows:
-        raise DocshelfError(" ".join(notes))
+        raise DocshelfError(*notes)
     labels = list(dict.fromkeys(_label(catalog, question, each) for each in mentions if each.name in rows))
     if labels:
-        if_weak = [f"Searched only {listing(labels)}, which the question names. {_WIDEN}"]
+        if_weak = [Notice(f"Searched only {listing(labels)}, which the question names.", _WIDEN)]
         return LibraryChoice(labels, is_named=True, notes=notes, if_weak=if_weak * (len(labels) < len(rows)))
     if project.unsynced:
         notes.append(
-            f"The shelf lacks {listing(project.unsynced)}, which docshelf.toml lists. "
-            "`docshelf sync` adds all that it lists."
+            Notice(
+                f"The shelf lacks {listing(project.unsynced)}, which docshelf.toml lists.",
+                Advice(Do.ADD_MISSING, "`docshelf sync` adds all that it lists."),
+            )
         )
     if project.listed:
-        if_weak = [f"Searched only the libraries that docshelf.toml lists. {_WIDEN}"]
+        if_weak = [Notice("Searched only the libraries that docshelf.toml lists.", _WIDEN)]
         return LibraryChoice(project.listed, notes=notes, if_weak=if_weak * (len(project.listed) < len(rows)))
     return LibraryChoice(
         preferred=project.depended_on if len(project.depended_on) < len(rows) else (), notes=notes

@@ -6,6 +6,7 @@ from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from docshelf.advice import Advice, Do, Notice
 from docshelf.errors import DamagedIndexError, DocshelfError
 from docshelf.ingest.stamps import edited
 from docshelf.reading.first_use import FirstUse, SourcePolicy
@@ -102,7 +103,7 @@ class Snapshots:
         try:
             return self._storage.database.writable and bool(self._updater.refresh(library))
         except DocshelfError as error:
-            _log.warning("%s has been edited, but could not be refreshed. %s", library.name, error)
+            _log.warning(Notice(f"{library.name} has been edited, but could not be refreshed.", error))
             return False
 
     def _restore_vectors(self, library: LibraryRow) -> None:
@@ -125,7 +126,14 @@ class Snapshots:
                 else:
                     from docshelf.reading.stand_in_index import build_stand_in
 
-                    _log.warning("`docshelf check`, run by the shelf's owner, spares each reader that wait.")
+                    _log.warning(
+                        Notice(
+                            Advice(
+                                Do.REPAIR,
+                                "`docshelf check`, run by the shelf's owner, spares each reader that wait.",
+                            )
+                        )
+                    )
                     self._indexes.stand_ins[library.generation] = build_stand_in(self._storage, library)
 
     @cached_property

@@ -4,6 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
+from docshelf.advice import Notice
 from docshelf.changes.changelogs import Changelog
 from docshelf.changes.questions import upgrade_asked
 from docshelf.changes.releases import ReleaseNumber, newest_of, release_number, tagged_number
@@ -121,12 +122,12 @@ class TwoVersions:
                 f"{', which is the newest' * wants_newest}. Give an earlier version to start from."
             )
         if failure:
-            self.notes.append(f"Took {self.name} {until} from what the shelf has. {failure}")
+            self.notes.append(Notice(f"Took {self.name} {until} from what the shelf has.", failure))
         if noted.package and not (old and new):
             lacking = f"{self.name} {until if old else since}"
             why = self.failures.get("since", "") if new else ""
             self.notes.append(
-                f"The APIs were not compared, since {lacking} is not on the shelf. {why}".strip()
+                Notice(f"The APIs were not compared, since {lacking} is not on the shelf.", why)
             )
         elif not noted.package:
             self.notes.append(

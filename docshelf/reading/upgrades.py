@@ -5,6 +5,7 @@ import re
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from docshelf.advice import Notice
 from docshelf.errors import DocshelfError
 from docshelf.reading.first_use import FirstUse
 from docshelf.store.catalog import Catalog
@@ -53,9 +54,9 @@ def get_versions_asked(storage: Storage, first_use: FirstUse, question: str, lab
             wanted.fetch(storage, first_use)
             for error in wanted.failures.values():
                 first_use.note_try(wanted.name, pair)
-                logging.getLogger("docshelf").warning("%s", error)
+                logging.getLogger("docshelf").warning(str(error))
     except DocshelfError as error:
-        logging.getLogger("docshelf").warning("Could not get the versions in the question. %s", error)
+        logging.getLogger("docshelf").warning(Notice("Could not get the versions in the question.", error))
 
 
 def look_up_upgrade(

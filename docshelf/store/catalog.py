@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
+from docshelf.advice import Advice, Do
 from docshelf.errors import NotFoundError
 from docshelf.refs import Ref, section_url
 from docshelf.store.generations import Generations
@@ -77,18 +78,20 @@ class Catalog:
 
         labels = {each.casefold(): each for each in self.labelled()}
         close = [labels[each] for each in get_close_matches(label[:200].casefold(), labels, cutoff=0.7)]
-        known = f"It holds {listing(list(labels.values()))}. " * bool(labels)
-        known = f"Perhaps you meant {' or '.join(close)}. " if close else known
+        known = f"It holds {listing(list(labels.values()))}." * bool(labels)
+        known = f"Perhaps you meant {' or '.join(close)}." if close else known
         raise NotFoundError(
-            f"No library, file or folder is called {label!r} on this shelf. {known}"
-            "Add one with `docshelf add SOURCE`."
+            f"No library, file or folder is called {label!r} on this shelf.",
+            known,
+            Advice(Do.ADD, "Add one with `docshelf add SOURCE`."),
         )
 
     def scope(self, labels: Sequence[str]) -> list[LibraryRow]:
         """The named libraries, or else the current version of each."""
         if not labels and not self.libraries:
             raise NotFoundError(
-                "The shelf is empty. Add a library with `docshelf add pypi:NAME`, or a folder."
+                "The shelf is empty.",
+                Advice(Do.ADD, "Add a library with `docshelf add pypi:NAME`, or a folder."),
             )
         return list(dict.fromkeys(map(self.library, labels))) or list(map(self._current_of, self._versions))
 
@@ -172,9 +175,11 @@ class Catalog:
             refs = listing([self._section(row).ref for row in found])
             raise NotFoundError(f"{text!r} matches {len(found)} sections. Give one of: {refs}.")
         near = self._nearest(text, [named] if named else scope)
-        hint = f"Candidates: {listing(near)}. " if near else ""
+        hint = f"Candidates: {listing(near)}." if near else ""
         raise NotFoundError(
-            f"No section matches {text[:200]!r}. {hint}`docshelf toc LIBRARY` lists them all."
+            f"No section matches {text[:200]!r}.",
+            hint,
+            Advice(Do.FIND_REFS, "`docshelf toc LIBRARY` lists them all."),
         )
 
     def _at(self, library: LibraryRow, ref: Ref) -> list[SectionRow]:

@@ -8,6 +8,7 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from docshelf.advice import Advice, Do
 from docshelf.errors import NotFoundError
 from docshelf.store.database import Database
 from docshelf.text import encodable
@@ -66,7 +67,10 @@ class SavedChats:
             rows = ChatRows(connection, id)
             state, turns = rows.state(), rows.turns()
         if state is None:
-            raise NotFoundError(f"No saved chat is called {id!r}. See them with `docshelf chat --list`.")
+            raise NotFoundError(
+                f"No saved chat is called {id!r}.",
+                Advice(Do.LIST_CHATS, "See them with `docshelf chat --list`."),
+            )
         return state, turns
 
     def list(self) -> list[tuple[str, str, float]]:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
+from docshelf.advice import Notice
 from docshelf.errors import DocshelfError, SourceError, StoreError
 from docshelf.project.drift import find_drift
 from docshelf.project.environment import project_folders
@@ -104,7 +105,9 @@ def _drift(manifest: Path) -> tuple[Drift, ...]:
     try:
         return tuple(find_drift(manifest))
     except DocshelfError as error:  # the libraries are on the shelf all the same
-        logging.getLogger("docshelf").warning("Could not compare %s with the project. %s", MANIFEST, error)
+        logging.getLogger("docshelf").warning(
+            Notice(f"Could not compare {MANIFEST} with the project.", error)
+        )
         return ()
 
 

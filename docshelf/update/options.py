@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from docshelf import settings
+from docshelf.advice import Advice, Aside, Do
 from docshelf.retrieval.index.recipes import current_recipe
 from docshelf.settings import DEFAULT_EMBEDDER
 from docshelf.store.libraries import LibraryRow
@@ -49,17 +50,22 @@ class GivenOptions:
 
     def notes(self, earlier: LibraryRow | None) -> list[str]:
         """What narrows the library though it was not asked for this time, and how to lift it."""
-        options, kept, lifts = self.source_options(earlier), [], []
-        for flag, given, globs in (
-            ("--include", self.include, options.include),
-            ("--exclude", self.exclude, options.exclude),
+        advice = self._clearing(self.source_options(earlier))
+        return [Aside(advice)] if advice else []
+
+    def _clearing(self, options: SourceOptions) -> Advice | None:
+        flags, lifts, words = [], [], []
+        for name, given, globs in (
+            ("include", self.include, options.include),
+            ("exclude", self.exclude, options.exclude),
         ):
             if given is None and globs:
-                kept += [f"{flag} {shlex.quote(glob)}" for glob in globs]
-                lifts.append(f"{flag}=")
+                flags += [f"--{name} {shlex.quote(glob)}" for glob in globs]
+                lifts.append(f"--{name}=")
+                words.append(f"{name.title()} {', '.join(globs)}")
         if self.follow is None and not options.follow:
-            kept.append("--no-follow")
+            flags.append("--no-follow")
             lifts.append("--follow")
-        if not kept:
-            return []
-        return [f"Kept from the last add: {' '.join(kept)}. To clear that, add it with `{' '.join(lifts)}`."]
+            words.append("links are not followed")
+        text = f"Kept from the last add: {' '.join(flags)}. To clear that, add it with `{' '.join(lifts)}`."
+        return Advice(Do.CLEAR_OPTIONS, text, kept="; ".join(words)) if flags else None

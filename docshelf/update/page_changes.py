@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 
+from docshelf.advice import Advice, Do
 from docshelf.errors import SourceError
 from docshelf.ingest import stamps
 from docshelf.ingest.headings import parse
@@ -93,7 +94,13 @@ def read_changes(
             on_new_text(item)
             changes.written[item.path] = item
     if not changes.paths:
-        raise SourceError(f"{source.spec} has no documents. Check the source, --include and --exclude.")
+        raise SourceError(
+            Advice(
+                Do.CHECK_GLOBS,
+                f"{source.spec} has no documents. Check the source, --include and --exclude.",
+                source=source.spec,
+            )
+        )
     return changes
 
 

@@ -5,6 +5,7 @@ import shlex
 from dataclasses import replace
 from typing import NamedTuple
 
+from docshelf.advice import Advice, Do, Notice
 from docshelf.errors import DocshelfError
 from docshelf.ingest.source import Source
 from docshelf.specs import Spec, local_path, parse_spec, python_name
@@ -43,8 +44,11 @@ class Placement(NamedTuple):
             return []
         sources = ", ".join(row.source for row in self.unrelated)
         return [
-            f"The name {self.name} is shared with {sources}, and a search takes one library of each name. "
-            f"This one is {label}; --name keeps them apart."
+            Notice(
+                f"The name {self.name} is shared with {sources}, and a search takes one library "
+                f"of each name. This one is {label};",
+                Advice(Do.KEEP_APART, "--name keeps them apart."),
+            )
         ]
 
 
@@ -55,7 +59,11 @@ def pinned(library: LibraryRow) -> str:
 
 def command_label(library: LibraryRow) -> str:
     """The library as an argument that means the same in every project."""
-    return shlex.quote(f"{library.name}@{library.version}" if library.version else library.name)
+    return shlex.quote(exact_label(library))
+
+
+def exact_label(library: LibraryRow) -> str:
+    return f"{library.name}@{library.version}" if library.version else library.name
 
 
 def find_earlier(libraries: list[LibraryRow], spec: Spec, name: str | None) -> LibraryRow | None:
@@ -93,8 +101,12 @@ def find_placement(libraries: list[LibraryRow], source: Source, name: str) -> Pl
     if same_version in unrelated:
         label = command_label(same_version)
         raise DocshelfError(
-            f"The library {label} already holds {same_version.source}. "
-            f"Add this source with another --name, or `docshelf remove {label}` first."
+            f"The library {label} already holds {same_version.source}.",
+            Advice(
+                Do.RENAME_OR_REMOVE,
+                f"Add this source with another --name, or `docshelf remove {label}` first.",
+                library=exact_label(same_version),
+            ),
         )
 
     is_refresh = same_version.source == source.spec

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 
+from docshelf.advice import Advice, Do, Notice
 from docshelf.errors import SourceError
 from docshelf.ingest import stamps
 from docshelf.ingest.source import Absence, Source
@@ -14,7 +15,7 @@ from docshelf.store.storage import Storage
 from docshelf.text import BYTES_PER_TOKEN, counted
 from docshelf.types import Page
 from docshelf.update.page_changes import PageChanges
-from docshelf.update.placement import command_label
+from docshelf.update.placement import command_label, exact_label
 from docshelf.update.replacements import MOST, Replacement, error_page_kind, made_alike, share_kept
 
 # How much of a library is too much to lose on one update's word.
@@ -45,8 +46,8 @@ class TroubleCheck:
         try:
             yield
         except SourceError as error:
-            said = f"{_cause(str(error))}. {self._login_advice}" if self._lacks_login else error
-            raise SourceError(f"Kept {self._old.name} as it was. {said}") from error
+            said = Notice(f"{_cause(str(error))}.", self._login_advice) if self._lacks_login else error
+            raise SourceError(f"Kept {self._old.name} as it was.", said) from error
 
     def judge(self, changes: PageChanges) -> None:
         """Keep each page that trouble would replace or remove. Raise if that is much of the library."""
@@ -84,7 +85,9 @@ class TroubleCheck:
             self._weigh(stored, troubled, gone, came)
         if held:
             changes.hold({path: f"{_cause(reason)}. The stored page stays." for path, reason in held.items()})
-            changes.notes.append(f"Kept {counted(len(held), 'page')} that could not be read. {self._advice}")
+            changes.notes.append(
+                Notice(f"Kept {counted(len(held), 'page')} that could not be read.", self._advice)
+            )
 
     def _failures(self, changes: PageChanges) -> dict[str, str]:
         """The pages that the source itself kept for want of an answer, and why."""
@@ -184,22 +187,30 @@ class TroubleCheck:
         )
 
     @property
-    def _login_advice(self) -> str:
-        url = shlex.quote(self._old.source.replace("://", "://USER:PASSWORD@", 1))
-        return (
-            "It was added with a login, which is not stored. "
-            f"Give it again: `docshelf add {url} --name {shlex.quote(self._old.name)}`, "
-            "or do without it by --force."
+    def _login_advice(self) -> Notice:
+        url, name = self._old.source.replace("://", "://USER:PASSWORD@", 1), self._old.name
+        return Notice(
+            "It was added with a login, which is not stored.",
+            Advice(
+                Do.ADD_WITH_LOGIN,
+                f"Give it again: `docshelf add {shlex.quote(url)} --name {shlex.quote(name)}`, "
+                "or do without it by --force.",
+                source=url,
+                name=name,
+            ),
         )
 
     @property
-    def _advice(self) -> str:
+    def _advice(self) -> Advice:
         if (self._old.source, self._old.source_options) != (self._new.source, self._new.source_options):
-            return "If the change is real, accept it by running this again with --force."
-        return f"If the change is real, accept it with `docshelf refresh {command_label(self._old)} --force`."
+            return Advice(
+                Do.FORCE_ADD, "If the change is real, accept it by running this again with --force."
+            )
+        text = f"If the change is real, accept it with `docshelf refresh {command_label(self._old)} --force`."
+        return Advice(Do.FORCE_REFRESH, text, library=exact_label(self._old))
 
     def _refusal(self, seen: str) -> SourceError:
-        return SourceError(f"{seen}. {self._advice}")
+        return SourceError(f"{seen}.", self._advice)
 
 
 def check_new_site(source: Source, changes: PageChanges) -> None:
@@ -208,8 +219,8 @@ def check_new_site(source: Source, changes: PageChanges) -> None:
         page = changes.written[source.evidence.start]
         if source.spec.startswith("http") and (kind := error_page_kind(page)):
             raise SourceError(
-                f"{source.spec} gives {kind}, not docs. Check it in a browser. "
-                "To store it all the same, run this again with --force."
+                f"{source.spec} gives {kind}, not docs. Check it in a browser.",
+                Advice(Do.FORCE_ADD, "To store it all the same, run this again with --force."),
             )
 
 

@@ -4,6 +4,7 @@ import time
 from contextlib import nullcontext, suppress
 from dataclasses import replace
 
+from docshelf.advice import Advice, Do, Notice
 from docshelf.errors import DocshelfError, NotFoundError, SourceError
 from docshelf.ingest.origin import Lookup
 from docshelf.ingest.source import Source
@@ -185,9 +186,9 @@ class Updater:
                 )
             embedded = self._embed(library) if given.embed else 0
             update = Update(self._describe(library), unchanged=library.pages, embedded=embedded)
-        note = (
-            f"{update.library.label} already holds the fuller docs of {library.source}, and they stay. "
-            "For the installed copy as well, add it with another --name."
+        note = Notice(
+            f"{update.library.label} already holds the fuller docs of {library.source}, and they stay.",
+            Advice(Do.ADD_AS_WELL, "For the installed copy as well, add it with another --name."),
         )
         return replace(update, notes=(*update.notes, note))
 
@@ -234,10 +235,11 @@ class Updater:
                     check_new_site(source, changes)
         except SourceError as error:
             if old and (count := self._remove_private_pages(old, library, source)):
-                said = str(error).removeprefix(f"Kept {old.name} as it was. ")
+                said = Notice(error).without(f"Kept {old.name} as it was.")
                 raise SourceError(
                     f"Removed {counted(count, 'page')} of {old.name} with text from files that are now "
-                    f"hidden, ignored or excluded, and changed nothing else. {said}"
+                    "hidden, ignored or excluded, and changed nothing else.",
+                    said,
                 ) from error
             raise
         changes.let_go(source.evidence.is_private)

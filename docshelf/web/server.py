@@ -18,7 +18,7 @@ from starlette.types import ASGIApp
 
 from docshelf import settings
 from docshelf.errors import DocshelfError
-from docshelf.serving import LOOPBACK, listen
+from docshelf.serving import LOOPBACK, Access, listen
 from docshelf.shelf import Shelf
 from docshelf.tokens import server_token
 from docshelf.web.actions import Actions
@@ -37,7 +37,7 @@ class Server:
         token = server_token(shelf.path, "page")
         self.key = token.secret
         config = uvicorn.Config(
-            Guard(_routes(Actions(shelf, model)), token),
+            Guard(_routes(Actions(shelf, model), Access()), token),
             lifespan="off",
             ws="none",
             log_level="critical",
@@ -64,7 +64,7 @@ def _listen(port: int | None) -> socket.socket:
     return listen(port or 0)
 
 
-def _routes(page: Actions) -> ASGIApp:
+def _routes(page: Actions, access: Access) -> ASGIApp:
     actions = page.by_name()
 
     async def call(request: Request) -> Response:
@@ -76,8 +76,8 @@ def _routes(page: Actions) -> ASGIApp:
             arguments = None
         if not isinstance(arguments, dict):
             return refusal(400, 'The body is not a JSON object. Send one such as {"question": "..."}.')
-        status, body = await run_in_threadpool(outcome, lambda: action(**arguments))
-        return streamed(body["result"]) if callable(body.get("result")) else reply(status, body)
+        status, body = await run_in_threadpool(outcome, lambda: action(**arguments), access)
+        return streamed(body["result"], access) if callable(body.get("result")) else reply(status, body)
 
     # Windows takes this from its registry, where it is often wrong, and a browser then refuses the module.
     mimetypes.add_type("text/javascript", ".js")

@@ -16,6 +16,7 @@ from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
 from docshelf import settings
+from docshelf.advice import Advice, Do, Notice
 from docshelf.assistant.messages import Dialect, Json, Message, ToolCall, Usage
 from docshelf.assistant.providers.tool_refusals import ToolRefusal
 from docshelf.errors import DocshelfError, ModelError
@@ -171,9 +172,7 @@ class Provider(ABC):
     def obstacle(self) -> str | None:
         """Why no request can be made, and what to do about it."""
         if settings.offline() and not is_loopback(self.address):
-            return (
-                f"DOCSHELF_OFFLINE rules out {self.spec}: unset it, or use a local model (--model ollama:ID)."
-            )
+            return Notice(f"DOCSHELF_OFFLINE rules out {self.spec}:", or_local_model("unset it"))
         return self._missing_setup()
 
     @cached_property
@@ -293,6 +292,10 @@ def message_in(body: object) -> str:
     while isinstance(body, dict) and (inner := body.get("error") or body.get("message")):
         body = inner
     return str(body or "no reason given")
+
+
+def or_local_model(remedy: str) -> Advice:
+    return Advice(Do.USE_LOCAL_MODEL, f"{remedy}, or use a local model (--model ollama:ID).", remedy=remedy)
 
 
 def _install_command(requirement: str) -> str:

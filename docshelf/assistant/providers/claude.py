@@ -7,6 +7,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any, ClassVar
 
+from docshelf.advice import Notice
 from docshelf.assistant.messages import Image, Json, Message, Part, ToolCall, ToolResult, Usage, passages_in
 from docshelf.assistant.prompt_tags import title_of
 from docshelf.assistant.providers.base import (
@@ -17,6 +18,7 @@ from docshelf.assistant.providers.base import (
     RejectedError,
     Request,
     UnavailableError,
+    or_local_model,
     unstreamed,
 )
 from docshelf.assistant.providers.claude_schemas import enforceable_form
@@ -27,7 +29,7 @@ MAX_TOKENS = 16_000  # thinking counts toward it
 _CACHE = {"type": "ephemeral"}
 _CAN_BE_FORCED = re.compile(r"claude-(3|[a-z]+-4)\b")  # later models answer a forced tool with a 400
 _CREDENTIAL_SETTINGS = ("API_KEY", "AUTH_TOKEN", "PROFILE", "FEDERATION_RULE_ID")
-_NO_KEY = "There is no API key: set ANTHROPIC_API_KEY, or use a local model (--model ollama:ID)."
+_NO_KEY = Notice("There is no API key:", or_local_model("set ANTHROPIC_API_KEY"))
 
 
 class Claude(Provider):

@@ -5,6 +5,7 @@ import shlex
 from collections import defaultdict
 from collections.abc import Callable
 
+from docshelf.advice import Advice, Aside, Do, Notice
 from docshelf.ingest.files.names import text_name
 from docshelf.ingest.formats.suffixes import format_of
 from docshelf.types import SourceOptions
@@ -37,39 +38,47 @@ class LeftOut:
         self._parts[reason][text_name(path)] = None
 
     def notes(self) -> list[str]:
-        notes = []
+        notes: list[str] = []
         if self._pages:
             # A document is sure to be added. A private one makes the worst example.
             _, example = min(
                 self._examples.items(), key=lambda each: (each[1].endswith("/"), each[0] == IGNORED)
             )
             notes.append(
-                f"Left out: {_listed(self._pages)}. To add one, name it, as in `{self._including(example)}`."
+                Aside(f"Left out: {_listed(self._pages)}.", self._including("To add one, name it", example))
             )
         if private := {reason: paths for reason, paths in self._parts.items() if reason != EXCLUDED}:
             first = next(iter(next(iter(private.values()))))
             notes.append(
-                f"Pages use files that were kept out: {_listed(private)}. "
-                f"Name any that is not private, as in `{self._including(first)}`."
+                Notice(
+                    f"Pages use files that were kept out: {_listed(private)}.",
+                    self._including("Name any that is not private", first),
+                )
             )
         if EXCLUDED in self._parts:
-            globs = [each for glob in self._options.exclude for each in _opposite(glob)]
             notes.append(
-                f"Pages use files that were kept out: {_listed({EXCLUDED: self._parts[EXCLUDED]})}. "
-                f"To let pages use them, without making them pages, give `--exclude= {self._with(globs)}`."
+                Notice(
+                    f"Pages use files that were kept out: {_listed({EXCLUDED: self._parts[EXCLUDED]})}.",
+                    self._letting_in(),
+                )
             )
         return notes
 
-    def _including(self, path: str) -> str:
-        return self._with(
-            ["/" + re.sub(r"[\\*?\[]", r"\\\g<0>", text_name(path)) + "**" * path.endswith("/")]
-        )
+    def _including(self, lead: str, path: str) -> Advice:
+        glob = "/" + re.sub(r"[\\*?\[]", r"\\\g<0>", text_name(path)) + "**" * path.endswith("/")
+        return self._advice(Do.INCLUDE, f"{lead}, as in", [glob])
 
-    def _with(self, globs: list[str]) -> str:
+    def _letting_in(self) -> Advice:
+        globs = [each for glob in self._options.exclude for each in _opposite(glob)]
+        return self._advice(Do.INCLUDE_PARTS, "To let pages use them, without making them pages, give", globs)
+
+    def _advice(self, do: Do, lead: str, more: list[str]) -> Advice:
         """--include takes only what it matches, so what was taken before is given again."""
-        return " ".join(
-            f"--include {shlex.quote(glob)}" for glob in [*(self._options.include or "*"), *globs]
-        )
+        globs = [*(self._options.include or "*"), *more]
+        options = ["--exclude="] * (do is Do.INCLUDE_PARTS) + [
+            f"--include {shlex.quote(each)}" for each in globs
+        ]
+        return Advice(do, f"{lead} `{' '.join(options)}`.", globs=", ".join(globs))
 
 
 def _opposite(glob: str) -> list[str]:

@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from typing import Protocol
 
+from docshelf.advice import Advice, Do, Notice
 from docshelf.decoding import decode
 from docshelf.errors import FormatError, SourceError
 from docshelf.ingest.file_tree import Readable
@@ -17,7 +18,9 @@ from docshelf.settings import DOCUMENT_SIZE, Limit
 INCLUDES = Limit("DOCSHELF_MAX_INCLUDES", 2000, "includes")
 MAX_DEPTH = 40
 _PREAMBLE = 200  # characters
-TOO_DEEP = "The document is nested too deeply. Flatten it, or leave it out with --exclude."
+TOO_DEEP = Notice(
+    "The document is nested too deeply.", Advice(Do.EXCLUDE, "Flatten it, or leave it out with --exclude.")
+)
 
 Render = Callable[[str], str]  # from the markup of the surrounding document to Markdown
 # From a label, or "#" and an id, to `Title <path#anchor>`; from "folder/" to its pages' names. Else empty.

@@ -12,7 +12,7 @@ from docshelf.errors import SourceError
 from docshelf.ingest.git.program import GitAccess, GitError, ScratchRepository
 from docshelf.ingest.http import addresses, github
 from docshelf.ingest.http.fetching import AGENT, Fetcher, proxy_for
-from docshelf.settings import offline
+from docshelf.settings import offline, while_offline
 from docshelf.types import Progress
 
 T = TypeVar("T")
@@ -102,9 +102,7 @@ class Remote:
     def _reaching(self, command: Callable[[GitAccess], T]) -> T:
         """Run it in the first way that the server accepts."""
         if offline() and not self.url.startswith("file:"):
-            raise SourceError(
-                f"Cannot fetch {self.url} while DOCSHELF_OFFLINE is set. Unset it to go online."
-            )
+            raise SourceError(while_offline(self.url))
         while True:
             access = self._ways[0]
             remote = [f"remote.{_REMOTE}.url={self._fetched_at}", "fetch.negotiationAlgorithm=noop"]

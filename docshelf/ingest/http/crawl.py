@@ -6,6 +6,7 @@ from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
 
+from docshelf.advice import Notice
 from docshelf.errors import LimitError, SourceError
 from docshelf.ingest import stamps
 from docshelf.ingest.formats.suffixes import format_of
@@ -85,7 +86,7 @@ class Crawl:
         if tally.is_down:
             notes.append("The site stopped answering, so the rest was not fetched. Refresh it later.")
         elif tally.is_full or self._frontier.overflowed:
-            notes.append(f"{CRAWL_PAGES.exceeded('The site')} The rest was left out.")
+            notes.append(Notice(CRAWL_PAGES.exceeded("The site"), "The rest was left out."))
         if example := self._traps.example:
             notes.append(
                 f"Some links lead on without end to more of the same, as at {example}, and were left."

@@ -4,6 +4,7 @@ import re
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
+from docshelf.advice import Advice, Do, Notice
 from docshelf.ingest.http.repeats import unpacked_lines
 from docshelf.ingest.http.site_map import Site, is_download
 from docshelf.ingest.http.web_pages import Visit, WebStamp
@@ -77,8 +78,13 @@ class Editions:
         if not (paths := [folder.path for folder in self._left]):
             return []
         named = ", ".join(paths[:5]) + (f" and {len(paths) - 5:,} more" if paths[5:] else "")
-        advice = f"To read one, add the site again with another --name and --include '{paths[0]}**'."
-        return [f"Left out other versions and translations: {named}. {advice}"]
+        glob = f"{paths[0]}**"
+        advice = Advice(
+            Do.ADD_EDITION,
+            f"To read one, add the site again with another --name and --include '{glob}'.",
+            glob=glob,
+        )
+        return [Notice(f"Left out other versions and translations: {named}.", advice)]
 
     def _undecided(self, path: str) -> _EditionFolder | None:
         return next((folder for folder in _folders(path) if folder not in self._read), None)

@@ -21,7 +21,7 @@ import httpx2
 from docshelf import __version__
 from docshelf.errors import SourceError
 from docshelf.ingest.http.addresses import AddressGuard
-from docshelf.settings import DOCUMENT_SIZE, FETCH_TIME, MB, UNPACKED_SIZE, offline
+from docshelf.settings import DOCUMENT_SIZE, FETCH_TIME, MB, UNPACKED_SIZE, offline, while_offline
 from docshelf.types import Progress, Step
 
 AGENT = "docshelf"
@@ -156,9 +156,7 @@ class Fetcher:
 
     def _retry(self, url: str, headers: Mapping[str, str], progress: Progress | None) -> Response:
         if offline():
-            raise FetchError(
-                f"Cannot fetch {_shown(url)} while DOCSHELF_OFFLINE is set. Unset it to go online."
-            )
+            raise FetchError(while_offline(_shown(url)))
         attempt = 0
         while True:
             attempt += 1
@@ -191,7 +189,7 @@ class Fetcher:
             if self.delay:
                 self._not_before = time.monotonic() + self.delay
         if self._closed.is_set():
-            raise FetchError("The fetch was stopped. Run the command again.")
+            raise FetchError("The fetch was stopped. Try again.")
 
     def _request(self, url: str, headers: Mapping[str, str], progress: Progress | None) -> Response:
         target = _parse(url)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Collection, Generator, Iterator, Mapping, 
 from contextlib import ExitStack
 from dataclasses import replace
 
+from docshelf.advice import Advice, Aside, Do, Notice
 from docshelf.errors import LimitError, SourceError
 from docshelf.ingest import stamps
 from docshelf.ingest.files.documents import DocumentReader
@@ -42,7 +43,7 @@ def package_pages(package: Package, ingestion: Ingestion, known: Mapping[str, st
         guides = [item.path for item in items if _is_real_guide(item)]
         label = f"{package.origin} of {package.name} {package.version}"
         if guides and not follower.has_many_more(guides):
-            ingestion.notes.append(f"Used the docs in the {label}.")
+            ingestion.notes.append(Aside(f"Used the docs in the {label}."))
         elif ingestion.options.follow:
             yield from follower.pages(own)
         else:
@@ -126,11 +127,14 @@ class _Follower:
                 return
         latest = None if tagged or self.failure else self._checkout(PackageRepository.as_it_is_now)
         if latest and (items := self._read(latest, own, is_release=False)):
-            notes[-1] += f" {may_differ}"
+            notes[-1] = Notice(notes[-1], may_differ)  # no longer an aside
             yield from items
         elif not self.failure:
             notes.append(
-                f"Found no guides for {package.name} beyond its {package.origin}. Add its docs site by URL."
+                Notice(
+                    f"Found no guides for {package.name} beyond its {package.origin}.",
+                    Advice(Do.ADD_SITE, "Add its docs site by URL."),
+                )
             )
 
     def release_notes(self, own_paths: Collection[str]) -> list[Item]:
@@ -216,7 +220,7 @@ class _Follower:
             return []
         self.is_final, self.paths = is_final, {item.path for item in items}
         self.replaces_readme = any(map(_is_top_readme, documents))
-        ingestion.notes.append(f"Used the docs in {self._link} at {checkout.name}.")
+        ingestion.notes.append(Aside(f"Used the docs in {self._link} at {checkout.name}."))
         return items
 
     def _about_the_package(self, documents: list[str]) -> list[str]:
@@ -259,7 +263,8 @@ class _Follower:
                 return stamp.get("ref", f"the tag {tag}")
         return ""
 
-    def _report(self, link: str, error: object, *, was_used: bool) -> None:
+    def _report(self, link: str, error: str | Exception, *, was_used: bool) -> None:
         if was_used:
-            self.failure = f"{link}: {error}" if link not in str(error) else str(error)
-        self._ingestion.notes.append(f"Could not follow the link to {link}. {str(error).rstrip('.')}.")
+            self.failure = Notice(f"{link}:", error) if link not in str(error) else str(error)
+        sentence = error if str(error).endswith(".") else f"{error!s}."
+        self._ingestion.notes.append(Notice(f"Could not follow the link to {link}.", sentence))

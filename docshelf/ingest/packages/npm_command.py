@@ -13,7 +13,7 @@ from docshelf.ingest.files.archive import Archive
 from docshelf.ingest.packages.logins import host_of
 from docshelf.ingest.packages.npm_registry import NpmRegistry
 from docshelf.ingest.packages.npm_settings import user_npmrc_path
-from docshelf.settings import FETCH_TIME, offline
+from docshelf.settings import FETCH_TIME, offline, while_offline
 from docshelf.specs import Spec
 
 _COMMAND_TIME = 10  # times the limit for one answer: npm makes several requests, and one is the download
@@ -68,7 +68,7 @@ def _label(registry: NpmRegistry) -> str:
 
 def _run(spec: Spec, registry: NpmRegistry, *arguments: str) -> subprocess.CompletedProcess[bytes]:
     if offline():
-        raise SourceError(f"Cannot fetch {spec} while DOCSHELF_OFFLINE is set. Unset it to go online.")
+        raise SourceError(while_offline(spec))
     # On Windows the search starts in the working folder, whose files are not to be run.
     program = shutil.which("npm")
     if not program or not Path(program).is_absolute():

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from packaging.version import InvalidVersion, Version
 from pypi_simple import DistributionPackage
 
+from docshelf.advice import Notice
 from docshelf.errors import SourceError
 from docshelf.ingest.http.fetching import FetchError
 from docshelf.ingest.packages.python_index import PythonIndex
@@ -39,7 +40,9 @@ def find_release(name: str, wanted: str, indexes: list[PythonIndex]) -> Release:
     index, files = offers[version]
     files.sort(key=lambda file: (file.is_yanked, not file.filename.endswith(("none-any.whl", ".tar.gz"))))
     sdist, wheel = (next((f for f in files if f.package_type == kind), None) for kind in ("sdist", "wheel"))
-    notes = [f"Took {name} from {index.label}, passing over another index. {error}" for error in failures]
+    notes: list[str] = [
+        Notice(f"Took {name} from {index.label}, passing over another index.", error) for error in failures
+    ]
     return Release(str(version), index, sdist, wheel, notes)
 
 

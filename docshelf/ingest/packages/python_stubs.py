@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from packaging.version import InvalidVersion, Version
 
+from docshelf.advice import Notice
 from docshelf.errors import LimitError, SourceError
 from docshelf.ingest.file_tree import Files
 from docshelf.ingest.reference.python.module_files import StubFiles
@@ -49,7 +50,9 @@ def fetch_stubs(
             return None, True
         tree = download(file)
     except (SourceError, LimitError) as error:
-        notes.append(f"Could not get the type stubs of {name}, so the next refresh tries again. {error}")
+        notes.append(
+            Notice(f"Could not get the type stubs of {name}, so the next refresh tries again.", error)
+        )
         return None, False
     stubs = python_name(file.project or name)
     notes.append(f"Used the types in {stubs} {file.version}.")

@@ -12,6 +12,7 @@ from docshelf.ingest.files.privacy import OwnArchive, Screened
 from docshelf.ingest.files.selection import SelectionScope, scope_of
 from docshelf.ingest.ingestion import Ingestion
 from docshelf.ingest.source import LEFT_OUT, Item, Source
+from docshelf.project.manifest import ADD_UNLISTED
 from docshelf.specs import Spec, is_archive, library_name, local_path, stem
 from docshelf.types import Problem
 
@@ -30,9 +31,7 @@ def open_source(spec: Spec, ingestion: Ingestion) -> Source:
             ingestion.options.by_project
             and (Folder if path.is_dir() else Siblings)(path, ingestion.selection).is_ignored
         ):
-            raise SourceError(
-                f"docshelf.toml names {spec}, which git ignores. Remove it, and use `docshelf add` for it."
-            )
+            raise SourceError(f"docshelf.toml names {spec}, which git ignores.", ADD_UNLISTED)
         if path.is_dir():
             folder = Folder(path, ingestion.selection)
             documents = ingestion.choose(folder, scope_of(lambda name: os.path.lexists(path / name)))

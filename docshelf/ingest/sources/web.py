@@ -71,7 +71,7 @@ def _document(fetcher: Fetcher, url: str, path: str, known: Mapping[str, str]) -
     try:
         converted = convert_response(response, path)
     except FormatError as error:
-        raise SourceError(f"{url} cannot be read. {error}") from error
+        raise SourceError(f"{url} cannot be read.", error) from error
     if not converted.text.strip():
         raise SourceError(f"{url} has no text. Check the address.")
     return Page(path, url, converted.text, converted.title, stamp)

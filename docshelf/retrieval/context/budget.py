@@ -5,6 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
+from docshelf.advice import Advice, Do
 from docshelf.errors import BudgetError
 from docshelf.fences import markdown_blocks
 from docshelf.refs import Ref
@@ -41,8 +42,8 @@ def build_context(
         largest = sorted(picks, key=lambda pick: -len(pick.text))[:5]
         sizes = ", ".join(f"{pick.ref}: {count_tokens(pick.text):,}" for pick in largest)
         raise BudgetError(
-            f"The picks need {needed:,} tokens ({sizes}), and the budget is {budget:,}. "
-            f"Pick smaller sections, or pass --budget {needed}."
+            f"The picks need {needed:,} tokens ({sizes}), and the budget is {budget:,}.",
+            Advice(Do.RAISE_BUDGET, f"Pick smaller sections, or pass --budget {needed}.", tokens=needed),
         )
     room = budget * BYTES_PER_TOKEN - len(picked_text.encode())
     passages = (*picks, *_merge(_choose(candidates, room, layout, picks, exclude, misfits)))

@@ -13,7 +13,7 @@ import tokenizers
 
 from docshelf.errors import EmbedderError
 from docshelf.retrieval.embedding.embedder import PassageVectors, QuestionVectors, unit
-from docshelf.retrieval.embedding.model_files import model_files
+from docshelf.retrieval.embedding.model_files import model_files, or_keywords
 from docshelf.retrieval.embedding.thinning import WordPiece, thin
 from docshelf.retrieval.index.terms import STOP_WORDS
 from docshelf.retrieval.index.trimming import for_embedding
@@ -36,8 +36,7 @@ class MiniLM:
                 import onnxruntime
             except ImportError as error:  # on Windows, as a rule, for want of the Visual C++ runtime
                 raise EmbedderError(
-                    f"onnxruntime is installed, but does not load ({error}). Install it again, "
-                    "or use keywords alone: `add --no-embed`, `search --mode keyword`."
+                    f"onnxruntime is installed, but does not load ({error}).", or_keywords("Install it again")
                 ) from error
             options = onnxruntime.SessionOptions()
             options.intra_op_num_threads = 1  # a passage a core is faster than all cores on one passage

@@ -6,11 +6,17 @@ from functools import lru_cache
 from pathlib import Path
 
 from docshelf import settings
+from docshelf.advice import Advice, Do
 from docshelf.errors import EmbedderError
 
 REPOSITORY = "Xenova/all-MiniLM-L6-v2"
 REVISION = "751bff37182d3f1213fa05d7196b954e230abad9"
 _FILES = ("onnx/model_quantized.onnx", "tokenizer.json")
+
+
+def or_keywords(remedy: str) -> Advice:
+    text = f"{remedy}, or use keywords alone: `add --no-embed`, `search --mode keyword`."
+    return Advice(Do.USE_KEYWORDS, text, remedy=remedy)
 
 
 def model_files() -> list[Path]:
@@ -58,6 +64,6 @@ def _download() -> list[Path]:
     except Exception as error:  # the hub, its HTTP client and the disk each raise their own kinds
         cause = "DOCSHELF_OFFLINE is set" if offline else type(error.__cause__ or error).__name__
         raise EmbedderError(
-            f"Cannot download the embedding model {REPOSITORY} ({cause}). Go online once to get it, "
-            "or use keywords alone: `add --no-embed`, `search --mode keyword`."
+            f"Cannot download the embedding model {REPOSITORY} ({cause}).",
+            or_keywords("Go online once to get it"),
         ) from error

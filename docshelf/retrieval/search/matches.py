@@ -5,6 +5,7 @@ from functools import cached_property
 from math import log
 from typing import NamedTuple
 
+from docshelf.advice import Notice
 from docshelf.errors import EmbedderError
 from docshelf.refs import Ref, section_url
 from docshelf.retrieval.context.budget import Candidate
@@ -54,7 +55,7 @@ class Matches:
                 raise
             mode = "keyword"
             self._query = Query(question, searched, mode)
-            self.notes.append(f"Searched by keyword alone. {error}")
+            self.notes.append(Notice("Searched by keyword alone.", error))
         self.by_meaning = mode != "keyword"
 
         def search(text: str) -> _RankedQuery:

@@ -1,0 +1,37 @@
+"""The next steps that a server's client may be unable to take, worded to say who can."""
+
+from docshelf.advice import Do
+
+FOR_OWNER = {
+    Do.ADD: "The shelf's owner can add libraries.",
+    Do.ADD_PACKAGE: "The shelf's owner can add {source}.",
+    Do.ADD_SOURCE: "The shelf's owner can add {source}.",
+    Do.INSTALL_AND_ADD: "The shelf's owner can install it, and add {source}.",
+    Do.ADD_NON_PACKAGE: "The shelf's owner can add any other source.",
+    Do.ADD_UNLISTED: "The shelf's owner can take it out of that file, and add it by hand.",
+    Do.ADD_SITE: "If it has a docs site, the shelf's owner can add that too.",
+    Do.ADD_WITH_LINKS: "For more of its docs, the shelf's owner can add {source} with its links followed.",
+    Do.ADD_WITH_LOGIN: "The shelf's owner can add it again with the login.",
+    Do.ADD_EDITION: "The shelf's owner can add one as a library of its own.",
+    Do.KEEP_APART: "the shelf's owner can add it under a name of its own.",
+    Do.ADD_AS_WELL: "The shelf's owner can add the installed copy as well, under another name.",
+    Do.RENAME_OR_REMOVE: "The shelf's owner can add this source under another name, or remove {library}.",
+    Do.REMOVE_AND_ADD: "Or the shelf's owner can remove it, and add it from elsewhere.",
+    Do.INCLUDE: "The shelf's owner can include them.",
+    Do.INCLUDE_PARTS: "The shelf's owner can let pages use them.",
+    Do.EXCLUDE: "The shelf's owner can flatten it, or leave it out.",
+    Do.CHECK_GLOBS: "{source} has no document within its filters. The shelf's owner can change them.",
+    Do.CLEAR_OPTIONS: "Kept from the last add: {kept}. The shelf's owner can clear that.",
+    Do.FORCE_ADD: "If that is as it should be, the shelf's owner can add it by force.",
+    Do.FORCE_REFRESH: "If the change is real, the shelf's owner can refresh {library} by force.",
+    Do.REFRESH: "The shelf's owner can refresh {library}, which tries its links again.",
+    Do.ADD_MISSING: "The shelf's owner can add what is missing.",
+    Do.EMBED: "The shelf's owner can embed them.",
+    Do.REPAIR: "The shelf's owner can have docshelf check the shelf, which mends that.",
+    Do.USE_KEYWORDS: "The shelf's owner can mend that.",
+    Do.USE_LOCAL_MODEL: "whoever runs this server can {remedy}, or give it a local model.",
+    Do.RAISE_LIMIT: "Whoever runs this server can raise it with {variable}.",
+    Do.GO_ONLINE: "Whoever runs this server can unset it.",
+    Do.SAVE_PICKS: "The shelf's owner can save some.",
+    Do.SAVE_PICKS_AGAIN: "The shelf's owner can bring @{name} up to date.",
+}
