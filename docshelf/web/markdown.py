@@ -8,7 +8,9 @@ from typing import Any
 
 import nh3
 from markdown_it import MarkdownIt
+from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
+from mdit_py_plugins.footnote.index import footnote_plugin, footnote_ref
 from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexer import Lexer
@@ -24,20 +26,25 @@ Follow = Callable[[str], str | None]  # from a link's target to where it should 
 _LONGEST_HIGHLIGHTED = 20_000  # characters; some lexers are quadratic
 _TAGS = nh3.ALLOWED_TAGS - {"img", "area", "map", "nav", "header", "footer", "aside", "article"}
 _ATTRIBUTES = {
-    "*": {"data-lines"},
+    "*": {"data-lines", "class"},
     "a": {"href"},
-    "span": {"class"},
     "ol": {"start"},
     "td": {"colspan", "rowspan"},
     "th": {"colspan", "rowspan"},
 }
-_OWN_CLASS = re.compile(r"code-\w+|image")
+_OWN_CLASS = re.compile(
+    r"code-\w+|image|task-list-item|task-box|footnote(-ref|-label)?"
+    r"|markdown-alert(-(title|note|tip|important|warning|caution))?"
+)
+_FOOTNOTE_REF = re.compile(r"\[\^[^\s\]]{1,100}\]")
 _MARKED_BLOCKS = ("paragraph_open", "list_item_open", "fence", "code_block", "tr_open")
 
 
 def document_html(text: str, first_line: int, references: dict[str, Any], follow: Follow) -> str:
     """Each block has its lines in `data-lines`, so that a passage can be marked."""
     parser = _parser(html=True)
+    # The parser counts each footnote's uses in what it is given, and all of a page's sections share this.
+    references = references | {"footnotes": {"refs": dict.fromkeys(references.get("footnotes", ()), -1)}}
     tokens = parser.parse(text, references)
     for token in tokens:
         show_placeholders(token)
@@ -52,11 +59,11 @@ def answer_html(text: str) -> str:
 
 
 def link_references(text: str) -> dict[str, Any]:
-    """A page's `[label]: target` lines, which any of its sections may use."""
+    """A page's `[label]: target` lines and its footnotes' labels, which any of its sections may use."""
     found: dict[str, Any] = {}
     if "]:" in text:
-        markdown_parser().disable("inline").parse(text, found)
-    return found
+        _with_footnotes(markdown_parser()).disable("inline").parse(text, found)
+    return found | {"footnotes": tuple(found.get("footnotes", {}).get("refs", ()))}
 
 
 def web_only(target: str) -> str | None:
@@ -95,10 +102,44 @@ def _clean(html: str, follow: Follow) -> str:
 
 @cache
 def _parser(html: bool) -> MarkdownIt:
-    parser = markdown_parser(html=html)
-    parser.options["highlight"] = _highlighted
-    parser.enable("strikethrough").add_render_rule("image", _image)
+    parser = _with_footnotes(markdown_parser(html=html)).enable("strikethrough")
+    parser.options.update(highlight=_highlighted, alerts=True, tasklists=True)
+    parser.add_render_rule("image", _image)
+    parser.add_render_rule("list_item_open", _list_item)
+    parser.add_render_rule("footnote_ref", _footnote_mark)
+    parser.add_render_rule("footnote_reference_open", _footnote_start)
+    parser.add_render_rule("footnote_reference_close", lambda *given: "</div>\n")
     return parser
+
+
+def _with_footnotes(parser: MarkdownIt) -> MarkdownIt:
+    """Each stays where it was written, under its own label, since a page is rendered section by section."""
+    parser.use(footnote_plugin, inline=False, move_to_end=False)
+    parser.inline.ruler.at("footnote_ref", _short_footnote_ref)
+    return parser
+
+
+def _short_footnote_ref(state: StateInline, silent: bool) -> bool:
+    """The plug-in looks for the bracket's end without a bound, which is quadratic."""
+    return bool(_FOOTNOTE_REF.match(state.src, state.pos)) and footnote_ref(state, silent)
+
+
+def _footnote_mark(renderer: Any, tokens: Sequence[Token], position: int, *rest: object) -> str:
+    return f'<sup class="footnote-ref">{escape(tokens[position].meta["label"])}</sup>'
+
+
+def _footnote_start(renderer: Any, tokens: Sequence[Token], position: int, *rest: object) -> str:
+    return (
+        f'<div class="footnote"><span class="footnote-label">{escape(tokens[position].meta["label"])}</span>'
+    )
+
+
+def _list_item(renderer: Any, tokens: Sequence[Token], position: int, *rest: object) -> str:
+    """A task's box is a character. A checkbox would pass for a way to pick."""
+    start: str = renderer.renderToken(tokens, position, *rest)
+    if (is_done := tokens[position].meta.get("checked")) is None:
+        return start
+    return f'{start}<span class="task-box">{"☑" if is_done else "☐"}</span> '
 
 
 def _image(renderer: Any, tokens: Sequence[Token], position: int, *rest: object) -> str:
