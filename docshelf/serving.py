@@ -1,16 +1,14 @@
 """What the MCP server and the page's server share: what clients may do, and each request's notices."""
 
 import logging
-import os
-import socket
 from contextvars import ContextVar
 from dataclasses import dataclass
 
 from docshelf.errors import DocshelfError
+from docshelf.shelf import PathLike, Shelf
 from docshelf.specs import is_registry_package, parse_spec
-from docshelf.types import Library
+from docshelf.types import Library, Progress, no_progress
 
-LOOPBACK = "127.0.0.1"
 _notes: ContextVar[list[str]] = ContextVar("notes")
 
 
@@ -33,6 +31,18 @@ class Access:
     def keeps_chats(self) -> bool:
         """A team's users share one token, so the server could not tell whose chat is whose."""
         return not (self.is_remote or self.is_read_only)
+
+    def open(
+        self, location: PathLike, progress: Progress = no_progress, *, adds_packages: bool = False
+    ) -> Shelf:
+        """The shelf as these clients see it. With `adds_packages`, a read adds a package that it names."""
+        return Shelf(
+            location,
+            progress=progress,
+            add_sources="registry" if adds_packages else False,
+            project=False if self.is_remote else None,
+            read_only=self.is_read_only,
+        )
 
     def check_write(self) -> None:
         if self.is_read_only:
@@ -82,18 +92,6 @@ class Access:
             raise NotAllowedError(
                 "This server cannot see your project. Name each version, as in pypi:httpx==0.27.2."
             )
-
-
-def listen(port: int) -> socket.socket:
-    """Port 0 is any free one."""
-    try:
-        listener = socket.create_server((LOOPBACK, port))
-    except (OSError, OverflowError) as error:
-        cause = os.strerror(error.errno or 0) if isinstance(error, OSError) else "It is not from 0 to 65535"
-        raise DocshelfError(f"Cannot listen on port {port}: {cause}. Choose another --port.") from error
-    # Without this, the body of each reply waits 40 ms for the acknowledgement of its headers.
-    listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-    return listener
 
 
 def collect_notes() -> list[str]:

@@ -8,14 +8,15 @@ from contextlib import contextmanager
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypeVar, overload
+from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, overload
 
 from docshelf import settings
 from docshelf.errors import DocshelfError
-from docshelf.project.working_folder import tied_to, working_folder
+from docshelf.project.working_folder import NO_PROJECT, tied_to, working_folder
 from docshelf.reading.first_use import SourcePolicy
 from docshelf.reading.reader import Reader
 from docshelf.reading.snapshots import Snapshots
+from docshelf.reading.team_adds import adding, embedding
 from docshelf.settings import DEFAULT_BUDGET
 from docshelf.store.chats import SavedChats
 from docshelf.store.libraries import LibraryRow
@@ -66,18 +67,21 @@ class Shelf:
         *,
         progress: Progress = no_progress,
         add_sources: SourcePolicy = None,
-        project: PathLike | None = None,
+        project: PathLike | Literal[False] | None = None,
         read_only: bool = False,
     ) -> None:
         """`add_sources` says what `library=` may add on first use: any source, none, or "registry" packages.
 
         By default it may add packages, and a path that is given as a path object.
         `project` is the folder whose versions, docshelf.toml and code count, if not the working folder.
+        With False none counts, as on a team's server, and an add takes no version away.
         A shelf that is opened `read_only` is never changed, not even by a search.
         """
         self._project = Path(project).expanduser().resolve() if project else None
         if self._project and not self._project.is_dir():
             raise DocshelfError(f"There is no folder {self._project}. Give the project's folder.")
+        if project is False:
+            self._project = NO_PROJECT
         self.path = (Path(path).expanduser() if path else settings.home()).absolute()
         self.location = self.path  # opens the same shelf again
         self._storage = Storage(self.path, read_only)
@@ -123,7 +127,8 @@ class Shelf:
 
         included, excluded = (None if globs is None else several(globs) for globs in (include, exclude))
         given = GivenOptions(included, excluded, follow, embedder, embed, force, follow_now=bool(follow))
-        return self._updater(progress).add(os.fspath(source), name, given)
+        with adding(self._storage, os.fspath(source), name) as own_name:
+            return self._updater(progress).add(os.fspath(source), own_name, given)
 
     def libraries(self) -> list[Library]:
         with self._storage.catalog() as catalog:
@@ -171,7 +176,8 @@ class Shelf:
 
         if library is None:
             return embed_all(self._storage, self._updater(progress), only_if_wanted)
-        return self._updater(progress).embed(self._row(library), only_if_wanted)
+        with embedding():
+            return self._updater(progress).embed(self._row(library), only_if_wanted)
 
     @overload
     def refresh(self, library: str, *, force: bool = ..., progress: Progress | None = ...) -> Update: ...
@@ -188,7 +194,9 @@ class Shelf:
 
         if library is None:
             return refresh_all(self._storage, self._updater(progress), force)
-        return self._updater(progress).refresh(self._row(library), force)
+        row = self._row(library)
+        with adding(self._storage, row.source, row.name):
+            return self._updater(progress).refresh(row, force)
 
     def remove(self, library: str) -> Library:
         with self._storage.catalog() as catalog:

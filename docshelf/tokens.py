@@ -1,4 +1,4 @@
-"""The bearer token that keeps the machine's other users out of a server."""
+"""The bearer token that keeps strangers, and the machine's other users, out of a server."""
 
 import hashlib
 import os
@@ -30,14 +30,19 @@ class BearerToken(NamedTuple):
         )
 
 
+def chosen_token() -> str:
+    chosen = os.environ.get("DOCSHELF_TOKEN", "").strip()
+    if chosen and not _HEADER_SAFE.fullmatch(chosen):
+        raise DocshelfError("DOCSHELF_TOKEN cannot be sent in a header. Use ASCII with no spaces.")
+    return chosen
+
+
 def server_token(shelf: Path, server: str) -> BearerToken:
     """DOCSHELF_TOKEN, or one that is made once and kept.
 
     Each server of each shelf has its own: an agent's token must not open the page, which can add any file.
     """
-    if chosen := os.environ.get("DOCSHELF_TOKEN", "").strip():
-        if not _HEADER_SAFE.fullmatch(chosen):
-            raise DocshelfError("DOCSHELF_TOKEN cannot be sent in a header. Use ASCII with no spaces.")
+    if chosen := chosen_token():
         return BearerToken(chosen)
     # Outside the shelf if possible, since a shelf may be read-only, copied, or opened to other users.
     name = f"{server}-{hashlib.sha256(os.fsencode(shelf.resolve())).hexdigest()[:16]}"

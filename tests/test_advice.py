@@ -23,7 +23,7 @@ PARSER = (PACKAGE / "cli/parser.py").read_text()
 OPTIONS = "|".join(re.findall(r'"--(?!version)([a-z-]+)"', PARSER))
 COMMAND_LINE = re.compile(rf"`docshelf \w|(?<![\w-])--(no-)?({OPTIONS})(?![\w-])|`Shelf\.")
 # Only the command line and Python reach these, or they tell how to start or find a server.
-NOT_FOR_CLIENTS = ("cli/", "evaluation/scoring.py", "update/batch.py", "serving.py", "web/guard.py")
+NOT_FOR_CLIENTS = ("cli/", "evaluation/scoring.py", "update/batch.py", "hosting/")
 # These give options to other programs.
 RUN_PROGRAMS = ("ingest/git/", "ingest/files/repository.py", "ingest/packages/npm_command.py")
 LATER = ("store/generations.py", "store/vectors.py")

@@ -15,7 +15,7 @@ from docshelf.ingest.packages.npm_command import default_registry
 from docshelf.ingest.packages.npm_registry import private_host, registry_for
 from docshelf.ingest.packages.python_release import find_release
 from docshelf.ingest.sources import open_source
-from docshelf.project.code_root import code_root, own_names, registries_of
+from docshelf.project.code_root import own_names, project_registries
 from docshelf.project.environment import project_folders
 from docshelf.project.in_use import current_project
 from docshelf.project.unpublished import Unpublished
@@ -42,7 +42,8 @@ def published_source(family: str, wanted: ReleaseNumber | None, like: LibraryRow
     newest = release_number(source.version)
     if not wanted or (newest and wanted.covers(newest)) or not source.origin:
         return replace(spec, version=source.version)
-    indexes = indexes_for(spec.target, list(project_folders(Path(source.origin.folder))))
+    folders = list(project_folders(Path(source.origin.folder))) if source.origin.folder else []
+    indexes = indexes_for(spec.target, folders)
     indexes = [index for index in indexes if source.origin.host in ("", index.host)]
     files = find_release(spec.target, "", indexes).index.files(spec.target)
     releases = filter(None, (release_number(file.version or "") for file in files if not file.is_yanked))
@@ -73,7 +74,7 @@ def family_of(name: str, since: ReleaseNumber) -> str:
     if any(python_name(own) == python_name(name) for folder in folders for own in own_names(folder)):
         raise NotFoundError(f"{name!r} is this project. If it is published, write it as {spellings}.")
     likely = [spec for spec in specs if _is_in_project(spec, folders)]
-    likely = likely or [spec for spec in specs if spec.kind in registries_of(code_root())] or specs
+    likely = likely or [spec for spec in specs if spec.kind in project_registries()] or specs
     if len(likely) > 1:
         private = [spec for spec in likely if _has_private_registry(spec, folders)]
         likely = [spec for spec in private or likely if _has_release(spec, since)]

@@ -20,7 +20,7 @@ from docshelf.changes.stored_api import StoredApi
 from docshelf.changes.uses.project_code import ProjectCode, code_words
 from docshelf.changes.versions import Versions
 from docshelf.changes.wording import EntryKind, entry_kind, is_category, is_declared_breaking, may_surprise
-from docshelf.project.code_root import code_root, registries_of
+from docshelf.project.code_root import project_registries
 from docshelf.refs import Ref, section_url
 from docshelf.store.catalog import Catalog
 from docshelf.store.libraries import LibraryRow
@@ -278,7 +278,7 @@ def _where(uses: Sequence[CodeUse]) -> str:
 def _seems_python(row: LibraryRow) -> bool:
     if row.family.startswith(("pypi:", "npm:")):
         return row.family.startswith("pypi:")
-    return registries_of(code_root()) != ["npm"]
+    return project_registries() != ["npm"]
 
 
 def _where_else(row: LibraryRow) -> Advice | str:

@@ -24,7 +24,7 @@ def tell_once(gist: Callable[[str], str] = str) -> None:
         said = gist(record.getMessage())
         repeated = said in told
         told.add(said)
-        return not repeated
+        return not repeated or record.name == "docshelf.health"  # each outage is news
 
     for handler in logging.getLogger("docshelf").handlers:
         if isinstance(handler, Notices):

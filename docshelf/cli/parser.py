@@ -207,16 +207,28 @@ def _mcp_command(commands: Any) -> None:
         "--port",
         metavar="N",
         type=_port,
-        help="serve streamable HTTP on loopback, not stdio (0: any free port)",
+        help="serve streamable HTTP, not stdio (0: any free port)",
     )
+    _server_options(mcp)
 
 
 def _serve_command(commands: Any) -> None:
-    serve = _command(commands, "serve", "serve:run", "read, pick and compare in a browser", json=False)
-    serve.add_argument(
-        "--port", metavar="N", type=_port, help="on 127.0.0.1 (default: 4417 or, if taken, a free one)"
+    serve = _command(
+        commands, "serve", "serve:run", "serve the web page and MCP, to you or to a team", json=False
     )
+    serve.add_argument(
+        "--port", metavar="N", type=_port, help="default: 4417 or, if taken and with no --host, a free one"
+    )
+    _server_options(serve)
     _model_option(serve)
+
+
+def _server_options(command: argparse.ArgumentParser) -> None:
+    command.add_argument(
+        "--host",
+        help="serve a team on this address: 0.0.0.0 with DOCSHELF_TOKEN, or 127.0.0.1 behind a proxy",
+    )
+    command.add_argument("--read-only", action="store_true", help="let clients change nothing")
 
 
 def _command(

@@ -59,8 +59,10 @@ class _ProgressReports:
 
 
 class Calls:
-    def __init__(self, jobs: Jobs) -> None:
+    def __init__(self, jobs: Jobs, *, is_shared: bool = False) -> None:
+        """If the server `is_shared`, a call hears nothing of the work that others have asked for."""
         self._jobs = jobs
+        self._is_shared = is_shared
         # For each project, until a call has had the outcome.
         self._needs: dict[tuple[Path | None, str], Job[object]] = {}
         self._reads: dict[tuple[Path | None, str], Job[str]] = {}
@@ -97,14 +99,19 @@ class Calls:
         return reading.outcome.result()
 
     def in_background(self, title: str, work: Callable[[], object]) -> None:
-        self._left.append(self._jobs.start(title, work))
+        self._leave(self._jobs.start(title, work))
 
     def under_way(self) -> list[str]:
         """A note on each thing that an earlier call asked for, and that is not there yet."""
+        if self._is_shared:
+            return []
         own = (job for job in list(self._needs.values()) if job.project == chosen_folder())
         return [_state(job) for job in own if not job.outcome.done() and not job.watchers]
 
     def _join(self, need: Need) -> Job[object]:
+        if self._is_shared:  # a failure that nobody came back for must not be the next client's answer
+            oldest = time.monotonic() - _KEPT_SECONDS
+            self._needs = {key: job for key, job in self._needs.items() if job.ended > oldest}
         job = self._needs.get(key := (chosen_folder(), need.title))
         if job and (not job.outcome.done() or job.failure):
             return job
@@ -136,7 +143,11 @@ class Calls:
             if job in self._left:
                 self._left.remove(job)
             if not job.outcome.done():
-                self._left.append(job)
+                self._leave(job)
+
+    def _leave(self, job: Job[Any]) -> None:
+        if not self._is_shared:
+            self._left.append(job)
 
     async def _unfinished(
         self, job: Job[Any], meanwhile: Callable[[], str] | None, earlier: list[str]

@@ -6,9 +6,10 @@ from collections.abc import Collection, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from functools import partial
 
-from docshelf.errors import NotFoundError
+from docshelf.errors import NotFoundError, StoreError
 from docshelf.mcp.calls import Calls, Need
 from docshelf.project.in_use import current_project
+from docshelf.serving import Access
 from docshelf.shelf import Shelf
 from docshelf.specs import is_registry_package, package_name, parse_spec, python_name
 from docshelf.types import WHOLE_SHELF, Library
@@ -17,7 +18,8 @@ _VERSION = re.compile(r"(?<=.)(@|==).*", re.DOTALL)
 
 
 class Getter:
-    def __init__(self, shelf: Shelf, calls: Calls) -> None:
+    def __init__(self, shelf: Shelf, calls: Calls, access: Access) -> None:
+        self._access = access
         self._shelf = shelf
         self._calls = calls
         self._busy: set[str] = set()
@@ -26,6 +28,8 @@ class Getter:
 
     def with_sources(self, libraries: Sequence[str]) -> list[str]:
         """The bare name of a dependency that the shelf lacks stands for its package."""
+        if self._access.is_remote:
+            return list(libraries)
         bare = [each for each in libraries if each != WHOLE_SHELF and ":" not in each]
         held = {_name(each.name) for each in self._shelf.libraries()} if bare else set()
         families = current_project().dependency_families if not held.issuperset(map(_name, bare)) else ()
@@ -78,11 +82,17 @@ class Getter:
 
     def _embed_later(self, library: Library) -> None:
         label = f"{library.name}@{library.version}".removesuffix("@")
-        if not library.embedded and (label, library.refreshed) not in self._embedding:
-            self._embedding.add((label, library.refreshed))
-            self._calls.in_background(
-                f"Embedding {label}", partial(self._shelf.embed, label, only_if_wanted=True)
-            )
+        key = (label, library.refreshed)
+        if not library.embedded and key not in self._embedding and not self._access.is_read_only:
+            self._embedding.add(key)
+            self._calls.in_background(f"Embedding {label}", partial(self._embed, *key))
+
+    def _embed(self, label: str, refreshed: float) -> None:
+        try:
+            self._shelf.embed(label, only_if_wanted=True)
+        except StoreError:  # the database may be back by the next call
+            self._embedding.discard((label, refreshed))
+            raise
 
 
 def already_here(shelf: Shelf, libraries: Sequence[str]) -> list[str]:

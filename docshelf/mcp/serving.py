@@ -1,68 +1,71 @@
-"""The two transports: stdio, and streamable HTTP on loopback."""
+"""The two transports: stdio, and streamable HTTP. The SDK is slow to import, so it is loaded late."""
 
 import asyncio
-from collections.abc import Callable, Coroutine
-from pathlib import Path
 from typing import TYPE_CHECKING
 
-from mcp.types import INVALID_REQUEST
-from starlette.datastructures import Headers
-from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
-from docshelf.mcp.tools import ShelfServer
-from docshelf.serving import LOOPBACK, listen
+from docshelf.serving import Access
+from docshelf.settings import REQUEST_SIZE
+from docshelf.shelf import PathLike
 
 if TYPE_CHECKING:
-    from docshelf.tokens import BearerToken
-
-_NO_TOKEN = (
-    "The token is missing or wrong. Send it as Authorization: Bearer TOKEN. "
-    "The server said where it is when it started."
-)
+    from docshelf.mcp.tools import ShelfServer
 
 
-def serve_stdio(path: Path) -> None:
-    server = ShelfServer(path)
-    asyncio.run(_serve(server, server.run_stdio_async()))
-
-
-def serve_http(path: Path, port: int, on_ready: "Callable[[str, BearerToken], object]") -> None:
-    """`on_ready` gets the server's URL and token. Port 0 is any free one."""
-    import uvicorn
-    from mcp.server.transport_security import TransportSecuritySettings
-
-    from docshelf.tokens import server_token
-
-    with listen(port) as listener:
-        token = server_token(path, "mcp")
-        hosts = [f"{name}:{listener.getsockname()[1]}" for name in (LOOPBACK, "localhost")]
-        security = TransportSecuritySettings(
-            allowed_hosts=hosts, allowed_origins=[f"http://{host}" for host in hosts]
-        )
-        server = ShelfServer(path)
-        app = _guarded(server.streamable_http_app(transport_security=security), token)
-        config = uvicorn.Config(
-            app, ws="none", log_config=None, access_log=False, timeout_graceful_shutdown=1
-        )
-        on_ready(f"http://{hosts[0]}/mcp", token)
-        asyncio.run(_serve(server, uvicorn.Server(config).serve([listener])))
-
-
-def _guarded(app: ASGIApp, token: "BearerToken") -> ASGIApp:
-    async def guard(scope: Scope, receive: Receive, send: Send) -> None:
-        if scope["type"] == "lifespan" or token.admits(Headers(scope=scope).get("authorization", "")):
-            await app(scope, receive, send)
-        else:
-            error = {"jsonrpc": "2.0", "id": None, "error": {"code": INVALID_REQUEST, "message": _NO_TOKEN}}
-            await JSONResponse(error, 401, {"WWW-Authenticate": "Bearer"})(scope, receive, send)
-
-    return guard
-
-
-async def _serve(server: ShelfServer, transport: Coroutine[object, object, None]) -> None:
-    server.warm_up()
+def serve_stdio(location: PathLike, access: Access) -> None:
+    server = _load(location, access)
     try:
-        await transport
+        asyncio.run(server.run_stdio_async())
     finally:
         server.stop()
+
+
+class McpEndpoint:
+    """An ASGI app, which lives until its event loop ends."""
+
+    def __init__(self, location: PathLike, access: Access) -> None:
+        self._location = location
+        self._access = access
+        self._running: asyncio.Task[None] | None = None
+        self._app: asyncio.Future[ASGIApp]
+
+    def start(self) -> None:
+        if not self._running:
+            self._app = asyncio.get_running_loop().create_future()
+            self._running = asyncio.create_task(self._run())
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        self.start()
+        app = await asyncio.shield(self._app)
+        await app(scope, receive, send)
+
+    async def _run(self) -> None:
+        try:
+            server = await asyncio.to_thread(_load, self._location, self._access)
+        except Exception as error:
+            self._app.set_exception(error)
+            raise
+        from mcp.server.transport_security import TransportSecuritySettings
+
+        app = server.streamable_http_app(
+            # Only roots need a session. With none, any server behind a load balancer can take any call.
+            stateless_http=self._access.is_remote,
+            # The guard in front has seen to these two.
+            max_request_body_size=REQUEST_SIZE.value,
+            transport_security=TransportSecuritySettings(enable_dns_rebinding_protection=False),
+        )
+        try:
+            async with server.session_manager.run():
+                self._app.set_result(app)
+                await asyncio.Event().wait()
+        finally:
+            server.stop()
+
+
+def _load(location: PathLike, access: Access) -> "ShelfServer":
+    from docshelf.mcp.tools import ShelfServer
+
+    server = ShelfServer(location, access)
+    server.warm_up()
+    return server

@@ -4,6 +4,7 @@ from pathlib import Path
 
 from docshelf.project.environment import project_folders, project_root
 from docshelf.project.tool_files import read_json, read_toml, table
+from docshelf.project.working_folder import serves_many_projects
 
 _MARKS = {"pypi": ("pyproject.toml", "requirements.txt", "setup.py", "Pipfile"), "npm": ("package.json",)}
 
@@ -12,6 +13,10 @@ def code_root() -> Path:
     """In a repository of several projects, one may have no more than a requirements.txt."""
     root = project_root().resolve()
     return root if registries_of(root) else next(filter(registries_of, project_folders()), root)
+
+
+def project_registries() -> list[str]:
+    return [] if serves_many_projects() else registries_of(code_root())
 
 
 def registries_of(folder: Path) -> list[str]:

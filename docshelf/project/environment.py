@@ -8,9 +8,10 @@ from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
+from docshelf.errors import DocshelfError
 from docshelf.file_status import status
 from docshelf.project.tool_files import read_json
-from docshelf.project.working_folder import chosen_folder, working_folder
+from docshelf.project.working_folder import chosen_folder, serves_many_projects, working_folder
 from docshelf.specs import python_name
 
 _SITE_PACKAGES = ("lib/*/site-packages", "lib64/*/site-packages", "Lib/site-packages")
@@ -41,6 +42,8 @@ def project_folders(start: Path | None = None) -> Iterator[Path]:
 
 def project_root() -> Path:
     """Where a new docshelf.toml belongs."""
+    if serves_many_projects():
+        raise DocshelfError("This shelf was opened with no project. Do that in the project's own folder.")
     folders = list(project_folders()) or [Path()]
     marks = ("pyproject.toml", "package.json", ".git")
     return next((folder for folder in folders if any((folder / mark).exists() for mark in marks)), folders[0])
@@ -53,6 +56,8 @@ def is_project(start: Path) -> bool:
 
 
 def find_environment(start: Path | None = None) -> Path | None:
+    if not start and serves_many_projects():
+        return None
     active = os.environ.get("VIRTUAL_ENV", "")
     is_own = active and Path(active).resolve() == Path(sys.prefix).resolve()
     names = [*filter(None, [os.environ.get("UV_PROJECT_ENVIRONMENT")]), ".venv", "venv", "env"]

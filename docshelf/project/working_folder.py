@@ -9,6 +9,7 @@ from types import FunctionType
 from typing import TypeVar
 
 T = TypeVar("T")
+NO_PROJECT = Path(os.devnull)  # stands for the folder of a server whose clients' projects are elsewhere
 _chosen: ContextVar[Path | None] = ContextVar("working folder", default=None)
 
 
@@ -16,8 +17,14 @@ def chosen_folder() -> Path | None:
     return _chosen.get()
 
 
+def serves_many_projects() -> bool:
+    return _chosen.get() is NO_PROJECT
+
+
 def working_folder() -> str:
-    """The folder chosen for this call, or else the process's. Empty if that has been deleted."""
+    """The folder chosen for this call, or else the process's. Empty if there is none, or it was deleted."""
+    if serves_many_projects():
+        return ""
     try:
         return os.fspath(_chosen.get() or os.getcwd())  # noqa: PTH109 (every read asks, and pathlib is slow)
     except OSError:

@@ -10,10 +10,12 @@ from typing import TYPE_CHECKING, Literal
 
 from docshelf.advice import Advice, Do, Notice
 from docshelf.errors import DocshelfError, NotFoundError, SourceError
+from docshelf.project.working_folder import serves_many_projects
+from docshelf.reading.team_adds import adding
 from docshelf.store.catalog import Catalog
 from docshelf.store.libraries import LibraryRow, encode_options
 from docshelf.store.storage import Storage
-from docshelf.text import counted, encodable
+from docshelf.text import counted, encodable, listing
 from docshelf.types import WHOLE_SHELF, Libraries, Update
 
 if TYPE_CHECKING:
@@ -99,8 +101,9 @@ class FirstUse:
             given = GivenOptions(
                 old.include, old.exclude, old.follow, like.embedder, False, by_project=old.by_project
             )
-        before = {(row.name, row.version) for row in self._storage.libraries()}
-        added = (update := self._updater().add(source, name, given)).library
+        with adding(self._storage, source, name) as own_name:
+            before = {(row.name, row.version) for row in self._storage.libraries()}
+            added = (update := self._updater().add(source, own_name, given)).library
         with self._storage.writing() as store:
             for row in store.all():
                 if (row.name, row.version) == (added.name, added.version):
@@ -114,11 +117,15 @@ class FirstUse:
         with self._storage.catalog() as catalog:
             if catalog.find(name):
                 return name
-            if package := catalog.label_of_package(name):
-                return package
             from docshelf.ingest.sources import canonical_spec
             from docshelf.specs import is_registry_package
 
+            if package := catalog.label_of_package(name):
+                if not (serves_many_projects() and (source := _source_of_lacking(catalog, package))):
+                    return package
+                name = source
+            elif serves_many_projects() and self._policy == "registry" and not is_registry_package(name):
+                return encodable(name)  # with no look at this machine's files, of which a reply could tell
             if not (spec := self._policy is not False and canonical_spec(name)):
                 return encodable(name)  # the catalog will say that it is unknown
             pinned = _at_version_in_use(spec)
@@ -128,6 +135,8 @@ class FirstUse:
                 spec
             ):  # at another version, so it is as good as its bare name
                 return catalog.library(label).name
+            if serves_many_projects() and not self._storage.database.writable:
+                return _without_adding(catalog, spec)
         # A string may be a stranger's text. A path object is the program's own choice.
         is_trusted = self._policy is True or (is_path and self._policy is None)
         if not is_trusted and not is_registry_package(name):
@@ -146,7 +155,11 @@ class FirstUse:
         return self._add(name)
 
     def _add(self, source: str) -> str:
-        update = self._updater().add(source)
+        with adding(self._storage, source, None) as name:
+            with self._storage.catalog() as catalog:
+                if name and (label := catalog.label_of_source(source)):  # another client's turn came first
+                    return label
+            update = self._updater().add(source, name)
         _report(update)
         return f"{update.library.name}@{update.library.version}".removesuffix("@")
 
@@ -160,6 +173,27 @@ def _lacking_version(catalog: Catalog, library: LibraryRow) -> str:
     # One that was given a name of its own, such as click-7, was meant to stay at its version.
     follows_project = used.is_listed or library.name.lower() == package_name(library.package)
     return used.wanted if follows_project and not library.holds(used.wanted) else ""
+
+
+def _source_of_lacking(catalog: Catalog, label: str) -> str:
+    """With no project to ask, httpx@0.27.2 is how a client says which version it needs."""
+    name, _, version = label.partition("@")
+    row = catalog.library(name)
+    is_lacking = version and not catalog.find(label) and row.family.startswith(("pypi:", "npm:"))
+    return row.source_of(version) if is_lacking else ""
+
+
+def _without_adding(catalog: Catalog, source: str) -> str:
+    """What a shelf that cannot be written has for a package. A version that is named is never another."""
+    from docshelf.specs import parse_spec
+
+    spec = parse_spec(source)
+    rows = [row for row in catalog.libraries if row.family == spec.family]
+    for row in rows:
+        if not spec.version or row.holds(spec.version):
+            return f"{row.name}@{row.version}" if spec.version else row.name
+    held = f" It has {listing([row.version for row in rows])}." if rows else ""
+    raise NotFoundError(f"{spec} is not on the shelf, which is read-only.{held} Ask its owner to add it.")
 
 
 def _at_version_in_use(text: str) -> str:

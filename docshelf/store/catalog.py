@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from docshelf.advice import Advice, Do
 from docshelf.errors import NotFoundError
+from docshelf.project.working_folder import serves_many_projects
 from docshelf.refs import Ref, section_url
 from docshelf.store.generations import Generations
 from docshelf.store.libraries import LibraryRow, LibraryTables, SectionRow, version_order
@@ -31,6 +32,8 @@ class Catalog:
         self._current: dict[str, LibraryRow] = {}  # filled on demand, since it may take the project's files
 
     def label(self, library: LibraryRow) -> str:
+        if library.version and serves_many_projects():  # another client may add a newer one at any time
+            return f"{library.name}@{library.version}"
         current = self._current_of(library.name.casefold())
         return library.name if current.id == library.id else f"{library.name}@{library.version}"
 

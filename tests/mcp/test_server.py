@@ -220,7 +220,7 @@ def test_http_refuses_other_hosts_and_origins(monkeypatch):
             return httpx2.post(url, json=ping, headers=accept | headers).status_code
 
         assert status() == status(Origin=url.removesuffix("/mcp")) == 200
-        assert status(Host="docs.example") == 421
+        assert status(Host="docs.example") == 403
         assert status(Origin="https://docs.example") == status(Origin="http://localhost:1") == 403
 
 
