@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from enum import Enum, auto
-from typing import Self
+from typing import Any, Self
 
 
 class Do(Enum):
@@ -82,6 +82,14 @@ class Notice(str):
     def advice(self) -> list[Advice]:
         return [part for part in self.parts if isinstance(part, Advice)]
 
+    def saved(self) -> list[Any]:
+        """As JSON can hold it."""
+        return [[p.do.name, p.text, p.values] if isinstance(p, Advice) else p for p in self.parts]
+
+    @classmethod
+    def restored(cls, saved: list[Any]) -> Self:
+        return cls(*(part if isinstance(part, str) else _restored_advice(*part) for part in saved))
+
     def without(self, part: str) -> "Notice":
         return Notice(*(each for each in self.parts if each != part))
 
@@ -91,6 +99,11 @@ class Notice(str):
 
 class Aside(Notice):
     """A note on which files an add took. It is of no use to an agent, which cannot choose them."""
+
+
+def _restored_advice(name: str, text: str, values: dict[str, str | int]) -> Advice | str:
+    """Another release may have saved a kind that this one lacks."""
+    return Advice(Do[name], text, **values) if name in Do.__members__ else text
 
 
 def _joined(parts: list[str | Advice], word: Callable[[Advice], str]) -> str:

@@ -6,6 +6,7 @@ from functools import cached_property
 
 import msgspec
 
+from docshelf.advice import Notice
 from docshelf.answers.answer import Answer
 from docshelf.answers.prompts import prompt_for
 from docshelf.assistant.messages import Dialect, Json, Message, prompt_parts
@@ -41,12 +42,18 @@ class Turn:
 
     def saved(self) -> Json:
         passages = [_fields(passage, Passage) for passage in self.passages]
-        return _fields(self, Turn) | {"passages": passages, "shown": self.shown and asdict(self.shown)}
+        shown = self.shown and asdict(self.shown)
+        # With their advice, since the chat may be resumed in another front end.
+        notes = [Notice(note).saved() for note in self.shown.notes] if self.shown else []
+        return _fields(self, Turn) | {"passages": passages, "shown": shown, "notes": notes}
 
     @classmethod
     def restored(cls, saved: Json) -> "Turn":
         """Raises ValueError if it is not what `saved` gives."""
-        return msgspec.convert(saved, cls)
+        turn = msgspec.convert(saved, cls)
+        if turn.shown and (notes := saved.get("notes")):
+            return replace(turn, shown=replace(turn.shown, notes=tuple(map(Notice.restored, notes))))
+        return turn
 
 
 def passages_of(turns: Sequence[Turn]) -> list[Passage]:
