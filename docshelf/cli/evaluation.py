@@ -13,7 +13,6 @@ from docshelf.evaluation.compare import Comparison, Side
 from docshelf.evaluation.ranks import rank_text
 from docshelf.evaluation.scoring import Evaluation
 from docshelf.shelf import Shelf
-from docshelf.text import counted
 
 
 def compare(shelf: Shelf, args: Namespace) -> int:
@@ -32,10 +31,7 @@ def evaluate(shelf: Shelf, args: Namespace) -> int:
     emit_json(evaluation) if args.json else emit("\n\n".join(_evaluation_blocks(evaluation)))
     _finish(evaluation, args.html)
     if not evaluation.passed:
-        raise DocshelfError(
-            f"Recall at {evaluation.budget:,} tokens is {evaluation.recall:.3f}, below {args.min_recall}. "
-            "The worst misses show where the docs need the questions' words."
-        )
+        raise DocshelfError(evaluation.verdict)
     return 0
 
 
@@ -65,9 +61,8 @@ def _comparison_blocks(comparison: Comparison) -> Iterator[str]:
     yield table(rows, range(1, len(sides) + 1))
     yield from versions_line(comparison.versions)
     if comparison.picks:
-        found = [[f"{p.tokens:,}", f"{p.found:.0%}", rank_text(p.rank), p.ref] for p in comparison.picks]
         yield f"Search alone found {comparison.found:.0%} of the picked text."
-        yield table([["Tokens", "Found", "Rank", "Pick"], *found], range(3))
+        yield _picks_table(comparison)
     if comparison.extras:
         extras = [[f"{extra.tokens:,}", rank_text(extra.rank), extra.ref] for extra in comparison.extras]
         yield table([["Tokens", "Rank", "Found by search, and not picked"], *extras], range(2))
@@ -76,6 +71,16 @@ def _comparison_blocks(comparison: Comparison) -> Iterator[str]:
             yield "\n  ".join(["Suggested:", *side.sections])
     for side in sides:
         yield from _answer_blocks(side)
+
+
+def _picks_table(comparison: Comparison) -> str:
+    picks = comparison.picks
+    rows = [
+        [f"{p.tokens:,}", f"{p.found_tokens:,}", f"{p.found:.0%}", rank_text(p.rank), p.ref] for p in picks
+    ]
+    tokens, found = sum(pick.tokens for pick in picks), sum(pick.found_tokens for pick in picks)
+    total = [f"{tokens:,}", f"{found:,}", f"{comparison.found:.0%}", "", "In all"]
+    return table([["Tokens", "Found", "Share", "Rank", "Pick"], *rows, *[total] * (len(picks) > 1)], range(4))
 
 
 def _answer_blocks(side: Side) -> Iterator[str]:
@@ -87,8 +92,7 @@ def _answer_blocks(side: Side) -> Iterator[str]:
 
 
 def _evaluation_blocks(evaluation: Evaluation) -> Iterator[str]:
-    skipped = f" ({evaluation.skipped:,} more have no right place)" if evaluation.skipped else ""
-    yield f"Recall at each budget, on {counted(evaluation.questions, 'question')}{skipped}:"
+    yield f"Recall at each budget, on {evaluation.scope}:"
     head = ["Search", *(f"{budget:,}" for budget in evaluation.scores[0].recall), "MRR"]
     rows = [
         [score.mode, *(f"{figure:.2f}" for figure in (*score.recall.values(), score.mrr))]

@@ -14,10 +14,9 @@ from docshelf.assistant.messages import OnText
 from docshelf.assistant.providers import Model, provider_for
 from docshelf.assistant.providers.base import Provider
 from docshelf.errors import ModelError
-from docshelf.evaluation.overlap import overlaps, share
+from docshelf.evaluation.overlap import overlaps, share, shared_tokens, tokens_of
 from docshelf.evaluation.ranks import RANKED
 from docshelf.reading.reader import Reader
-from docshelf.text import count_tokens
 from docshelf.types import Context, Passage
 
 
@@ -37,6 +36,7 @@ class PickFound:
     tokens: int
     found: float  # the share of its text that is in the searched context
     rank: int | None  # of its first hit, from 1; None if it is not among the first 50
+    found_tokens: int  # `found`, in tokens
 
 
 @dataclass(frozen=True, slots=True)
@@ -53,7 +53,7 @@ class Comparison:
     question: str
     budget: int
     sides: tuple[Side, ...]
-    found: float  # the share of the picks' text that is in the searched context
+    found: float  # the share of the picks' tokens that is in the searched context
     picks: tuple[PickFound, ...]
     extras: tuple[Extra, ...]
     weak: bool  # search matched nothing well
@@ -131,19 +131,24 @@ def compare(
     for passage in searched.passages:
         if not any(overlaps(passage, pick) for pick in picked):
             extras.setdefault(passage.ref, []).append(passage)
-    ranked = [Extra(ref, _tokens(passages), rank(passages)) for ref, passages in extras.items()]
+    ranked = [Extra(ref, tokens_of(passages), rank(passages)) for ref, passages in extras.items()]
     shown = [passage for side in sides for passage in side.passages]
     return Comparison(
         question,
         budget,
         tuple(sides),
         share(picked, searched.passages),
-        tuple(PickFound(p.ref, _tokens([p]), share([p], searched.passages), rank([p])) for p in picked),
+        tuple(_pick_found(pick, searched, rank([pick])) for pick in picked),
         tuple(sorted(ranked, key=lambda extra: extra.rank or RANKED + 1)),
         searched.weak,
         tuple(dict.fromkeys([*searched.notes, *reader.notes_on(shown), *notes])),
         versions_of(shown),
     )
+
+
+def _pick_found(pick: Passage, searched: Context, rank: int | None) -> PickFound:
+    found = share([pick], searched.passages)
+    return PickFound(pick.ref, tokens_of([pick]), found, rank, shared_tokens(pick, searched.passages))
 
 
 def _side(name: str, contexts: dict[str, Context]) -> Side:
@@ -162,7 +167,3 @@ def _answer(
     if answer.quotations:
         raise ModelError(Notice(answer.notes[-1]).without(NOT_WRITTEN))
     return answer
-
-
-def _tokens(passages: Sequence[Passage]) -> int:
-    return sum(count_tokens(passage.text) for passage in passages)

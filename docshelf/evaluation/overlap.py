@@ -7,6 +7,7 @@ from docshelf.ingest.headings import parse
 from docshelf.refs import Ref
 from docshelf.retrieval.context.budget import contains
 from docshelf.retrieval.index.passages import split_page
+from docshelf.text import count_tokens
 from docshelf.types import Page, Passage
 
 Run = tuple[str, ...]
@@ -22,15 +23,22 @@ def word_runs(text: str) -> set[Run]:
 
 
 def share(passages: Sequence[Passage], others: Sequence[Passage]) -> float:
-    """The part of the passages' text that the others hold too, from the same place in the docs."""
-    total = shared = 0
-    for passage in passages:
-        own = set(_runs([passage]))
-        near = [other for other in others if overlaps(passage, other)]
-        whole = any(other.picked and contains(other, passage) for other in near)
-        total += len(own)
-        shared += len(own if whole else own.intersection(_runs(near)))
-    return round(shared / total, 3) if total else 0.0
+    """The part of the passages' tokens that the others hold too."""
+    total = tokens_of(passages)
+    return round(sum(shared_tokens(each, others) for each in passages) / total, 3) if total else 0.0
+
+
+def shared_tokens(passage: Passage, others: Sequence[Passage]) -> int:
+    """Its tokens, times the part of its wording that the others hold from the same place in the docs."""
+    near = [other for other in others if overlaps(passage, other)]
+    if any(other.picked and contains(other, passage) for other in near):
+        return tokens_of([passage])
+    own = set(_runs([passage])) if near else set()
+    return round(tokens_of([passage]) * len(own.intersection(_runs(near))) / len(own)) if own else 0
+
+
+def tokens_of(passages: Sequence[Passage]) -> int:
+    return sum(count_tokens(passage.text) for passage in passages)
 
 
 def overlaps(one: Passage, other: Passage) -> bool:

@@ -1,5 +1,6 @@
 """HTML reports that need no other file, run no script and load nothing."""
 
+import re
 from collections.abc import Sequence
 from functools import cache
 from math import log2
@@ -9,21 +10,23 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup
 
-from docshelf.evaluation.overlap import overlaps
+from docshelf.evaluation.overlap import overlaps, tokens_of
 from docshelf.evaluation.ranks import rank_text
 from docshelf.text import printable
 
 # The plot's area, within a view box of 640 by 300.
-_LEFT, _RIGHT, _TOP, _BOTTOM = 56, 616, 12, 252
+_LEFT, _RIGHT, _TOP, _BOTTOM = 56, 604, 36, 246
+_LABEL_WIDTH = 72  # of "4,000" and a gap, in the large type of a narrow window
 
 
 class Plot(NamedTuple):
     columns: dict[int, float]  # the x of each budget
     rows: dict[float, float]  # the y of each grid line
     lines: list[list[tuple[float, float]]]
+    labelled: list[int]  # the budgets that there is room to name on the axis
 
 
-def plot(curves: Sequence[dict[int, float]]) -> Plot:
+def plot(curves: Sequence[dict[int, float]], steps: Sequence[int]) -> Plot:
     """Recall against budget, which doubles from one step to the next and so is on a log scale."""
     least, most = min(curves[0]), max(curves[0])
     columns = {
@@ -35,7 +38,11 @@ def plot(curves: Sequence[dict[int, float]]) -> Plot:
         return round(_BOTTOM + (_TOP - _BOTTOM) * recall, 1)
 
     lines = [[(columns[budget], height(recall)) for budget, recall in curve.items()] for curve in curves]
-    return Plot(columns, {step / 5: height(step / 5) for step in range(6)}, lines)
+    labelled = [steps[0]]
+    for budget in steps[1:]:
+        if columns[budget] - columns[labelled[-1]] >= _LABEL_WIDTH:
+            labelled.append(budget)
+    return Plot(columns, {step / 5: height(step / 5) for step in range(6)}, lines, labelled)
 
 
 def render(report: str, **values: object) -> str:
@@ -53,11 +60,15 @@ def _environment() -> Environment:
     )
     # An answer is the model's text: its HTML stays text, and it gets neither images nor hidden link targets.
     markdown = MarkdownIt("js-default").disable(["image", "link", "reference"])
+    only_code = MarkdownIt("zero").enable("backticks")
     environment.filters |= {
         "markdown": lambda text: Markup(markdown.render(text)),
+        "note": lambda text: Markup(only_code.renderInline(text)),
         "number": "{:,}".format,
         "percent": "{:.0%}".format,
         "rank": rank_text,
+        "ref": lambda ref: Markup("<wbr>").join(re.split(r"(?<=/)|(?=#)", ref)),  # where a line may break
+        "tokens": tokens_of,
     }
     environment.tests["overlapping"] = lambda passage, others: any(overlaps(passage, each) for each in others)
     return environment

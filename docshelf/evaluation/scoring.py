@@ -12,6 +12,7 @@ from docshelf.evaluation.overlap import word_runs
 from docshelf.evaluation.questions import Question, read_questions, saved_questions
 from docshelf.evaluation.ranks import RANKED
 from docshelf.reading.reader import Reader
+from docshelf.text import counted
 from docshelf.types import Mode, Progress, Step
 
 BUDGETS = (500, 1000, 2000, 4000)
@@ -45,12 +46,26 @@ class Evaluation:
     scores: tuple[Score, ...]
     misses: tuple[Miss, ...]  # the worst ten, worst first
     notes: tuple[str, ...]
+    min_recall: float
+
+    @property
+    def scope(self) -> str:
+        skipped = f" ({self.skipped:,} more {'has' if self.skipped == 1 else 'have'} no right place)"
+        return counted(self.questions, "question") + skipped * bool(self.skipped)
+
+    @property
+    def verdict(self) -> str:
+        figure = f"Recall at {self.budget:,} tokens is {self.recall:.3f}"
+        if self.passed:
+            return f"{figure}, which reaches {self.min_recall}."
+        advice = "The worst misses show where the docs need the questions' words."
+        return f"{figure}, below {self.min_recall}. {advice}"
 
     def html(self) -> str:
         """A report that needs no other file."""
         from docshelf.evaluation.reports import plot, render
 
-        return render("eval", evaluation=self, plot=plot([score.recall for score in self.scores]))
+        return render("eval", evaluation=self, plot=plot([score.recall for score in self.scores], BUDGETS))
 
 
 class _Trial(NamedTuple):
@@ -105,6 +120,7 @@ def evaluate(
         scores,
         _worst(trials[modes[-1]], budget),
         tuple(notes),
+        min_recall,
     )
 
 

@@ -119,3 +119,22 @@ def test_the_command_gives_each_notice_once(shelf, tmp_path, capsys):
     assert main(["compare", "Can Grafana plot Prometheus metrics?", "--pick", "Kiln 7", "--no-answers"]) == 0
     told = capsys.readouterr().err
     assert (told.count("not embedded"), told.count("match is weak")) == (1, 1)
+
+
+def test_the_figures_add_up(shelf, tmp_path, cli):
+    few, many = (
+        "Extraordinarily uninterrupted overnight cooling works.",
+        "a b c d e f g h i j k l m n o p q r s t u v w x y z 12",
+    )
+    shelf.add(
+        write(tmp_path / "kiln", {"a.md": f"# Cooling\n\n{few}\n", "b.md": f"# Letters\n\n{many}\n"}),
+        embed=False,
+    )
+    result = shelf.compare("overnight", picks=["Cooling", "Letters"], answers=False)
+    first, second = result.picks
+    assert (first.tokens, first.found_tokens, second.found_tokens) == (second.tokens, first.tokens, 0)
+    assert result.found == 0.5
+    total = [str(2 * first.tokens), str(first.tokens), "50%"]
+    assert [each.text() for each in LexborHTMLParser(result.html()).css("tfoot .number")] == total
+    shown = cli("compare", "overnight", "--pick", "Cooling", "--pick", "Letters", "--no-answers").stdout
+    assert [*total, "In", "all"] in map(str.split, shown.splitlines())

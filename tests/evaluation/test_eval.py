@@ -1,4 +1,5 @@
 import json
+from itertools import pairwise
 
 import pytest
 from selectolax.lexbor import LexborHTMLParser
@@ -149,3 +150,22 @@ def test_the_command_is_a_check_with_a_report(score, cli, tmp_path):
     label = next(text for text in page.css("svg text") if text.text() == "1.0")
     points = [(float(dot.attributes["cx"]), float(dot.attributes["cy"])) for dot in page.css("circle")]
     assert len(points) == 4 and points == sorted(points) and points[0][1] > float(label.attributes["y"])
+
+
+@pytest.mark.parametrize(("least", "verdict"), [(0, None), (0.5, "Passed."), (0.6, "Failed.")])
+def test_the_report_says_what_the_terminal_says(score, least, verdict):
+    found, missed = ({"question": text, "refs": ["Cooling"]} for text in ("overnight", "dipping"))
+    result = score(found, missed, {"question": "moon", "refs": []}, min_recall=least)
+    page = LexborHTMLParser(result.html())
+    assert "2 questions (1 more has no right place)" in page.css_first("main p").text()
+    assert [each.text() for each in page.css(".verdict")] == [f"{verdict} {result.verdict}"] * bool(verdict)
+    assert ("0.500, below 0.6" in result.verdict) == (verdict == "Failed.")
+    assert [each.text() for each in page.css(".note code")] == ["docshelf embed kiln"]
+
+
+@pytest.mark.parametrize("budget", [1, 499, 1900, 2000, 4001, 10**9])
+def test_the_labels_of_the_axis_keep_apart(score, budget):
+    page = LexborHTMLParser(score({"question": "overnight", "refs": ["Cooling"]}, budget=budget).html())
+    places = [float(each.attributes["x"]) for each in page.css('svg text[y="270"]')]
+    assert len(places) > 1 and all(right - left > 60 for left, right in pairwise(places))
+    assert f"Budget {budget:,}" in [each.text() for each in page.css("svg text")]
