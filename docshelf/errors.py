@@ -37,9 +37,10 @@ class StoreError(DocshelfError):
 class DamagedIndexError(StoreError):
     """An index is missing, cut short or altered. It can be rebuilt from the stored pages."""
 
-    def __init__(self, message: str, generation: str) -> None:
+    def __init__(self, message: str, generation: str, is_newer: bool = False) -> None:
         super().__init__(message)
         self.generation = generation
+        self.is_newer = is_newer  # it is from a later release of docshelf
 
 
 class EmbedderError(DocshelfError):

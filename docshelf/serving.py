@@ -5,8 +5,9 @@ from contextvars import ContextVar
 from dataclasses import dataclass
 
 from docshelf.errors import DocshelfError
-from docshelf.shelf import PathLike, Shelf
+from docshelf.shelf import Shelf
 from docshelf.specs import is_registry_package, parse_spec
+from docshelf.store.locations import GivenLocation
 from docshelf.types import Library, Progress, no_progress
 
 _notes: ContextVar[list[str]] = ContextVar("notes")
@@ -33,7 +34,7 @@ class Access:
         return not (self.is_remote or self.is_read_only)
 
     def open(
-        self, location: PathLike, progress: Progress = no_progress, *, adds_packages: bool = False
+        self, location: GivenLocation, progress: Progress = no_progress, *, adds_packages: bool = False
     ) -> Shelf:
         """The shelf as these clients see it. With `adds_packages`, a read adds a package that it names."""
         return Shelf(

@@ -12,12 +12,23 @@ DEFAULT_EMBEDDER = "all-MiniLM-L6-v2-int8"
 MB = 1024 * 1024
 
 
-def home() -> Path:
-    if chosen := os.environ.get("DOCSHELF_HOME"):
-        return Path(chosen).expanduser()
+def home() -> str | Path:
+    """The user's shelf: a folder, or a database's URL."""
+    return os.environ.get("DOCSHELF_HOME") or data_folder()
+
+
+def data_folder() -> Path:
     from platformdirs import user_data_path
 
     return user_data_path("docshelf", appauthor=False)
+
+
+def cache_folder() -> Path:
+    if chosen := os.environ.get("DOCSHELF_CACHE"):
+        return Path(chosen).expanduser().absolute()
+    from platformdirs import user_cache_path
+
+    return user_cache_path("docshelf", appauthor=False)
 
 
 def offline() -> bool:
@@ -69,3 +80,4 @@ QUESTION_LENGTH = Limit("DOCSHELF_MAX_QUESTION_CHARS", 100_000, "characters")
 REQUEST_SIZE = Limit("DOCSHELF_MAX_REQUEST_MB", 2, "MB", MB)
 ADDS_AT_ONCE = Limit("DOCSHELF_MAX_ADDS", 2, "adds")
 WAITING_ADDS = Limit("DOCSHELF_MAX_WAITING_ADDS", 20, "adds")
+CACHE_SIZE = Limit("DOCSHELF_MAX_CACHE_MB", 2048, "MB", MB)

@@ -4,13 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, Self, TypeVar, overload
 
-from docshelf import settings
 from docshelf.errors import DocshelfError
 from docshelf.project.working_folder import NO_PROJECT, tied_to, working_folder
 from docshelf.reading.first_use import SourcePolicy
@@ -18,8 +17,8 @@ from docshelf.reading.reader import Reader
 from docshelf.reading.snapshots import Snapshots
 from docshelf.reading.team_adds import adding, embedding
 from docshelf.settings import DEFAULT_BUDGET
-from docshelf.store.chats import SavedChats
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
+from docshelf.store.locations import GivenLocation, locate
 from docshelf.store.storage import Storage
 from docshelf.text import several
 from docshelf.types import (
@@ -59,11 +58,11 @@ PathLike = str | os.PathLike[str]
 
 
 class Shelf:
-    """A folder of libraries. One instance is safe across threads, and processes can share the folder."""
+    """Libraries in a folder or a PostgreSQL database. Threads may share one instance."""
 
     def __init__(
         self,
-        path: PathLike | None = None,
+        path: GivenLocation | None = None,
         *,
         progress: Progress = no_progress,
         add_sources: SourcePolicy = None,
@@ -82,12 +81,12 @@ class Shelf:
             raise DocshelfError(f"There is no folder {self._project}. Give the project's folder.")
         if project is False:
             self._project = NO_PROJECT
-        self.path = (Path(path).expanduser() if path else settings.home()).absolute()
-        self.location = self.path  # opens the same shelf again
-        self._storage = Storage(self.path, read_only)
+        self.location = locate(path)  # opens the same shelf again, and prints no password
+        self._storage = Storage(self.location, read_only)
+        self.path = self._storage.folder
         self._progress = progress
         self._snapshots = Snapshots(self._storage, progress, add_sources)
-        self.saved_chats = SavedChats(self._storage.database)
+        self.saved_chats = self._storage.chats
         tied_to(self._project, self)
 
     def __enter__(self) -> Self:
@@ -203,6 +202,18 @@ class Shelf:
             described = catalog.describe(row := catalog.library(library))
         self._updater().remove(row)
         return described
+
+    def copy(self, libraries: str | Sequence[str], to: Shelf | GivenLocation | None) -> Updates:
+        """Copy built libraries, and the picks within them, to another shelf. "*" is every one.
+
+        Nothing is fetched or embedded. None is the user's own shelf.
+        """
+        from docshelf.update.copying import copy_libraries
+
+        with nullcontext(to) if isinstance(to, Shelf) else Shelf(to) as target:
+            if target.path.resolve() == self.path.resolve():
+                raise DocshelfError(f"Both shelves are {self.location}. Name another to copy from or to.")
+            return copy_libraries(self._storage, target._storage, several(libraries), self._progress)
 
     def dependencies(self) -> list[ProjectLibrary]:
         """The packages that the project in the working folder depends on: what `sync(create=True)` lists."""

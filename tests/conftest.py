@@ -11,7 +11,7 @@ from docshelf import Shelf
 
 ROOT = Path(__file__).parent.parent
 TIDEWATER = ROOT / "data" / "tidewater" / "docs"
-USERS_SETTINGS = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "GITHUB_TOKEN", "DOCSHELF_")
+USERS_SETTINGS = ("ANTHROPIC_", "OPENAI_", "OLLAMA_", "GITHUB_TOKEN", "DOCSHELF_", "PG")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
@@ -50,6 +50,37 @@ def own_environment(monkeypatch, tmp_path):
             monkeypatch.delenv(name)
     monkeypatch.setenv("DOCSHELF_HOME", str(tmp_path / "home"))
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))  # where servers keep their tokens
+    become_machine(monkeypatch, tmp_path / "machine")
+
+
+def become_machine(monkeypatch, folder):
+    """All that tells one machine of a team from another lies in these two folders."""
+    monkeypatch.setattr("docshelf.settings.data_folder", lambda: folder / "docshelf")
+    monkeypatch.setenv("XDG_DATA_HOME", str(folder))  # the same, for a new process
+    monkeypatch.setenv("DOCSHELF_CACHE", str(folder / "cache"))
+
+
+@pytest.fixture(scope="session")
+def postgres():
+    from tests.support.postgres import find_programs, running_postgres
+
+    if not find_programs():
+        pytest.skip("PostgreSQL's server is not installed")
+    with running_postgres() as server:
+        yield server
+
+
+@pytest.fixture
+def team(postgres, monkeypatch):
+    """An empty shelf on PostgreSQL: the one that the `cli` fixture uses too."""
+    monkeypatch.setenv("DOCSHELF_HOME", postgres.new_database())
+    with Shelf() as empty:
+        yield empty
+
+
+@pytest.fixture(params=["shelf", "team"], ids=["SQLite", "PostgreSQL"])
+def either_shelf(request):
+    return request.getfixturevalue(request.param)
 
 
 @pytest.fixture

@@ -23,10 +23,9 @@ PARSER = (PACKAGE / "cli/parser.py").read_text()
 OPTIONS = "|".join(re.findall(r'"--(?!version)([a-z-]+)"', PARSER))
 COMMAND_LINE = re.compile(rf"`docshelf \w|(?<![\w-])--(no-)?({OPTIONS})(?![\w-])|`Shelf\.")
 # Only the command line and Python reach these, or they tell how to start or find a server.
-NOT_FOR_CLIENTS = ("cli/", "evaluation/scoring.py", "update/batch.py", "hosting/")
+NOT_FOR_CLIENTS = ("cli/", "evaluation/scoring.py", "update/batch.py", "update/copying.py", "hosting/")
 # These give options to other programs.
 RUN_PROGRAMS = ("ingest/git/", "ingest/files/repository.py", "ingest/packages/npm_command.py")
-LATER = ("store/generations.py", "store/vectors.py")
 
 
 @cache
@@ -70,7 +69,7 @@ def test_no_message_that_a_client_can_meet_speaks_of_the_command_line_outside_an
     found = [
         (name, text)
         for name, tree in modules().items()
-        if not name.startswith((*NOT_FOR_CLIENTS, *LATER))
+        if not name.startswith(NOT_FOR_CLIENTS)
         for text in bare_advice(tree)
         if " " in text or not name.startswith(RUN_PROGRAMS)
     ]

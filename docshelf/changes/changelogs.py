@@ -11,7 +11,8 @@ from docshelf.changes.entries import NoteItem, pieces
 from docshelf.changes.releases import NUMBER, ReleaseNumber, release_number
 from docshelf.changes.wording import is_category
 from docshelf.fences import outside_code
-from docshelf.store.libraries import LibraryRow, LibraryTables
+from docshelf.store.libraries import LibraryTables
+from docshelf.store.library_row import LibraryRow
 from docshelf.types import Node
 
 _NOTES = r"change.?logs?|changes|history|news|releases?(?:.?notes?)?|rel.?notes|what.?s.?new|versions"
@@ -50,7 +51,7 @@ class Changelog:
 
     @cached_property
     def sections(self) -> list[ReleaseSection]:
-        paths = self.store.written_pages(self.library, -1)
+        paths = self.store.written_pages(self.library)
         paths = [path for path in paths if _PATH.search(path) or re.match(r"(?i)(readme|index)\.", path)]
         paths = [path for path in paths if not _ANNOUNCEMENT.search(path)]
         packages = {path: found[1] for path in paths if (found := _OF_A_PACKAGE.search(path))}

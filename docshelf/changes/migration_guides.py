@@ -7,7 +7,8 @@ from typing import NamedTuple
 
 from docshelf.changes.entries import tidied
 from docshelf.changes.releases import NUMBER, ReleaseNumber, release_number
-from docshelf.store.libraries import LibraryRow, LibraryTables
+from docshelf.store.libraries import LibraryTables
+from docshelf.store.library_row import LibraryRow
 from docshelf.types import Node
 
 _ABOUT_UPGRADING = re.compile(r"migrat|upgrad|(?<![a-z])porting|breaking.changes|transition", re.I)

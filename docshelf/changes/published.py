@@ -21,7 +21,7 @@ from docshelf.project.in_use import current_project
 from docshelf.project.unpublished import Unpublished
 from docshelf.project.versions import node_version, python_version
 from docshelf.specs import Spec, is_npm_name, parse_spec, python_name
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 from docshelf.types import SourceOptions, no_progress
 
 

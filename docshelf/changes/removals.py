@@ -7,7 +7,7 @@ from docshelf.changes.releases import tagged_number
 from docshelf.changes.wording import removes
 from docshelf.refs import Ref
 from docshelf.store.catalog import Catalog
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 
 
 def release_that_removed(catalog: Catalog, library_row: LibraryRow, name: str) -> tuple[str, str] | None:

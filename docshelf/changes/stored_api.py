@@ -8,7 +8,8 @@ from itertools import pairwise
 
 from docshelf.changes.reference_sections import ReferenceSection, last_part
 from docshelf.ingest import stamps
-from docshelf.store.libraries import LibraryRow, LibraryTables
+from docshelf.store.libraries import LibraryTables
+from docshelf.store.library_row import LibraryRow
 from docshelf.types import Node
 
 _DEPRECATED_OVERLOAD = re.compile(r"// Deprecated:? ?(.*)")
@@ -47,7 +48,7 @@ class StoredApi:
         self._borrowed: list[tuple[str, str, list[str]]] = []
         self._twins: dict[str, str] = {}
         self.namespaces = {"default"}  # the names under which all of a module's exports are found, as zod's z
-        for path in sorted(set(store.paths(library)).difference(store.written_pages(library, -1))):
+        for path in sorted(set(store.paths(library)).difference(store.written_pages(library))):
             if page := store.page(library, path):
                 self._read(path, page.text.split("\n"), [row.node for row in store.sections(library, path)])
                 for anchor, url in stamps.places(page.stamp).items():

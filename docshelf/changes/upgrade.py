@@ -23,7 +23,7 @@ from docshelf.changes.wording import EntryKind, entry_kind, is_category, is_decl
 from docshelf.project.code_root import project_registries
 from docshelf.refs import Ref, section_url
 from docshelf.store.catalog import Catalog
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 from docshelf.types import Node, Passage
 
 _ENTRY_LENGTHS = (130, 420)  # characters of an entry's shorter forms
@@ -175,7 +175,7 @@ class Upgrade:
         told = {
             each.path for each in Changelog(store, old).sections if not each.path.lower().startswith("readme")
         }
-        pages = (store.page(old, path) for path in store.written_pages(old, -1) if path not in told)
+        pages = (store.page(old, path) for path in store.written_pages(old) if path not in told)
         words = {word for page in pages if page for word in set(page.text.split())}
         return set(re.findall(r"[\w$]+", " ".join(words)))
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from docshelf.changes.releases import ReleaseNumber
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 
 
 class Versions(NamedTuple):

@@ -6,6 +6,7 @@ from argparse import Namespace
 from collections.abc import Callable, Iterator
 
 from docshelf.cli.output import emit, emit_json, table, warn
+from docshelf.cli.progress import display
 from docshelf.shelf import Shelf
 from docshelf.text import counted
 from docshelf.types import Update, Updates
@@ -39,6 +40,11 @@ def remove(shelf: Shelf, args: Namespace) -> int:
     library = shelf.remove(args.library)
     emit_json(library) if args.json else emit(f"Removed {library.name} {library.version}".strip() + ".")
     return 0
+
+
+def copy(shelf: Shelf, args: Namespace) -> int:
+    with Shelf(args.source, progress=display.step, read_only=True) as source:
+        return _report(source.copy(args.libraries, args.target), args, _copy_summary)
 
 
 def list_libraries(shelf: Shelf, args: Namespace) -> int:
@@ -172,6 +178,15 @@ def _summary(update: Update) -> str:
     for kind, paths in changes.items():
         lines += _some([f"{kind} {path}" for path in paths], kind)
     return "\n  ".join(lines)
+
+
+def _copy_summary(update: Update) -> str:
+    library = update.library
+    name = f"{library.name} {library.version}".strip()
+    if update.unchanged:
+        return f"{name} is there already."
+    state = "" if library.embedded else ", not embedded yet"
+    return f"Copied {name}: {counted(library.pages, 'page')}, {counted(library.tokens, 'token')}{state}."
 
 
 def _embedding_summary(update: Update) -> str:

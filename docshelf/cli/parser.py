@@ -94,6 +94,13 @@ def _shelf_commands(commands: Any) -> None:
             "--force", action="store_true", help="accept a change that looks like an outage, and lose pages"
         )
 
+    copy = _command(commands, "copy", "libraries:copy", "copy built libraries from one shelf to another")
+    copy.add_argument("libraries", metavar="LIBRARY", nargs="+", help="a name, NAME@VERSION, or '*' for all")
+    for option, name in (("--from", "source"), ("--to", "target")):
+        copy.add_argument(
+            option, metavar="SHELF", dest=name, help="a folder, or a postgresql:// URL (default: your shelf)"
+        )
+
     _command(commands, "check", "libraries:check", "verify the shelf and rebuild damaged indexes")
 
 

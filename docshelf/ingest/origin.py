@@ -43,5 +43,7 @@ class Lookup:
         earlier, here = self.earlier, list(project_folders(self.start))
         if earlier and (self.is_refresh or (earlier.by_project and not knows_it(here))):
             folders = list(project_folders(Path(earlier.folder))) if earlier.folder else []
+            if earlier.host and not Path(earlier.folder).exists():  # it was added on another machine
+                folders = here
             return Binding(folders, earlier.host)
         return Binding(here)

@@ -10,6 +10,8 @@ from typing import TypedDict, cast
 from docshelf import __version__
 from docshelf.file_status import status as status
 
+PLACES = '"places":'  # in the text of a stamp that has any
+
 
 class Fetched(TypedDict):
     url: str
@@ -71,7 +73,7 @@ def content(stamp: str, path: str) -> tuple[str, ...]:
 
 
 def places(stamp: str) -> dict[str, str]:
-    return of_any_release(stamp).get("places", {}) if '"places":' in stamp else {}
+    return of_any_release(stamp).get("places", {}) if PLACES in stamp else {}
 
 
 def is_abridged(stamp: str) -> bool:

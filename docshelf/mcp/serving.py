@@ -7,13 +7,13 @@ from starlette.types import ASGIApp, Receive, Scope, Send
 
 from docshelf.serving import Access
 from docshelf.settings import REQUEST_SIZE
-from docshelf.shelf import PathLike
+from docshelf.store.locations import GivenLocation
 
 if TYPE_CHECKING:
     from docshelf.mcp.tools import ShelfServer
 
 
-def serve_stdio(location: PathLike, access: Access) -> None:
+def serve_stdio(location: GivenLocation, access: Access) -> None:
     server = _load(location, access)
     try:
         asyncio.run(server.run_stdio_async())
@@ -24,7 +24,7 @@ def serve_stdio(location: PathLike, access: Access) -> None:
 class McpEndpoint:
     """An ASGI app, which lives until its event loop ends."""
 
-    def __init__(self, location: PathLike, access: Access) -> None:
+    def __init__(self, location: GivenLocation, access: Access) -> None:
         self._location = location
         self._access = access
         self._running: asyncio.Task[None] | None = None
@@ -63,7 +63,7 @@ class McpEndpoint:
             server.stop()
 
 
-def _load(location: PathLike, access: Access) -> "ShelfServer":
+def _load(location: GivenLocation, access: Access) -> "ShelfServer":
     from docshelf.mcp.tools import ShelfServer
 
     server = ShelfServer(location, access)

@@ -27,8 +27,9 @@ from docshelf.mcp.wording import DEFAULT_LIBRARIES, LIBRARY, PACKAGE, as_offered
 from docshelf.refs import Ref
 from docshelf.serving import Access, note
 from docshelf.settings import DEFAULT_BUDGET
-from docshelf.shelf import PathLike, Shelf
+from docshelf.shelf import Shelf
 from docshelf.specs import is_registry_package
+from docshelf.store.locations import GivenLocation
 from docshelf.text import listing, several
 from docshelf.types import WEAK_NOTE, WHOLE_SHELF, Mode
 
@@ -50,7 +51,7 @@ Part = Annotated[int, Field(description="Which part of a long result to return."
 
 
 class ShelfServer(MCPServer[None]):
-    def __init__(self, location: PathLike, access: Access | None = None) -> None:
+    def __init__(self, location: GivenLocation, access: Access | None = None) -> None:
         self._access = access = access or Access()
         super().__init__("docshelf", instructions=instructions(access), version=__version__, log_level=None)
         if not access.is_remote:  # a remote client's roots name folders of another machine

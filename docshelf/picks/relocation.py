@@ -12,7 +12,7 @@ from docshelf.picks.signature import Signature, Wording, make_signature, title_h
 from docshelf.reading.successors import successor
 from docshelf.refs import Ref
 from docshelf.store.catalog import Catalog
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 from docshelf.types import Node
 
 # Likenesses, in percent.

@@ -13,7 +13,7 @@ from docshelf.picks.signature import Signature
 from docshelf.project.manifest import find_manifest
 from docshelf.refs import Ref
 from docshelf.store.catalog import Catalog
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 from docshelf.text import listing
 from docshelf.types import PickSet
 

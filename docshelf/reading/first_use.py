@@ -13,7 +13,7 @@ from docshelf.errors import DocshelfError, NotFoundError, SourceError
 from docshelf.project.working_folder import serves_many_projects
 from docshelf.reading.team_adds import adding
 from docshelf.store.catalog import Catalog
-from docshelf.store.libraries import LibraryRow, encode_options
+from docshelf.store.library_row import LibraryRow, encode_options
 from docshelf.store.storage import Storage
 from docshelf.text import counted, encodable, listing
 from docshelf.types import WHOLE_SHELF, Libraries, Update
@@ -64,9 +64,7 @@ class FirstUse:
                 self.note_try(row.name, version)
         # What was only compared so far is embedded at its first search, if that is quick.
         for row in rows if whole_shelf else ():
-            is_pending = (
-                row.is_for_comparison and not self._storage.generations.vectors(row.generation).exists()
-            )
+            is_pending = row.is_for_comparison and not self._storage.generations.has_vectors(row.generation)
             if is_pending and row.tokens <= _QUICK_TOKENS:
                 with suppress(DocshelfError):
                     self._updater().finish(row)

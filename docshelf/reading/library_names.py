@@ -5,7 +5,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache
 
 from docshelf.reading.mentions import spellings
-from docshelf.store.libraries import LibraryRow, LibraryTables
+from docshelf.store.libraries import LibraryTables
+from docshelf.store.library_row import LibraryRow
 
 _MOST_REMEMBERED = 1024
 _modules: dict[str, tuple[str, ...]] = {}  # by generation

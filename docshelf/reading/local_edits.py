@@ -10,7 +10,7 @@ from typing import Any
 
 from docshelf.file_status import status, unchanged
 from docshelf.ingest import stamps
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 from docshelf.store.storage import Storage
 
 # On these the kernel does not hear of what another machine writes.

@@ -7,7 +7,8 @@ from docshelf.advice import Advice, Do, Notice
 from docshelf.ingest import stamps
 from docshelf.ingest.files.guides import has_readme, is_guide
 from docshelf.ingest.formats.suffixes import format_of
-from docshelf.store.libraries import LibraryRow, LibraryTables
+from docshelf.store.libraries import LibraryTables
+from docshelf.store.library_row import LibraryRow
 
 _MOST_PAPERS = 200  # A library with this many pages beside its reference has something to read.
 _MOST_READMES = 3  # Some projects write all their docs as one README to a folder.

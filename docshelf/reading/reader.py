@@ -16,7 +16,7 @@ from docshelf.reading.successors import successor
 from docshelf.refs import Ref
 from docshelf.settings import DEFAULT_BUDGET, QUESTION_LENGTH, Limit
 from docshelf.store.catalog import Catalog
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 from docshelf.store.vectors import VectorCache
 from docshelf.text import count_tokens, encodable, listing, several
 from docshelf.types import Context, ContextFormat, Hit, Mode, Passage, Section

@@ -13,7 +13,7 @@ from docshelf.retrieval.index.terms import STOP_WORDS, words
 from docshelf.retrieval.search.error_reports import read_error
 from docshelf.specs import package_name
 from docshelf.store.catalog import Catalog
-from docshelf.store.libraries import LibraryRow, version_order
+from docshelf.store.library_row import LibraryRow, version_order
 from docshelf.text import listing
 
 _WIDEN = Advice(

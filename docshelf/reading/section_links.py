@@ -19,7 +19,7 @@ class SectionLinks:
     def applied(self, found: T) -> T:
         label, path, anchor = Ref.parse(found.ref)
         if (label, path) not in self._by_page:
-            stamp = self._catalog.store.stamp(self._catalog.library(label), path)
-            self._by_page[label, path] = stamps.places(stamp or "")
+            stamp = self._catalog.store.stamp_holding(self._catalog.library(label), path, stamps.PLACES)
+            self._by_page[label, path] = stamps.places(stamp)
         url = self._by_page[label, path].get(anchor)
         return replace(found, url=url) if url else found

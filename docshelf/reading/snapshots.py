@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -15,7 +15,7 @@ from docshelf.reading.reader import Reader
 from docshelf.refs import Ref
 from docshelf.settings import QUESTION_LENGTH
 from docshelf.store.catalog import Catalog
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 from docshelf.store.storage import Storage
 from docshelf.text import encodable
 from docshelf.types import Libraries, Progress
@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from docshelf.changes.report import Changes
     from docshelf.reading.scope import LibraryChoice
     from docshelf.retrieval.search.open_indexes import OpenIndexes
+    from docshelf.retrieval.search.query import Searchable
     from docshelf.update.updater import Updater
 
 _log = logging.getLogger("docshelf")
@@ -47,27 +48,20 @@ class Snapshots:
     ) -> Iterator[Reader]:
         """One state of the shelf, with these libraries and refs up to date. `search` opens their indexes."""
         QUESTION_LENGTH.check(len(question), "The question")
-        labels = self.labels(library)
-        chosen = self.choose(question) if search and question.strip() and not labels else None
-        searched = list(chosen.labels) if chosen else labels
-        if search or not refs:
-            self._first_use.get_versions_in_use(searched, whole_shelf=search)
-        if question:
-            from docshelf.reading.upgrades import get_versions_asked
+        with ExitStack() as stack:
+            with self._storage.reusing_catalog():
+                labels = self.labels(library)
+                chosen = self.choose(question) if search and question.strip() and not labels else None
+                searched = list(chosen.labels) if chosen else labels
+                if search or not refs:
+                    self._first_use.get_versions_in_use(searched, whole_shelf=search)
+                if question:
+                    from docshelf.reading.upgrades import get_versions_asked
 
-            get_versions_asked(self._storage, self._first_use, question, searched)
-        outdated = self._bring_up_to_date(labels, searched, refs, search)
-        repaired: set[int | None] = set()
-        while True:
-            with self._storage.catalog() as catalog:
-                try:
-                    indexes = self._indexes.of(catalog, catalog.scope(searched)) if search else {}
-                except DamagedIndexError as error:
-                    damage = error
-                else:
-                    yield Reader(catalog, labels, indexes, self._storage.vectors, outdated, chosen)
-                    return
-            self._repair(damage, repaired)
+                    get_versions_asked(self._storage, self._first_use, question, searched)
+                outdated = self._bring_up_to_date(labels, searched, refs, search)
+                catalog, indexes = stack.enter_context(self._snapshot(searched, search))
+            yield Reader(catalog, labels, indexes, self._storage.vectors, outdated, chosen)
 
     def choose(self, question: str) -> "LibraryChoice":
         """The libraries for a question that was given none."""
@@ -81,6 +75,22 @@ class Snapshots:
 
         return changes(self._storage, self._first_use, library, since, until, used, budget)
 
+    @contextmanager
+    def _snapshot(
+        self, searched: Sequence[str], search: bool
+    ) -> "Iterator[tuple[Catalog, dict[str, Searchable]]]":
+        repaired: set[int | None] = set()
+        while True:
+            with self._storage.catalog() as catalog:
+                try:
+                    indexes = self._indexes.of(catalog, catalog.scope(searched)) if search else {}
+                except DamagedIndexError as error:
+                    damage = error
+                else:
+                    yield catalog, indexes
+                    return
+            self._repair(damage, repaired)
+
     def _bring_up_to_date(
         self, labels: Sequence[str], searched: Sequence[str], refs: Sequence[str], search: bool
     ) -> set[int | None]:
@@ -92,7 +102,7 @@ class Snapshots:
             )
         outdated = set()
         for library in needed:
-            if library.is_local and self._edits.possible(library):
+            if library.is_local and not library.other_machine and self._edits.possible(library):
                 if not self._refresh(library):
                     outdated.add(library.id)
             elif search and library.embed:
@@ -107,10 +117,7 @@ class Snapshots:
             return False
 
     def _restore_vectors(self, library: LibraryRow) -> None:
-        if (
-            not self._storage.generations.vectors(library.generation).exists()
-            and self._storage.database.writable
-        ):
+        if not self._storage.generations.has_vectors(library.generation) and self._storage.database.writable:
             self._updater.restore_vectors(library)
 
     def _repair(self, damage: DamagedIndexError, repaired: set[int | None]) -> None:
@@ -121,13 +128,17 @@ class Snapshots:
                     raise damage
                 _log.warning("The index of %s is damaged or outdated. Rebuilding it.", library.name)
                 repaired.add(library.id)
-                if self._storage.database.writable:
+                # Or two releases on one team's shelf would replace each other's index at every search.
+                is_of_a_teammate = damage.is_newer and self._storage.is_shared
+                if self._storage.database.writable and not is_of_a_teammate:
                     self._updater.repair(library)
                 else:
-                    from docshelf.reading.stand_in_index import build_stand_in
+                    from docshelf.update.stand_in_index import build_stand_in
 
                     _log.warning(
-                        Notice(
+                        "A newer docshelf made it. Upgrading this one spares that wait."
+                        if is_of_a_teammate
+                        else Notice(
                             Advice(
                                 Do.REPAIR,
                                 "`docshelf check`, run by the shelf's owner, spares each reader that wait.",
@@ -149,7 +160,7 @@ class Snapshots:
         return Updater(self._storage, self._progress, quick=True)
 
 
-def _given(catalog: Catalog, labels: Sequence[str]) -> list[LibraryRow]:
+def _given(catalog: Catalog, labels: Sequence[str]) -> Sequence[LibraryRow]:
     return list(map(catalog.library, labels)) or catalog.libraries
 
 

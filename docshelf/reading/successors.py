@@ -4,7 +4,8 @@ import json
 
 from docshelf.ingest import stamps
 from docshelf.refs import Ref
-from docshelf.store.libraries import LibraryRow, LibraryTables
+from docshelf.store.libraries import LibraryTables
+from docshelf.store.library_row import LibraryRow
 
 
 def successor(store: LibraryTables, library: LibraryRow, ref: Ref) -> Ref:

@@ -9,7 +9,7 @@ from contextlib import AbstractContextManager, contextmanager, nullcontext
 
 from docshelf.project.working_folder import serves_many_projects
 from docshelf.settings import ADDS_AT_ONCE, WAITING_ADDS
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 from docshelf.store.storage import Storage
 
 

@@ -15,7 +15,7 @@ from docshelf.project.in_use import current_project
 from docshelf.reading.first_use import FirstUse
 from docshelf.specs import is_registry_package, looks_like_source, package_name, parse_spec
 from docshelf.store.catalog import Catalog
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 from docshelf.store.storage import Storage
 from docshelf.text import encodable
 

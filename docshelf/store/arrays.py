@@ -17,8 +17,9 @@ import numpy as np
 from numpy.typing import NDArray
 from xxhash import xxh3_64
 
-from docshelf.store.database import disk_errors
-from docshelf.store.generations import damaged_index
+from docshelf.advice import Advice, Do, Notice
+from docshelf.errors import DamagedIndexError
+from docshelf.store.disk import disk_errors, whole_file
 
 Array = NDArray[Any]
 
@@ -40,26 +41,21 @@ class LongArray(NamedTuple):
 
 def write_arrays(path: Path, arrays: Mapping[str, Array | LongArray]) -> None:
     layout = json.dumps([(name, array.dtype.str, array.shape) for name, array in arrays.items()]).encode()
-    draft = path.with_name(f"{path.name}.draft")
-    with disk_errors(path):
-        with draft.open("wb") as file:
-            file.seek(_HEAD.size)
-            checksum = xxh3_64()
+    with whole_file(path) as file:
+        file.seek(_HEAD.size)
+        checksum = xxh3_64()
 
-            def write(data: memoryview | bytes) -> None:
-                file.write(data)
-                checksum.update(data)
+        def write(data: memoryview | bytes) -> None:
+            file.write(data)
+            checksum.update(data)
 
-            for array in (np.frombuffer(layout, np.uint8), *arrays.values()):
-                for stretch in array.stretches if isinstance(array, LongArray) else [array]:
-                    write(np.ascontiguousarray(stretch).ravel().view(np.uint8).data)
-                write(bytes(-file.tell() % _ALIGNMENT))
-            size = file.tell()
-            file.seek(0)
-            file.write(_HEAD.pack(_MAGIC, size, checksum.intdigest(), len(layout)))
-            file.flush()
-            os.fsync(file.fileno())
-        draft.replace(path)
+        for array in (np.frombuffer(layout, np.uint8), *arrays.values()):
+            for stretch in array.stretches if isinstance(array, LongArray) else [array]:
+                write(np.ascontiguousarray(stretch).ravel().view(np.uint8).data)
+            write(bytes(-file.tell() % _ALIGNMENT))
+        size = file.tell()
+        file.seek(0)
+        file.write(_HEAD.pack(_MAGIC, size, checksum.intdigest(), len(layout)))
 
 
 def read_arrays(path: Path) -> dict[str, Array]:
@@ -68,7 +64,7 @@ def read_arrays(path: Path) -> dict[str, Array]:
             with path.open("rb") as file:
                 magic, size, expected, layout_size = _HEAD.unpack(file.read(_HEAD.size))
                 if magic != _MAGIC or size != os.fstat(file.fileno()).st_size or _checksum(file) != expected:
-                    raise damaged_index(path)
+                    raise _damaged(path, magic)
                 file.seek(0)
                 data = (
                     file.read()
@@ -77,7 +73,13 @@ def read_arrays(path: Path) -> dict[str, Array]:
                 )
             return _unpack(memoryview(data), layout_size)
         except (FileNotFoundError, ValueError, struct.error) as error:
-            raise damaged_index(path) from error
+            raise _damaged(path) from error
+
+
+def _damaged(path: Path, magic: bytes = b"") -> DamagedIndexError:
+    cause = "damaged or outdated" if path.exists() else "missing"
+    message = Notice(f"The index {path} is {cause}.", Advice(Do.REPAIR, "Rebuild it with `docshelf check`."))
+    return DamagedIndexError(message, path.stem, is_newer=magic[:-2] == _MAGIC[:-2] and magic > _MAGIC)
 
 
 def _checksum(file: BufferedReader) -> int:

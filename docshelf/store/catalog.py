@@ -10,7 +10,8 @@ from docshelf.errors import NotFoundError
 from docshelf.project.working_folder import serves_many_projects
 from docshelf.refs import Ref, section_url
 from docshelf.store.generations import Generations
-from docshelf.store.libraries import LibraryRow, LibraryTables, SectionRow, version_order
+from docshelf.store.libraries import LibraryTables, SectionRow
+from docshelf.store.library_row import LibraryRow, version_order
 from docshelf.text import count_tokens, encodable, folded, heading_key, listing
 from docshelf.types import Library, Node, Page, Passage, Section
 
@@ -24,11 +25,9 @@ class Catalog:
     def __init__(self, store: LibraryTables, files: Generations) -> None:
         self.store = store
         self._files = files
-        self.libraries = store.all()
-        self._by_id = {library.id: library for library in self.libraries}
-        self._versions: dict[str, list[LibraryRow]] = {}
-        for library in self.libraries:
-            self._versions.setdefault(library.name.casefold(), []).append(library)
+        self.holdings = store.holdings()
+        self.libraries = self.holdings.rows
+        self._by_id, self._versions = self.holdings.by_id, self.holdings.by_name
         self._current: dict[str, LibraryRow] = {}  # filled on demand, since it may take the project's files
 
     def label(self, library: LibraryRow) -> str:
@@ -44,7 +43,7 @@ class Catalog:
         return {self.label(library): library for library in self.libraries}
 
     def describe(self, row: LibraryRow) -> Library:
-        embedded = self._files.vectors(row.generation).exists()
+        embedded = self._files.has_vectors(row.generation)
         names = row.name, row.version, self.label(row), row.source
         return Library(*names, row.pages, row.tokens, row.refreshed, embedded, row.generation)
 
@@ -58,7 +57,7 @@ class Catalog:
         """A package's label from any spelling that its registry takes: @scope/name@1.0, Some_Name==1.0."""
         found = _PACKAGE.fullmatch(text.strip())
         name, version = found.groups("") if found else ("", "")
-        rows = (row for row in self.libraries if row.package and _spelling(row.package) == _spelling(name))
+        rows = self.holdings.of_package(name)
         return next((f"{row.name}@{version}".removesuffix("@") for row in rows), "")
 
     def label_of_source(self, spec: str) -> str | None:
@@ -66,12 +65,10 @@ class Catalog:
 
         The label has the version, so that it means that one whatever the project uses.
         """
-        exact = [row for row in self.libraries if row.source == spec]
-        pinned = [row for row in self.libraries if spec == row.source_of(row.version)]
-        shared = [row for row in self.libraries if row.other_source == spec]
-        labels = (
-            f"{row.name}@{row.version}" if row.version else row.name for row in exact or pinned or shared
-        )
+        rows = [row for row in self.holdings.of_source(spec) if not row.other_machine]
+        exact = [row for row in rows if row.source == spec]
+        pinned = [row for row in rows if spec == row.source_of(row.version)]
+        labels = (f"{row.name}@{row.version}" if row.version else row.name for row in exact or pinned or rows)
         return next(labels, None)
 
     def library(self, label: str) -> LibraryRow:
@@ -233,10 +230,6 @@ def _section(label: str, row: SectionRow) -> Section:
     _, path, url, node = row
     ref = str(Ref(label, path, node.anchor))
     return Section(ref, path, node.headings, node.tokens, section_url(url, node.anchor))
-
-
-def _spelling(package: str) -> str:
-    return re.sub(r"[-_.]+", "-", package).lower()
 
 
 def _whole(page: Page) -> Node:

@@ -3,31 +3,30 @@
 A chat is one row of settings, and a row for each turn, under the id CHAT/NUMBER.
 """
 
-import sqlite3
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from docshelf.advice import Advice, Do
 from docshelf.errors import NotFoundError
-from docshelf.store.database import Database
+from docshelf.store.database import Database, Transaction
 from docshelf.text import encodable
 
 
 class ChatRows:
     """One chat's rows, within a transaction."""
 
-    def __init__(self, connection: sqlite3.Connection, id: str) -> None:
-        self._connection, self._id = connection, encodable(id)
+    def __init__(self, transaction: Transaction, id: str) -> None:
+        self._transaction, self._id = transaction, encodable(id)
 
     def state(self) -> str | None:
         query = "SELECT state FROM chats WHERE id = ? AND id NOT LIKE '%/%'"
-        row = self._connection.execute(query, (self._id,)).fetchone()
+        row = self._transaction.first(query, (self._id,))
         return str(row[0]) if row else None
 
     def turns(self) -> list[str]:
         query = "SELECT state FROM chats WHERE id > ? || '/' AND id < ? || '0' ORDER BY id"  # 0 follows /
-        return [state for (state,) in self._connection.execute(query, (self._id, self._id))]
+        return [state for (state,) in self._transaction.run(query, (self._id, self._id))]
 
     def put_state(self, title: str, state_json: str) -> None:
         self._put(self._id, title, state_json)
@@ -36,9 +35,7 @@ class ChatRows:
         self._put(f"{self._id}/{number:09}", "", turn_json)
 
     def _put(self, id: str, title: str, state_json: str) -> None:
-        self._connection.execute(
-            "REPLACE INTO chats VALUES (?, ?, ?, ?)", (id, title, time.time(), state_json)
-        )
+        self._transaction.run("REPLACE INTO chats VALUES (?, ?, ?, ?)", (id, title, time.time(), state_json))
 
 
 class SavedChats:
@@ -52,8 +49,8 @@ class SavedChats:
     @contextmanager
     def changing(self, id: str) -> Iterator[ChatRows]:
         """Nobody else writes between what the block reads and what it puts."""
-        with self._database.writing() as connection:
-            yield ChatRows(connection, id)
+        with self._database.writing() as transaction:
+            yield ChatRows(transaction, id)
 
     def save(self, id: str, title: str, state_json: str) -> None:
         with self.changing(id) as rows:
@@ -63,8 +60,8 @@ class SavedChats:
         return self.load_with_turns(id)[0]
 
     def load_with_turns(self, id: str) -> tuple[str, list[str]]:
-        with self._database.reading() as connection:
-            rows = ChatRows(connection, id)
+        with self._database.reading() as transaction:
+            rows = ChatRows(transaction, id)
             state, turns = rows.state(), rows.turns()
         if state is None:
             raise NotFoundError(
@@ -76,5 +73,5 @@ class SavedChats:
     def list(self) -> list[tuple[str, str, float]]:
         """The id, title and time of each, newest first."""
         query = "SELECT id, title, updated FROM chats WHERE id NOT LIKE '%/%' ORDER BY updated DESC"
-        with self._database.reading() as connection:
-            return connection.execute(query).fetchall()
+        with self._database.reading() as transaction:
+            return list(transaction.run(query))

@@ -1,24 +1,26 @@
 """Where each library's index files lie, who may write them, and when they are swept away."""
 
 import logging
+import math
 import os
 import zlib
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING, Literal
 
 from docshelf.errors import DamagedIndexError
-from docshelf.store.database import disk_errors
+from docshelf.file_status import status
+from docshelf.store.disk import disk_errors, whole_file
 from docshelf.store.sharing import keep_private
 
+if TYPE_CHECKING:
+    from docshelf.store.arrays import Array
+
+IndexKind = Literal["keywords", "vectors"]
 _SILENT_SECONDS = 2
 _END = "end"
-
-
-def damaged_index(path: Path) -> DamagedIndexError:
-    cause = "damaged or outdated" if path.exists() else "missing"
-    return DamagedIndexError(f"The index {path} is {cause}. Rebuild it with `docshelf check`.", path.stem)
 
 
 class Generations:
@@ -35,11 +37,50 @@ class Generations:
     def new(self, name: str) -> str:
         return f"{self.owner(name)}-{os.urandom(8).hex()}"
 
-    def keywords(self, generation: str) -> Path:
-        return self.folder / f"{generation}.keywords"
+    def path(self, generation: str, kind: IndexKind) -> Path:
+        """Where the file is written, before it is published."""
+        return self.folder / f"{generation}.{kind}"
 
-    def vectors(self, generation: str) -> Path:
-        return self.folder / f"{generation}.vectors"
+    def publish(self, generation: str, kind: IndexKind) -> None:
+        """Let every reader have a file that has just been written. In a folder, they have it already."""
+
+    def install(self, generation: str, kind: IndexKind, source: "Generations") -> None:
+        """Take the file from another shelf."""
+        from shutil import copyfileobj
+
+        source.read(generation, kind)
+        with (
+            disk_errors(original := source.path(generation, kind)),
+            original.open("rb") as given,
+            whole_file(self.path(generation, kind)) as file,
+        ):
+            copyfileobj(given, file)
+        self.publish(generation, kind)
+
+    def read(self, generation: str, kind: IndexKind) -> "dict[str, Array]":
+        from docshelf.store.arrays import read_arrays
+
+        return read_arrays(self.path(generation, kind))
+
+    def drop_copies(self, generation: str) -> None:
+        """So that the next read is of the shelf's own files. In a folder, each is."""
+
+    def has_vectors(self, generation: str) -> bool:
+        return self.path(generation, "vectors").exists()
+
+    def marks(self, generation: str) -> tuple[str, str]:
+        """Of its vectors and its keywords. Each changes with its file, and is empty if there is none."""
+        # Vectors first: they are swept last, so if they have gone, the keywords are found missing too.
+        return status(str(self.path(generation, "vectors"))), status(str(self.path(generation, "keywords")))
+
+    def vector_keys(self, generation: str) -> list[int]:
+        with suppress(DamagedIndexError):  # a draft, or swept by another writer meanwhile
+            return list(self.read(generation, "keywords")["keys"].tolist())
+        return []
+
+    def stored(self) -> set[str]:
+        """The generations that have files. One that is being written counts too."""
+        return {path.name.partition(".")[0] for path in self.folder.glob("????????-*")}
 
     def statuses(self, generation: str) -> dict[str, str] | None:
         """The local files and folders that the generation was read from, as they were. None if not known."""
@@ -58,34 +99,46 @@ class Generations:
         with disk_errors(path):
             path.write_bytes(os.fsencode("\0".join([*chain.from_iterable(outside), _END])))
 
-    def leftovers(self, live: Collection[str]) -> dict[str, list[Path]]:
-        """The files that no library uses, by owner. One that is being written counts too."""
-        found: dict[str, list[Path]] = {}
-        for path in sorted(self.folder.glob("????????-*")):
-            if path.stem not in live:
-                found.setdefault(path.name[:8], []).append(path)
+    def leftovers(self, live: Collection[str]) -> dict[str, set[str]]:
+        """The generations that no library uses, by owner."""
+        found: dict[str, set[str]] = {}
+        for generation in self.stored():
+            if generation not in live:
+                found.setdefault(generation[:8], set()).add(generation)
         return found
 
     def sweep(self, owner: str, live: Collection[str]) -> None:
         """Keywords go before vectors, so a reader that finds only keywords knows it is not embedded yet."""
-        for path in self.leftovers(live).get(owner, ()):
-            with suppress(OSError):  # Windows keeps a file that a reader has mapped; a later sweep gets it
-                path.unlink()
+        for path in sorted(self.folder.glob(f"{owner}-*")):
+            if path.stem not in live:
+                # Windows keeps a file that a reader has mapped; a later sweep gets it.
+                with suppress(OSError):
+                    path.unlink()
 
     @contextmanager
     def locked(self, owner: str, patience: float | None = None) -> Iterator[bool]:
         """Yields whether the lock was had within `patience` seconds. It is freed if the process dies."""
+        with self._lock(owner) as take:
+            is_ours = take(_SILENT_SECONDS if patience is None else patience)
+            if patience is None and not is_ours:
+                logging.getLogger("docshelf").warning("Waiting for another update of this library to finish.")
+                is_ours = take(math.inf)
+            yield is_ours
+
+    @contextmanager
+    def _lock(self, owner: str) -> Iterator[Callable[[float], bool]]:
+        """Yields a function that tries for the lock for so many seconds. The block's end frees it."""
         from filelock import FileLock, Timeout
 
         lock = FileLock(self._locks / owner)
-        with disk_errors(self.folder):
-            keep_private(self.folder.parent)
-            with suppress(Timeout):
-                lock.acquire(timeout=_SILENT_SECONDS if patience is None else patience)
-            if patience is None and not lock.is_locked:
-                logging.getLogger("docshelf").warning("Waiting for another update of this library to finish.")
-                lock.acquire()
+
+        def take(seconds: float) -> bool:
+            with disk_errors(self.folder), suppress(Timeout):
+                keep_private(self.folder.parent)
+                lock.acquire(timeout=seconds)
+            return lock.is_locked
+
         try:
-            yield lock.is_locked
+            yield take
         finally:
             lock.release()

@@ -1,93 +1,26 @@
 """Libraries, their pages and their sections, within one transaction."""
 
-import json
-import sqlite3
+import sys
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from typing import TYPE_CHECKING, NamedTuple
+from itertools import islice
+from typing import NamedTuple, TypeVar
 
-from docshelf.project.version_ranges import allows, is_range
+from docshelf.store.database import AMONG, Row, Transaction
+from docshelf.store.holdings import Holdings
+from docshelf.store.library_row import LibraryRow
+from docshelf.store.machine import this_machine
 from docshelf.store.picks import PicksTable
 from docshelf.text import BYTES_PER_TOKEN, heading_key
-from docshelf.types import Node, PackageOrigin, Page, SourceOptions
+from docshelf.types import Node, Page
 
-if TYPE_CHECKING:
-    from packaging.version import Version
-
-
-class LibraryRow(NamedTuple):
-    id: int | None  # None until it is saved
-    name: str
-    version: str
-    source: str
-    family: str
-    options: str
-    embedder: str
-    embed: bool  # whether a refresh embeds too
-    generation: str  # names the index that matches the stored pages
-    pages: int = 0
-    tokens: int = 0
-    refreshed: float = 0.0
-    other_source: str = ""  # an earlier source of this same version, which keeps it if `source` moves on
-
-    @property
-    def is_local(self) -> bool:
-        """Whether it may be read from files that the user edits."""
-        return not self.family.startswith(("http:", "https:", "github:", "git:", "pypi:", "npm:"))
-
-    @property
-    def package(self) -> str:
-        """Its name in its registry, if it is a package."""
-        kind, _, name = self.family.partition(":")
-        return name if kind in ("pypi", "npm", "installed") else ""
-
-    def source_of(self, version: str) -> str:
-        """The source that gives one version of it."""
-        if self.family.startswith("installed:"):
-            return self.family
-        return f"{self.family}{'==' if self.family.startswith('pypi:') else '@'}{version}"
-
-    def holds(self, version: str) -> bool:
-        """1.0 is 1.0.0, a build such as 1.0+cpu has the docs of 1.0, and npm's "18" is whatever it gave."""
-        if not version or version == self.version:
-            return bool(version)
-        if is_range(version):
-            return allows(version, self.version)
-        asked_for = not self.family.startswith("installed:") and self.source_of(version) in (
-            self.source,
-            self.other_source,
-        )
-        return asked_for or version_order(version) == version_order(self.version) != version_order("")
-
-    @property
-    def source_options(self) -> SourceOptions:
-        include, exclude, follow, *later = json.loads(self.options)
-        return SourceOptions(tuple(include), tuple(exclude), follow, any(later[1:2]))
-
-    @property
-    def is_for_comparison(self) -> bool:
-        """Whether it was fetched only to tell what changed."""
-        return any(json.loads(self.options)[5:])
-
-    @property
-    def origin(self) -> PackageOrigin | None:
-        stored = json.loads(self.options)[3:]
-        return PackageOrigin(*stored[0]) if stored and isinstance(stored[0], list) else None
-
-
-def version_order(version: str) -> "Version":
-    from packaging.version import InvalidVersion, Version
-
-    try:
-        return Version(version.partition("+")[0])
-    except InvalidVersion:
-        return Version("0")
-
-
-def encode_options(
-    options: SourceOptions, origin: PackageOrigin | None = None, for_comparison: bool = False
-) -> str:
-    fields = [options.include, options.exclude, options.follow, origin, options.by_project]
-    return json.dumps(fields + [True] * for_comparison)
+T = TypeVar("T")
+PageWithSections = tuple[Page, Sequence[Node]]
+_BATCH = 250  # pages in memory at a time
+_PAGES = "SELECT path, url, text, title, stamp FROM pages WHERE library = ?"
+_SECTIONS = """SELECT library, path, url, anchor, headings, start, "end", tokens
+    FROM pages JOIN sections ON sections.page = pages.id"""
+_MOST_REMEMBERED = 256
+_stamps_holding: dict[tuple[LibraryRow, str], dict[str, str]] = {}  # a row differs after each update
 
 
 class SectionRow(NamedTuple):
@@ -97,39 +30,39 @@ class SectionRow(NamedTuple):
     node: Node
 
 
-_SECTIONS = """SELECT library, path, url, anchor, headings, start, end, tokens
-    FROM pages JOIN sections ON sections.page = pages.id"""
-
-
 class LibraryTables:
-    def __init__(self, connection: sqlite3.Connection) -> None:
-        self._run = connection.execute
-        self._run_many = connection.executemany
-        self.picks = PicksTable(connection)
+    """Every query says in which order it wants its rows, so that both databases give the same."""
+
+    def __init__(self, transaction: Transaction) -> None:
+        self._transaction = transaction
+        self._run = transaction.run
+        self.picks = PicksTable(transaction)
 
     def all(self) -> list[LibraryRow]:
-        return [LibraryRow(*row) for row in self._run("SELECT * FROM libraries ORDER BY name, version")]
+        return [
+            LibraryRow(*row) for row in self._run("SELECT * FROM libraries ORDER BY lower(name), version")
+        ]
+
+    def holdings(self) -> Holdings:
+        """For a transaction that only reads."""
+        return self._transaction.remembered("holdings", lambda: Holdings(self.all()))
 
     def paths(self, library: LibraryRow) -> list[str]:
-        return [path for (path,) in self._run("SELECT path FROM pages WHERE library = ?", (library.id,))]
+        query = "SELECT path FROM pages WHERE library = ? ORDER BY path"
+        return [path for (path,) in self._run(query, (library.id,))]
 
-    def written_pages(self, library: LibraryRow, most: int) -> list[str]:
+    def written_pages(self, library: LibraryRow, most: int = sys.maxsize) -> list[str]:
         """The paths of those that are no part of a generated API reference."""
         query = """SELECT path FROM pages WHERE library = ?
-            AND (path NOT GLOB 'api/*' OR NOT instr(stamp, '"reference":')) LIMIT ?"""
+            AND (substr(path, 1, 4) <> 'api/' OR instr(stamp, '"reference":') = 0) ORDER BY path LIMIT ?"""
         return [path for (path,) in self._run(query, (library.id, most))]
 
     def pages_titled(self, library: LibraryRow, words: Sequence[str]) -> list[str]:
         """The written pages with one of these lower-case words in their path, their title or a heading."""
-        query = """SELECT pages.path FROM pages, json_each(?) AS word WHERE library = ?
-            AND (instr(lower(pages.path || ' ' || title), word.value)
-                OR EXISTS (SELECT 1 FROM sections WHERE page = pages.id AND instr(title_key, word.value)))"""
-        found = {path for (path,) in self._run(query, (json.dumps(words), library.id))}
-        return sorted(found.intersection(self.written_pages(library, -1)))
-
-    def stamps_holding(self, library: LibraryRow, text: str) -> dict[str, str]:
-        query = "SELECT path, stamp FROM pages WHERE library = ? AND instr(stamp, ?)"
-        return dict(self._run(query, (library.id, text)))
+        query = """SELECT path FROM pages WHERE library = ? AND (instr(lower(path || ' ' || title), ?) > 0
+            OR EXISTS (SELECT 1 FROM sections WHERE page = pages.id AND instr(title_key, ?) > 0))"""
+        found = {path for word in words for (path,) in self._run(query, (library.id, word, word))}
+        return sorted(found.intersection(self.written_pages(library)))
 
     def page_sizes(self, library: LibraryRow) -> Iterator[tuple[str, str, int]]:
         """Each page's path, URL and tokens."""
@@ -138,26 +71,50 @@ class LibraryTables:
             yield path, url, -(-size // BYTES_PER_TOKEN)
 
     def stamps(self, library: LibraryRow) -> dict[str, str]:
-        return dict(self._run("SELECT path, stamp FROM pages WHERE library = ?", (library.id,)))
+        return dict(self._run("SELECT path, stamp FROM pages WHERE library = ? ORDER BY path", (library.id,)))
+
+    def stamps_holding(self, library: LibraryRow, text: str) -> dict[str, str]:
+        query = "SELECT path, stamp FROM pages WHERE library = ? AND instr(stamp, ?) > 0 ORDER BY path"
+        return dict(self._run(query, (library.id, text)))
 
     def stamp(self, library: LibraryRow, path: str) -> str | None:
-        query = "SELECT stamp FROM pages WHERE library = ? AND path = ?"
-        row = self._run(query, (library.id, path)).fetchone()
+        row = self._transaction.first(
+            "SELECT stamp FROM pages WHERE library = ? AND path = ?", (library.id, path)
+        )
         return str(row[0]) if row else None
 
+    def stamp_holding(self, library: LibraryRow, path: str, text: str) -> str:
+        """Empty unless it holds the text. Each hit needs it, so a remote database gives all at once."""
+        if not self._transaction.is_remote:
+            return stamp if text in (stamp := self.stamp(library, path) or "") else ""
+        if (stamps := _stamps_holding.get((library, text))) is None:
+            if len(_stamps_holding) > _MOST_REMEMBERED:
+                _stamps_holding.clear()
+            stamps = _stamps_holding[library, text] = self.stamps_holding(library, text)
+        return stamps.get(path, "")
+
     def any_stamp(self, library: LibraryRow) -> str:
-        row = self._run("SELECT stamp FROM pages WHERE library = ? LIMIT 1", (library.id,)).fetchone()
+        query = "SELECT stamp FROM pages WHERE library = ? ORDER BY path LIMIT 1"
+        row = self._transaction.first(query, (library.id,))
         return str(row[0]) if row else ""
 
     def page(self, library: LibraryRow, path: str) -> Page | None:
-        query = "SELECT path, url, text, title, stamp FROM pages WHERE library = ? AND path = ?"
-        row = self._run(query, (library.id, path)).fetchone()
+        row = self._transaction.first(f"{_PAGES} AND path = ?", (library.id, path))
         return Page(*row) if row else None
+
+    def whole_pages(self, library: LibraryRow) -> Iterator[PageWithSections]:
+        for paths in _batches(self.paths(library)):
+            values = (library.id, paths[0], paths[-1])
+            nodes: dict[str, list[Node]] = {path: [] for path in paths}
+            for section in self._sections("library = ? AND path BETWEEN ? AND ?", values):
+                nodes[section.path].append(section.node)
+            for row in self._run(f"{_PAGES} AND path BETWEEN ? AND ? ORDER BY path", values):
+                yield Page(*row), nodes[row[0]]
 
     def pages_holding(self, library: LibraryRow, phrases: Sequence[str]) -> dict[str, int]:
         """How many of the phrases each page holds, for the pages that hold any."""
-        pages = self._run("SELECT path, CAST(text AS BLOB) FROM pages WHERE library = ?", (library.id,))
-        wanted = [phrase.encode() for phrase in phrases]
+        query = "SELECT path, CAST(text AS BLOB) FROM pages WHERE library = ? ORDER BY path"
+        pages, wanted = self._run(query, (library.id,)), [phrase.encode() for phrase in phrases]
         # Python's substring search is several times as fast as SQLite's.
         return {path: count for path, text in pages if (count := sum(each in text for each in wanted))}
 
@@ -167,7 +124,7 @@ class LibraryTables:
         return self._sections("library = ? AND path = ?", [library.id, path])
 
     def sections_titled(self, keys: Sequence[str]) -> Iterator[SectionRow]:
-        return self._sections("title_key IN (SELECT value FROM json_each(?))", [json.dumps(keys)])
+        return self._sections(f"title_key {AMONG}", [list(keys)])
 
     def _sections(self, condition: str, values: Sequence[object]) -> Iterator[SectionRow]:
         rows = self._run(f"{_SECTIONS} WHERE {condition} ORDER BY library, path, start", values)
@@ -176,44 +133,52 @@ class LibraryTables:
             yield SectionRow(library, path, url, Node(anchor, path_of_headings, start, end, tokens))
 
     def save(self, library: LibraryRow) -> LibraryRow:
+        if self._transaction.is_remote and library.is_from_one_machine and not library.machine:
+            library = library.on_machine(this_machine())
+        library = library._replace(id=library.id or self._next_id("libraries"))
         fields = LibraryRow._fields
-        cursor = self._run(
+        self._run(
             f"INSERT INTO libraries VALUES ({', '.join('?' * len(fields))}) ON CONFLICT (id) DO UPDATE SET "
             + ", ".join(f"{field} = excluded.{field}" for field in fields[1:]),
-            library,
+            [int(each) if isinstance(each, bool) else each for each in library],
         )
-        return library._replace(id=library.id or cursor.lastrowid)
+        return library
 
     def remove(self, library: LibraryRow) -> None:
         self._run("DELETE FROM libraries WHERE id = ?", (library.id,))
 
     def remove_pages(self, library: LibraryRow, paths: Iterable[str]) -> None:
-        self._run_many("DELETE FROM pages WHERE library = ? AND path = ?", ((library.id, p) for p in paths))
+        self._run(f"DELETE FROM pages WHERE library = ? AND path {AMONG}", (library.id, list(paths)))
 
     def restamp(self, library: LibraryRow, stamps: Mapping[str, str]) -> None:
-        self._run_many(
+        self._transaction.run_many(
             "UPDATE pages SET stamp = ? WHERE library = ? AND path = ?",
             ((stamp, library.id, path) for path, stamp in stamps.items()),
         )
 
-    def add_page(self, library: LibraryRow, page: Page, nodes: Iterable[Node]) -> None:
-        page_id = self._run(
-            "INSERT INTO pages VALUES (NULL, ?, ?, ?, ?, ?, ?)",
-            (library.id, page.path, page.url, page.title, page.stamp, page.text),
-        ).lastrowid
-        self._run_many(
-            "INSERT INTO sections VALUES (?, ?, ?, ?, ?, ?, ?)",
-            (
-                (page_id, n.start, n.end, n.anchor, "\n".join(n.headings), _title_key(n), n.tokens)
-                for n in nodes
-            ),
-        )
+    def add_pages(self, library: LibraryRow, pages: Iterable[PageWithSections]) -> None:
+        for batch in _batches(enumerate(pages, self._next_id("pages"))):
+            rows = [(id, library.id, p.path, p.url, p.title, p.stamp, p.text) for id, (p, _) in batch]
+            self._transaction.insert("pages", rows)
+            sections = [_section_row(id, node) for id, (_, nodes) in batch for node in nodes]
+            self._transaction.insert("sections", sections)
 
     def recount(self, library: LibraryRow) -> LibraryRow:
-        query = "SELECT count(*), total(length(CAST(text AS BLOB))) FROM pages WHERE library = ?"
-        pages, size = self._run(query, (library.id,)).fetchone()
-        return self.save(library._replace(pages=pages, tokens=-(-int(size) // BYTES_PER_TOKEN)))
+        query = "SELECT count(*), sum(length(CAST(text AS BLOB))) FROM pages WHERE library = ?"
+        ((pages, size),) = self._run(query, (library.id,))
+        return self.save(library._replace(pages=pages, tokens=-(-int(size or 0) // BYTES_PER_TOKEN)))
+
+    def _next_id(self, table: str) -> int:
+        """Writers take turns, so no other can be given the same."""
+        ((last,),) = self._run(f"SELECT max(id) FROM {table}")
+        return int(last or 0) + 1
 
 
-def _title_key(node: Node) -> str:
-    return heading_key(node.headings[-1]) if node.headings else ""
+def _section_row(page: int, node: Node) -> Row:
+    title_key = heading_key(node.headings[-1]) if node.headings else ""
+    return page, node.start, node.end, node.anchor, "\n".join(node.headings), title_key, node.tokens
+
+
+def _batches(items: Iterable[T]) -> Iterator[list[T]]:
+    remaining = iter(items)
+    return iter(lambda: list(islice(remaining, _BATCH)), [])

@@ -1,10 +1,6 @@
 """The shelf's tables. A released format is never edited: a change is a new migration."""
 
-from pathlib import Path
-
-from docshelf.store.database import Database
-
-_FORMAT_1 = (
+_LIBRARIES = (
     """CREATE TABLE libraries (
         id INTEGER PRIMARY KEY,
         name TEXT NOT NULL COLLATE NOCASE,
@@ -34,7 +30,7 @@ _FORMAT_1 = (
     """CREATE TABLE sections (
         page INTEGER NOT NULL REFERENCES pages ON DELETE CASCADE,
         start INTEGER NOT NULL,
-        end INTEGER NOT NULL,
+        "end" INTEGER NOT NULL,
         anchor TEXT NOT NULL,
         headings TEXT NOT NULL,
         title_key TEXT NOT NULL,
@@ -47,16 +43,23 @@ _FORMAT_1 = (
         question TEXT NOT NULL,
         sections TEXT NOT NULL
     )""",
-    """CREATE TABLE chats (
-        id TEXT PRIMARY KEY,
-        title TEXT NOT NULL,
-        updated REAL NOT NULL,
-        state TEXT NOT NULL
-    )""",
 )
-_MIGRATIONS = (_FORMAT_1,)
+_CHATS = """CREATE TABLE chats (
+    id TEXT PRIMARY KEY,
+    title TEXT NOT NULL,
+    updated REAL NOT NULL,
+    state TEXT NOT NULL
+)"""
+_VECTORS = "CREATE TABLE vectors (key INTEGER PRIMARY KEY, vector BLOB NOT NULL)"
+_INDEX_FILES = """CREATE TABLE index_files (
+    generation TEXT NOT NULL,
+    kind TEXT NOT NULL,
+    part INTEGER NOT NULL,
+    data BLOB NOT NULL,
+    PRIMARY KEY (generation, kind, part)
+)"""
 
-
-def shelf_database(home: Path) -> Database:
-    remedy = "Restore it from a backup, or move it aside and add your libraries again."
-    return Database(home / "shelf.db", _MIGRATIONS, remedy, gate=home)
+# A folder has two files. A team's database has no chats, and holds the index files for every machine.
+SHELF_FILE = [(*_LIBRARIES, _CHATS)]
+VECTORS_FILE = [(_VECTORS,)]
+TEAM_DATABASE = [(*_LIBRARIES, _VECTORS, _INDEX_FILES)]

@@ -1,49 +1,37 @@
 """Every vector computed so far, by a hash of its model and text, so that no text is embedded twice."""
 
-import json
 from collections.abc import Iterable, Mapping
-from pathlib import Path
+from contextlib import AbstractContextManager
 
-from docshelf.store.database import Database, disk_errors
-
-_FORMAT_1 = ("CREATE TABLE vectors (key INTEGER PRIMARY KEY, vector BLOB NOT NULL)",)
-# A vector takes just over half of SQLite's usual page, and the rest would stay empty. It fills small ones.
-_PAGE_SIZE = 1024
-_AMONG = "key IN (SELECT value FROM json_each(?))"
+from docshelf.store.database import AMONG, Database, Row, Transaction
 
 
 class VectorCache:
-    def __init__(self, home: Path) -> None:
-        self.database = Database(
-            home / "vectors.db",
-            [_FORMAT_1],
-            "Replace it with `docshelf check`.",
-            gate=home / "indexes",
-            page_size=_PAGE_SIZE,
-        )
+    def __init__(self, database: Database) -> None:
+        self._database = database
 
     def get(self, keys: list[int]) -> dict[int, bytes]:
-        with self.database.reading() as connection:
-            return dict(connection.execute(f"SELECT * FROM vectors WHERE {_AMONG}", (json.dumps(keys),)))
+        return dict(self._select(f"SELECT key, vector FROM vectors WHERE key {AMONG}", keys))
 
     def known(self, keys: list[int]) -> set[int]:
-        with self.database.reading() as connection:
-            rows = connection.execute(f"SELECT key FROM vectors WHERE {_AMONG}", (json.dumps(keys),))
-            return {key for (key,) in rows}
+        return {key for (key,) in self._select(f"SELECT key FROM vectors WHERE key {AMONG}", keys)}
 
     def keys(self) -> list[int]:
-        with self.database.reading() as connection:
-            return [key for (key,) in connection.execute("SELECT key FROM vectors")]
+        with self._database.reading() as transaction:
+            return [key for (key,) in transaction.run("SELECT key FROM vectors")]
 
     def put(self, vectors: Mapping[int, bytes]) -> None:
-        with self.database.writing() as connection:
-            connection.executemany("INSERT OR IGNORE INTO vectors VALUES (?, ?)", vectors.items())
+        with self._writing() as transaction:
+            # In one order, so that two machines that put the same keys cannot each wait for the other.
+            transaction.insert_new("vectors", sorted(vectors.items()))
 
     def forget(self, keys: Iterable[int]) -> None:
-        with self.database.writing() as connection:
-            connection.execute(f"DELETE FROM vectors WHERE {_AMONG}", (json.dumps(list(keys)),))
+        with self._writing() as transaction:
+            transaction.run(f"DELETE FROM vectors WHERE key {AMONG}", [list(keys)])
 
-    def discard(self) -> None:
-        self.database.close()
-        with disk_errors(self.database.path):
-            self.database.path.unlink(missing_ok=True)
+    def _select(self, query: str, keys: list[int]) -> list[Row]:
+        with self._database.reading() as transaction:
+            return list(transaction.run(query, [keys]))
+
+    def _writing(self) -> AbstractContextManager[Transaction]:
+        return self._database.writing()

@@ -2,7 +2,7 @@
 
 import logging
 from collections import deque
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
@@ -19,25 +19,32 @@ from docshelf.project.manifest_entries import (
     write_libraries,
 )
 from docshelf.project.working_folder import working_folder
-from docshelf.store.database import DamagedDatabaseError
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 from docshelf.store.storage import Storage
 from docshelf.types import Drift, Problem, Update, Updates
-from docshelf.update.cleanup import tidy
+from docshelf.update.cleanup import BusyError, tidy
 from docshelf.update.options import GivenOptions
+from docshelf.update.placement import OtherMachineError
 from docshelf.update.updater import Updater
 
 _FETCHED_AHEAD = 2  # libraries
+_NamedJob = tuple[str, Callable[[], Update | None]]
 
 
 def refresh_all(storage: Storage, updater: Updater, force: bool) -> Updates:
     libraries = _labelled(storage).items()
-    return Updates(*_each((label, partial(updater.refresh, row, force)) for label, row in libraries))
+    return Updates(
+        *each_in_turn(storage, ((label, partial(updater.refresh, row, force)) for label, row in libraries))
+    )
 
 
 def embed_all(storage: Storage, updater: Updater, only_if_wanted: bool) -> Updates:
     libraries = _labelled(storage).items()
-    return Updates(*_each((label, partial(updater.embed, row, only_if_wanted)) for label, row in libraries))
+    return Updates(
+        *each_in_turn(
+            storage, ((label, partial(updater.embed, row, only_if_wanted)) for label, row in libraries)
+        )
+    )
 
 
 def find_or_create_manifest(create: bool) -> Path:
@@ -70,22 +77,33 @@ def sync(
 
     entries = list(listed_libraries(manifest))
     later = deque(entries[1:])
+    refreshes = frozenset(row.refreshed for row in storage.libraries())
+    busy: list[ProjectLibrary] = []  # that another sync is at work on
 
-    def arguments(entry: ProjectLibrary) -> tuple[str, str, GivenOptions]:
+    def arguments(entry: ProjectLibrary, waits: bool = False) -> tuple[str, str, GivenOptions]:
         # The file is the whole truth: an option that it leaves out is cleared.
         options = entry.options
         given = GivenOptions(
             options.include, options.exclude, options.follow, embed=embed, force=force, project=project
         )
-        return entry.source, entry.name, replace(given, by_project=options.by_project)
+        given = replace(given, by_project=options.by_project, waits=waits, earlier_refreshes=refreshes)
+        return entry.source, entry.name, given
 
-    def add(number: int) -> Update:
+    def add(number: int) -> Update | None:
         while later and len(entries) - len(later) <= number + _FETCHED_AHEAD:
             updater.fetch_ahead(*arguments(later.popleft()))
-        return updater.add(*arguments(entries[number]))
+        try:
+            return updater.add(*arguments(entries[number]))
+        except BusyError:
+            busy.append(entries[number])
+            return None
+
+    def jobs() -> Iterator[_NamedJob]:
+        yield from ((entry.name, partial(add, number)) for number, entry in enumerate(entries))
+        yield from ((entry.name, partial(updater.add, *arguments(entry, waits=True))) for entry in busy)
 
     try:
-        updates, failures = _each((entry.name, partial(add, number)) for number, entry in enumerate(entries))
+        updates, failures = each_in_turn(storage, jobs())
     finally:
         updater.abandon_fetches()
     drift = _drift(manifest)
@@ -94,7 +112,9 @@ def sync(
         return Updates(updates, failures, drift=drift)
     listed = {(each.library.name, each.library.version) for each in updates}
     unlisted = {
-        label: row for label, row in _labelled(storage).items() if (row.name, row.version) not in listed
+        label: row
+        for label, row in _labelled(storage).items()
+        if (row.name, row.version) not in listed and not row.other_machine
     }
     for row in unlisted.values():
         updater.remove(row)
@@ -114,14 +134,10 @@ def _drift(manifest: Path) -> tuple[Drift, ...]:
 def check(storage: Storage, updater: Updater) -> list[str]:
     """Verify everything, mend what is derived, and say what was mended."""
     storage.database.verify()
-    mended = []
-    try:
-        storage.vectors.database.verify()
-    except DamagedDatabaseError:
-        storage.database.require_writable()
-        storage.vectors.discard()
-        mended.append("Discarded the damaged vector cache.")
+    mended = ["Discarded the damaged vector cache."] * storage.discard_damaged_vectors()
     libraries = _labelled(storage)
+    for row in libraries.values():
+        storage.generations.drop_copies(row.generation)
     # Every index first: keyword search then works even if the embedding model cannot be had.
     rebuilt = [label for label, row in libraries.items() if updater.rebuild(row)]
     finished = [label for label, row in libraries.items() if updater.finish(row)]
@@ -137,11 +153,18 @@ def _labelled(storage: Storage) -> dict[str, LibraryRow]:
         return catalog.labelled()
 
 
-def _each(jobs: Iterable[tuple[str, Callable[[], Update]]]) -> tuple[tuple[Update, ...], tuple[Problem, ...]]:
+def each_in_turn(
+    storage: Storage, jobs: Iterable[_NamedJob]
+) -> tuple[tuple[Update, ...], tuple[Problem, ...]]:
     updates, failures = [], []
     for name, job in jobs:
         try:
-            updates.append(job())
+            if update := job():
+                updates.append(update)
+        except OtherMachineError as error:
+            with storage.catalog() as catalog:
+                library = catalog.describe(error.library)
+            updates.append(Update(library, unchanged=library.pages, notes=(error.reason,)))
         except StoreError:
             raise
         except DocshelfError as error:

@@ -3,9 +3,12 @@
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
 
-from docshelf.errors import DamagedIndexError, DocshelfError, StoreError
-from docshelf.retrieval.index.passage_index import PassageIndex
+from docshelf.errors import DocshelfError, StoreError
 from docshelf.store.storage import Storage
+
+
+class BusyError(DocshelfError):
+    """Another writer has the library, and did not finish in time."""
 
 
 @contextmanager
@@ -15,13 +18,13 @@ def sole_writer(storage: Storage, name: str, patience: float | None = None) -> I
     _live(storage)  # a damaged or newer shelf is refused before anything is written beside it
     with files.locked(owner, patience) as ours:
         if not ours:
-            raise DocshelfError("Another update of it is running. Ask again when that is done.")
+            raise BusyError("Another update of it is running. Ask again when that is done.")
         try:
             yield
             # Only after success: the vectors of an abandoned generation are what a rerun resumes from.
             with suppress(StoreError):
-                if dead := {path.stem for path in files.leftovers(_live(storage)).get(owner, ())}:
-                    _forget_unused(storage, set().union(*(_keys(storage, each) for each in dead)), dead)
+                if dead := files.leftovers(_live(storage)).get(owner):
+                    _forget_unused(storage, set().union(*map(files.vector_keys, dead)), dead)
         finally:
             with suppress(StoreError):
                 files.sweep(owner, _live(storage))
@@ -45,18 +48,15 @@ def _sweep(storage: Storage) -> None:
 
 
 def _forget_unused(storage: Storage, keys: set[int], dead: Collection[str]) -> None:
-    for path in storage.generations.folder.glob("*.keywords"):
-        if keys and path.stem not in dead:
-            keys.difference_update(_keys(storage, path.stem))
+    owners = {generation[:8] for generation in dead}
+    # A generation's successor has most of its keys, and often all.
+    for generation in sorted(storage.generations.stored(), key=lambda each: each[:8] not in owners):
+        if keys and generation not in dead:
+            keys.difference_update(storage.generations.vector_keys(generation))
     if keys := storage.vectors.known(list(keys)):
         storage.vectors.forget(keys)
 
 
-def _keys(storage: Storage, generation: str) -> list[int]:
-    with suppress(DamagedIndexError):  # a draft, or swept by another writer meanwhile
-        return list(PassageIndex(storage.generations, generation).keys.tolist())
-    return []
-
-
-def _live(storage: Storage) -> set[str]:
-    return {library.generation for library in storage.libraries()}
+def _live(storage: Storage) -> frozenset[str]:
+    with storage.reading() as store:
+        return store.holdings().generations

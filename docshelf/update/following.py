@@ -5,7 +5,7 @@ from dataclasses import replace
 from docshelf.errors import SourceError
 from docshelf.ingest import stamps
 from docshelf.ingest.source import Source, keep_all
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 from docshelf.store.storage import Storage
 from docshelf.types import SourceOptions
 from docshelf.update.placement import Placement, command_label, pinned

@@ -12,8 +12,7 @@ from docshelf.retrieval.embedding.vectors import embed_and_save, missing_rows, w
 from docshelf.retrieval.index.index_writer import IndexPart, index_part, write_index
 from docshelf.retrieval.index.passage_index import IndexedPage, PassageIndex, index_page
 from docshelf.retrieval.index.postings_writer import Vocabulary
-from docshelf.store.arrays import read_arrays
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 from docshelf.store.storage import Storage
 from docshelf.types import Node, Page, Progress
 
@@ -24,8 +23,8 @@ def is_sound(storage: Storage, library: LibraryRow) -> bool:
     """Vectors that have yet to be written are no damage."""
     try:
         PassageIndex(storage.generations, library.generation)
-        if (vectors := storage.generations.vectors(library.generation)).exists():
-            read_arrays(vectors)
+        if storage.generations.has_vectors(library.generation):
+            storage.generations.read(library.generation, "vectors")
     except DamagedIndexError:
         return False
     return True
@@ -49,7 +48,8 @@ def write_keywords(
         dismiss_workers()
 
     with working_ahead():
-        write_index(storage.generations.keywords(library.generation), parts())
+        write_index(storage.generations.path(library.generation, "keywords"), parts())
+    storage.generations.publish(library.generation, "keywords")
     return sections
 
 
@@ -94,6 +94,7 @@ def embed_passages(storage: Storage, library: LibraryRow, progress: Progress, at
     if missing:
         collect_leftovers()
     embed_and_save(index, missing, library.embedder, storage.vectors, progress)
-    if not (target := storage.generations.vectors(library.generation)).exists():
-        write_vectors(target, index, storage.vectors, library.embedder)
+    if not (files := storage.generations).has_vectors(library.generation):
+        write_vectors(files.path(library.generation, "vectors"), index, storage.vectors, library.embedder)
+        files.publish(library.generation, "vectors")
     return len(missing)

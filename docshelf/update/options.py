@@ -8,7 +8,7 @@ from docshelf import settings
 from docshelf.advice import Advice, Aside, Do
 from docshelf.retrieval.index.recipes import current_recipe
 from docshelf.settings import DEFAULT_EMBEDDER
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 from docshelf.types import SourceOptions
 
 
@@ -28,6 +28,9 @@ class GivenOptions:
     for_comparison: bool = False  # a refresh keeps this mark of a library, and an add lifts it
     is_quick: bool = False  # a question is waiting
     follow_now: bool = False  # the user asked this very add to follow links, whatever DOCSHELF_FOLLOW says
+    # For a sync, which shares its work with others that run at the same time.
+    waits: bool = True  # for another writer of the library
+    earlier_refreshes: frozenset[float] | None = None  # when it began; any other refresh since then will do
 
     @property
     def may_follow(self) -> bool:
@@ -47,6 +50,13 @@ class GivenOptions:
         # Vectors of an older recipe serve until an update has the time to make new ones.
         keeps_vectors = earlier and earlier.embedder == model and (self.is_quick or not self.embed)
         return model if keeps_vectors else current_recipe(model)
+
+    def is_done(self, library: LibraryRow, spec: str) -> bool:
+        """Whether another sync has just made the library from this source, with these options."""
+        if self.earlier_refreshes is None or self.force or library.is_local:
+            return False
+        is_alike = (library.source, library.source_options) == (spec, self.source_options(library))
+        return is_alike and library.refreshed not in self.earlier_refreshes
 
     def notes(self, earlier: LibraryRow | None) -> list[str]:
         """What narrows the library though it was not asked for this time, and how to lift it."""

@@ -10,7 +10,8 @@ from docshelf.ingest.headings import parse
 from docshelf.ingest.repeats.once import stored_once
 from docshelf.ingest.source import Kept, Source
 from docshelf.ingest.spool import Spool
-from docshelf.store.libraries import LibraryRow, LibraryTables
+from docshelf.store.libraries import LibraryTables
+from docshelf.store.library_row import LibraryRow
 from docshelf.store.storage import Storage
 from docshelf.types import Library, Node, Page, Problem, Update
 
@@ -54,8 +55,7 @@ class PageChanges:
         library = store.save(library)
         store.remove_pages(library, self.known.keys() - self.kept.keys())
         store.restamp(library, dict(self.kept.items() - self.known.items()))
-        for path, page in self.written.items():
-            store.add_page(library, page, self.sections[path])
+        store.add_pages(library, ((page, self.sections[path]) for path, page in self.written.items()))
         return store.recount(library)
 
     def report(self, library: Library, embedded: int, notes: list[str]) -> Update:

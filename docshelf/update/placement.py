@@ -9,12 +9,23 @@ from docshelf.advice import Advice, Do, Notice
 from docshelf.errors import DocshelfError
 from docshelf.ingest.source import Source
 from docshelf.specs import Spec, local_path, parse_spec, python_name
-from docshelf.store.libraries import LibraryRow, LibraryTables
+from docshelf.store.libraries import LibraryTables
+from docshelf.store.library_row import LibraryRow, is_on_one_machine
 
 _WORD = r"[^\s/\\#@:\x00-\x1f\x7f-\x9f\ud800-\udfff]+"
 _NAME = re.compile(rf"{_WORD}(?: {_WORD})*")
 _INSTALLED = "installed:"
 _REGISTRIES = ("pypi:", "npm:")
+
+
+class OtherMachineError(DocshelfError):
+    def __init__(self, library: LibraryRow) -> None:
+        self.library = library
+        self.reason = (
+            f"{library.name} was read from the files of {library.other_machine}, and only that machine "
+            "can update it."
+        )
+        super().__init__(self.reason, _rename_or_remove(library))
 
 
 def check_name(name: str) -> None:
@@ -52,6 +63,11 @@ class Placement(NamedTuple):
         ]
 
 
+def require_own(library: LibraryRow) -> None:
+    if library.other_machine:
+        raise OtherMachineError(library)
+
+
 def pinned(library: LibraryRow) -> str:
     """The source that gives a package's library the version that it has."""
     return str(replace(parse_spec(library.family), version=library.version))
@@ -71,7 +87,8 @@ def find_earlier(libraries: list[LibraryRow], spec: Spec, name: str | None) -> L
     earlier = (
         row
         for row in libraries
-        if _are_related(row.family, spec.family) and (not name or row.name.casefold() == name.casefold())
+        if are_related(row.family, spec.family) and (not name or row.name.casefold() == name.casefold())
+        if not row.other_machine
     )
     return max(earlier, key=lambda row: (row.source == str(spec), row.refreshed), default=None)
 
@@ -88,9 +105,10 @@ def find_fuller(libraries: list[LibraryRow], source: Source, name: str) -> Libra
 def find_placement(libraries: list[LibraryRow], source: Source, name: str) -> Placement:
     namesakes = [row for row in libraries if row.name.casefold() == name.casefold()]
     name = namesakes[0].name if namesakes else name
-    unrelated = [row for row in namesakes if not _are_related(row.family, source.family)]
+    unrelated = [row for row in namesakes if not are_related(row.family, source.family)]
     # A source such as pypi:click moves on from one version to the next.
     outgrown = [row for row in namesakes if row.source == source.spec and row.version != source.version]
+    outgrown = [row for row in outgrown if not row.other_machine]
     same_version = next((row for row in namesakes if row.version == source.version), None)
 
     if same_version is None:
@@ -98,23 +116,23 @@ def find_placement(libraries: list[LibraryRow], source: Source, name: str) -> Pl
         predecessor = next((row for row in outgrown if not row.other_source), None)
         return Placement(name, predecessor, "", [row for row in outgrown if row != predecessor], unrelated)
 
+    if is_on_one_machine(source.family):
+        require_own(same_version)
     if same_version in unrelated:
-        label = command_label(same_version)
-        raise DocshelfError(
-            f"The library {label} already holds {same_version.source}.",
-            Advice(
-                Do.RENAME_OR_REMOVE,
-                f"Add this source with another --name, or `docshelf remove {label}` first.",
-                library=exact_label(same_version),
-            ),
-        )
+        cause = f"The library {command_label(same_version)} already holds {same_version.source}."
+        raise DocshelfError(cause, _rename_or_remove(same_version))
 
     is_refresh = same_version.source == source.spec
     other_source = same_version.other_source if is_refresh else same_version.source
     return Placement(name, same_version, other_source, outgrown, unrelated)
 
 
-def _are_related(one: str, other: str) -> bool:
+def _rename_or_remove(library: LibraryRow) -> Advice:
+    text = f"Add this source with another --name, or `docshelf remove {command_label(library)}` first."
+    return Advice(Do.RENAME_OR_REMOVE, text, library=exact_label(library))
+
+
+def are_related(one: str, other: str) -> bool:
     is_same = local_path(one) == local_path(other)  # a path may have been stored as a file: URL
     return is_same or _is_installed_copy(one, other) or _is_installed_copy(other, one)
 

@@ -10,7 +10,7 @@ from docshelf.advice import Advice, Do, Notice
 from docshelf.errors import SourceError
 from docshelf.ingest import stamps
 from docshelf.ingest.source import Absence, Source
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 from docshelf.store.storage import Storage
 from docshelf.text import BYTES_PER_TOKEN, counted
 from docshelf.types import Page

@@ -14,7 +14,7 @@ from docshelf.retrieval.embedding.loading import NO_RUNTIME, lacks_runtime, load
 from docshelf.retrieval.embedding.vectors import estimate_missing
 from docshelf.retrieval.index.passage_index import PassageIndex
 from docshelf.specs import is_registry_package, parse_spec
-from docshelf.store.libraries import LibraryRow, encode_options
+from docshelf.store.library_row import LibraryRow, encode_options
 from docshelf.store.storage import Storage
 from docshelf.text import counted
 from docshelf.types import Library, Page, Progress, SourceOptions, Update
@@ -24,7 +24,15 @@ from docshelf.update.following import keeping_followed_guides
 from docshelf.update.indexing import embed_passages, is_sound, write_keywords
 from docshelf.update.options import GivenOptions
 from docshelf.update.page_changes import PageChanges, read_changes
-from docshelf.update.placement import Placement, check_name, find_earlier, find_fuller, find_placement, pinned
+from docshelf.update.placement import (
+    Placement,
+    check_name,
+    find_earlier,
+    find_fuller,
+    find_placement,
+    pinned,
+    require_own,
+)
 from docshelf.update.trouble import TroubleCheck, check_new_site
 
 # A question waits a few seconds at most: for the embedding of this many passages, or for another writer.
@@ -52,11 +60,17 @@ class Updater:
         lookup = Lookup(given.project, earlier.origin if earlier else None)
         source = self._open(spec, options, given, lookup)
         name = name or source.name
-        with sole_writer(self._storage, name):
+        with sole_writer(self._storage, name, None if given.waits else 0):
             libraries = self._storage.libraries()
             if fuller := find_fuller(libraries, source, name):
                 return self._keep_fuller(fuller, source, given)
             placement = find_placement(libraries, source, name)
+            if (
+                (done := placement.replaces)
+                and done.version == source.version
+                and given.is_done(done, source.spec)
+            ):
+                return self._keep(done, given)
             # Only now, with its name and version known, is it certain which library the source gave before.
             earlier = placement.replaces or earlier
             if given.source_options(earlier) != options:
@@ -90,7 +104,7 @@ class Updater:
     def refresh(self, library: LibraryRow, force: bool = False) -> Update:
         self._storage.database.require_writable()
         with sole_writer(self._storage, library.name, _QUICK_SECONDS if self._quick else None):
-            current = self._existing(library)
+            require_own(current := self._existing(library))
             options = current.source_options
             given = GivenOptions(
                 options.include, options.exclude, options.follow, current.embedder, current.embed, force
@@ -147,7 +161,7 @@ class Updater:
         with sole_writer(self._storage, library.name):
             if not (current := self._current(library)):
                 return False
-            had_vectors = self._files.vectors(current.generation).exists()
+            had_vectors = self._files.has_vectors(current.generation)
             return bool(self._embed(current)) or (current.embed and not had_vectors)
 
     def restore_vectors(self, library: LibraryRow) -> None:
@@ -169,6 +183,12 @@ class Updater:
     def _reopen(self, spec: str, options: SourceOptions, given: GivenOptions, library: LibraryRow) -> Source:
         return self._open(spec, options, given, Lookup(earlier=library.origin, is_refresh=True))
 
+    def _keep(self, library: LibraryRow, given: GivenOptions) -> Update:
+        with self._storage.writing() as store:
+            library = store.save(library._replace(embed=library.embed or given.embed))
+        embedded = self._embed(library) if given.embed else 0
+        return Update(self._describe(library), unchanged=library.pages, embedded=embedded)
+
     def _keep_fuller(self, library: LibraryRow, installed: Source, given: GivenOptions) -> Update:
         """An installed copy does not push out the docs of the same release from its registry."""
         given = replace(given, follow=None)  # it means nothing for an installed package
@@ -179,13 +199,7 @@ class Updater:
             placement = find_placement(self._storage.libraries(), source, library.name)
             update = self._update(source, placement, given, library)
         else:
-            asked_by = library.other_source or installed.spec
-            with self._storage.writing() as store:
-                library = store.save(
-                    library._replace(other_source=asked_by, embed=library.embed or given.embed)
-                )
-            embedded = self._embed(library) if given.embed else 0
-            update = Update(self._describe(library), unchanged=library.pages, embedded=embedded)
+            update = self._keep(library._replace(other_source=library.other_source or installed.spec), given)
         note = Notice(
             f"{update.library.label} already holds the fuller docs of {library.source}, and they stay.",
             Advice(Do.ADD_AS_WELL, "For the installed copy as well, add it with another --name."),

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath, PureWindowsPath
 
 import pytest
 
-from docshelf.store.database import sqlite_uri
+from docshelf.store.sqlite import sqlite_uri
 from tests.conftest import TIDEWATER
 
 

@@ -33,7 +33,7 @@ def test_an_old_shelf_answers(shelf):
 
 
 def add_migration(monkeypatch, *statements):
-    monkeypatch.setattr(schema, "_MIGRATIONS", (*schema._MIGRATIONS, statements))
+    monkeypatch.setattr(schema, "SHELF_FILE", [*schema.SHELF_FILE, statements])
 
 
 def test_a_migration_that_fails_changes_nothing(shelf, monkeypatch):

@@ -18,7 +18,7 @@ WRITES = {
     "add": {*FILE_WRITES, "BEGIN", "INSERT", "COMMIT"},
     "refresh": {*FILE_WRITES, "BEGIN", "INSERT", "DELETE", "COMMIT", "unlink"},
     "remove": {"BEGIN", "DELETE", "COMMIT", "unlink"},
-    "picks-save": {"BEGIN", "REPLACE", "COMMIT"},
+    "picks-save": {"BEGIN", "DELETE", "INSERT", "COMMIT"},
 }
 
 

@@ -104,7 +104,7 @@ class Guides:
     @cached_property
     def _generated_pages(self) -> np.ndarray:
         firsts = np.searchsorted(self._index.page_of, np.arange(self._index.page_count))
-        written = set(self._reference.catalog.store.written_pages(self._reference.library, -1))
+        written = set(self._reference.catalog.store.written_pages(self._reference.library))
         if len(written) == self._reference.library.pages:
             return np.zeros(len(firsts), bool)
         return np.array(

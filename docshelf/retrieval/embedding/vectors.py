@@ -64,16 +64,16 @@ def embed_and_save(
 
 
 def packed_vectors(
-    index: PassageIndex, rows: Sequence[int], embedder: str, cache: VectorCache
+    index: PassageIndex, rows: Sequence[int], embedder: str, cache: VectorCache, found: dict[int, bytes]
 ) -> list[bytes]:
-    """The rows' vectors from the cache. Any that it lacks are embedded on the spot."""
+    """The rows' vectors among those `found` in the cache. Any other is embedded on the spot, and added."""
     keys = index.keys[rows].tolist()
-    found = cache.get(keys)
     missing = [row for row, key in zip(rows, keys, strict=True) if key not in found]
     if fresh := dict(embed_rows(index, missing, embedder)):
+        found |= fresh
         with suppress(StoreError):  # a read-only or full disk costs only the next question's time
             cache.put(fresh)
-    return [found.get(key) or fresh[key] for key in keys]
+    return [found[key] for key in keys]
 
 
 def _pack(vectors: PassageVectors) -> bytes:
@@ -121,9 +121,9 @@ def late_matches(packed: Sequence[bytes], pieces: Array) -> Array:
 def write_vectors(path: Path, index: PassageIndex, cache: VectorCache, embedder: str) -> None:
     spool: Spool[int, Array] = Spool()
     for start in range(0, len(index), _BATCH):
-        spool[start] = pooled(
-            packed_vectors(index, range(len(index))[start : start + _BATCH], embedder, cache)
-        )
+        rows = range(len(index))[start : start + _BATCH]
+        found = cache.get(index.keys[rows].tolist())
+        spool[start] = pooled(packed_vectors(index, rows, embedder, cache, found))
     width = spool.setdefault(0, np.zeros((0, 64), np.int8)).shape[1]
     batches = spool.values()
     centre = sum(unit_rows(each).sum(axis=0) for each in batches) / max(1, len(index))

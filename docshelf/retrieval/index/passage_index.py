@@ -11,7 +11,7 @@ from docshelf.retrieval.index.bm25 import spans
 from docshelf.retrieval.index.passages import Chunk, split_page
 from docshelf.retrieval.index.records import read_record
 from docshelf.retrieval.index.traits import linked_pages
-from docshelf.store.arrays import Array, read_arrays
+from docshelf.store.arrays import Array
 from docshelf.store.generations import Generations
 from docshelf.types import Page
 
@@ -40,7 +40,7 @@ def searched_text(topic: str, chunk: Chunk) -> str:
 
 class PassageIndex:
     def __init__(self, files: Generations, generation: str) -> None:
-        self.arrays = arrays = read_arrays(files.keywords(generation))
+        self.arrays = arrays = files.read(generation, "keywords")
         self.keys = arrays["keys"]
         self.page_of = arrays["page_of"]
         self.section_of = arrays["section_of"]

@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from functools import cached_property
+from itertools import islice
 from math import log
 from typing import NamedTuple
 
@@ -58,21 +59,17 @@ class Matches:
             self.notes.append(Notice("Searched by keyword alone.", error))
         self.by_meaning = mode != "keyword"
 
-        def search(text: str) -> _RankedQuery:
-            query = Query(text, searched, mode)
-            return _RankedQuery(query, rank(query, mode, depth, cache))
-
-        self._asked = _RankedQuery(self._query, rank(self._query, mode, depth, cache))
-        self._others = list(map(search, also))
+        parts, joined = parts_of(question), [" ".join([question, *also])] * bool(also)
+        queries = [self._query, *(Query(text, searched, mode) for text in (*parts, *also, *joined))]
+        ranked = map(_RankedQuery, queries, rank(queries, mode, depth, cache))
+        self._asked = next(ranked)
         best = self._asked.ranking.best
-        if parts := parts_of(question):
-            best = with_parts(best, [search(part).ranking.best for part in parts])
+        if parts:
+            best = with_parts(best, [each.ranking.best for each in islice(ranked, len(parts))])
+        self._others = list(islice(ranked, len(also)))
         if also:
             trusted = [(each.ranking.best, each.trust) for each in self._others]
-            together = (
-                search(" ".join([question, *also])).ranking.best,
-                max(each.trust for each in self._others),
-            )
+            together = next(ranked).ranking.best, max(each.trust for each in self._others)
             best = with_wordings(best, [*trusted, *[together] * weights.TOGETHER])
         self._best = spread(
             best, lambda each: (each.library, searched[each.library].passages.page_of.item(each.row))

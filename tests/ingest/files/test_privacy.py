@@ -14,7 +14,7 @@ import pytest
 from docshelf.cli import main
 from docshelf.ingest.files.folder import Folder
 from docshelf.ingest.files.selection import FileSelection
-from docshelf.store.libraries import encode_options
+from docshelf.store.library_row import encode_options
 from docshelf.types import SourceOptions
 from tests.conftest import write
 from tests.support.repositories import commit, git, git_home

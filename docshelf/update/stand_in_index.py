@@ -6,9 +6,9 @@ from shutil import rmtree
 from tempfile import gettempdir, mkdtemp
 from weakref import finalize
 
-from docshelf.store.database import disk_errors
+from docshelf.store.disk import disk_errors
 from docshelf.store.generations import Generations
-from docshelf.store.libraries import LibraryRow
+from docshelf.store.library_row import LibraryRow
 from docshelf.store.storage import Storage
 from docshelf.types import no_progress
 from docshelf.update.indexing import embed_passages, write_keywords

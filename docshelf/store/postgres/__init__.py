@@ -1,0 +1,1 @@
+"""A shelf in a PostgreSQL database, which many machines share."""
