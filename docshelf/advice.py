@@ -1,6 +1,6 @@
 """The next step that an error or a note carries, so that each front end can word it for itself."""
 
-from collections.abc import Callable
+from collections.abc import Mapping
 from enum import Enum, auto
 from typing import Any, Self
 
@@ -70,7 +70,8 @@ class Notice(str):
         for each in given:
             part = each if isinstance(each, Advice) else str(each)
             parts += part.parts if isinstance(part, Notice) else [part]
-        notice = super().__new__(cls, _joined(parts, lambda advice: advice.text))
+        texts = (part.text if isinstance(part, Advice) else part for part in parts)
+        notice = super().__new__(cls, " ".join(filter(None, texts)))
         notice.parts = tuple(parts)
         return notice
 
@@ -93,8 +94,16 @@ class Notice(str):
     def without(self, part: str) -> "Notice":
         return Notice(*(each for each in self.parts if each != part))
 
-    def worded(self, word: Callable[[Advice], str]) -> str:
-        return _joined(list(self.parts), word)
+    def worded(self, table: Mapping[Do, str]) -> str:
+        """In a front end's words. Advice that several causes share is given once."""
+        words, given = [], set()
+        for part in self.parts:
+            if isinstance(part, str):
+                words.append(part)
+            elif (step := table[part.do].format_map(part.values)) not in given:
+                words.append(step)
+                given.add(step)
+        return " ".join(filter(None, words))
 
 
 class Aside(Notice):
@@ -104,7 +113,3 @@ class Aside(Notice):
 def _restored_advice(name: str, text: str, values: dict[str, str | int]) -> Advice | str:
     """Another release may have saved a kind that this one lacks."""
     return Advice(Do[name], text, **values) if name in Do.__members__ else text
-
-
-def _joined(parts: list[str | Advice], word: Callable[[Advice], str]) -> str:
-    return " ".join(filter(None, (word(part) if isinstance(part, Advice) else part for part in parts)))

@@ -13,12 +13,12 @@ import pytest
 import docshelf
 from docshelf.advice import Advice, Do, Notice
 from docshelf.errors import DocshelfError, SourceError
-from docshelf.mcp.texts import WITH_TOOLS
+from docshelf.mcp.next_steps import WITH_PACKAGES, WITH_TOOLS
 from docshelf.owner_advice import FOR_OWNER
 from docshelf.web.wording import ON_ANY_SHELF, ON_OWN_SHELF, ON_WRITABLE_SHELF
 
 PACKAGE = Path(docshelf.__file__).parent
-TABLES = (FOR_OWNER, WITH_TOOLS, ON_ANY_SHELF, ON_WRITABLE_SHELF, ON_OWN_SHELF)
+TABLES = (FOR_OWNER, WITH_TOOLS, WITH_PACKAGES, ON_ANY_SHELF, ON_WRITABLE_SHELF, ON_OWN_SHELF)
 PARSER = (PACKAGE / "cli/parser.py").read_text()
 OPTIONS = "|".join(re.findall(r'"--(?!version)([a-z-]+)"', PARSER))
 COMMAND_LINE = re.compile(rf"`docshelf \w|(?<![\w-])--(no-)?({OPTIONS})(?![\w-])|`Shelf\.")
@@ -121,4 +121,4 @@ def test_advice_survives_wrapping_copying_and_a_worker_process():
     wrapped = DocshelfError("Kept it.", "", error)
     assert str(wrapped) == "Kept it. It is {odd}. Use --force."
     for same in (str(wrapped), copy.deepcopy(str(wrapped)), pickle.loads(pickle.dumps(wrapped))):
-        assert Notice(same).worded(lambda advice: advice.do.name) == "Kept it. It is {odd}. FORCE_ADD"
+        assert Notice(same).worded({Do.FORCE_ADD: "Force it."}) == "Kept it. It is {odd}. Force it."

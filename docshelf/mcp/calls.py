@@ -15,7 +15,7 @@ from docshelf.errors import DocshelfError
 from docshelf.mcp import texts
 from docshelf.mcp.jobs import Job, Jobs
 from docshelf.project.working_folder import chosen_folder
-from docshelf.serving import note
+from docshelf.serving import Access, note
 from docshelf.types import Progress, Step, no_progress
 
 T = TypeVar("T")
@@ -59,10 +59,10 @@ class _ProgressReports:
 
 
 class Calls:
-    def __init__(self, jobs: Jobs, *, is_shared: bool = False) -> None:
-        """If the server `is_shared`, a call hears nothing of the work that others have asked for."""
+    def __init__(self, jobs: Jobs, access: Access) -> None:
         self._jobs = jobs
-        self._is_shared = is_shared
+        self._access = access
+        self._is_shared = access.is_remote  # then a call hears nothing of the work that others asked for
         # For each project, until a call has had the outcome.
         self._needs: dict[tuple[Path | None, str], Job[object]] = {}
         self._reads: dict[tuple[Path | None, str], Job[str]] = {}
@@ -90,7 +90,9 @@ class Calls:
             return await self._unfinished(reading, meanwhile, earlier)
         self._reads = {key: job for key, job in self._reads.items() if job is not reading}
         # What bears on this text comes first, since the last notes may find no room.
-        return texts.under_notes(reading.outcome.result(), [*reading.notes, *self._failures(), *earlier])
+        return texts.under_notes(
+            reading.outcome.result(), [*reading.notes, *self._failures(), *earlier], self._access
+        )
 
     async def value(self, read: Callable[[], T]) -> T:
         reading = self._jobs.start("Reading the shelf", read)
@@ -161,7 +163,7 @@ class Calls:
             ):
                 text = partial.outcome.result()
                 notes += ["This is from what the shelf holds so far.", *partial.notes]
-        return texts.under_notes(text, [*notes, *self._failures(), *job.notes, *earlier])
+        return texts.under_notes(text, [*notes, *self._failures(), *job.notes, *earlier], self._access)
 
     def _failures(self) -> list[str]:
         ended = [job for job in self._left.copy() if job.outcome.done() and job.project == chosen_folder()]

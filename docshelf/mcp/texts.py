@@ -3,10 +3,11 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from docshelf.advice import Advice, Aside, Do, Notice
+from docshelf.advice import Aside
 from docshelf.errors import DocshelfError
-from docshelf.owner_advice import FOR_OWNER
+from docshelf.mcp.next_steps import for_agents
 from docshelf.refs import Ref
+from docshelf.serving import Access
 from docshelf.text import BYTES_PER_TOKEN, counted, listing
 from docshelf.types import Context, Library, Outline, OutlineEntry, Passage, Step
 
@@ -17,31 +18,13 @@ _NOTES_CHARACTERS = 6000
 _PART_BYTES = PART_TOKENS * BYTES_PER_TOKEN
 _LINKS = 3
 _LONGEST_LINK = 300
-_LONGEST_MESSAGE = 2000
-# What an agent can do with its own tools, or need not be told. Any other step is the shelf's owner's.
-WITH_TOOLS = {
-    Do.ADD: 'Give a name from list_libraries, or a package as "pypi:NAME" or "npm:NAME".',
-    Do.ADD_PACKAGE: "Give {source} as `library` to add it.",
-    Do.ADD_MISSING: 'add_library adds a package, given as "pypi:NAME" or "npm:NAME".',
-    Do.ADD_NON_PACKAGE: 'Give "pypi:NAME" or "npm:NAME". The shelf\'s owner can add any other source.',
-    Do.EMBED: "",  # the server sees to it
-    Do.USE_KEYWORDS: "",
-    Do.BROWSE: "Leave out `path` to see what it has.",
-    Do.FIND_REFS: "search_docs and get_toc give refs.",
-    Do.SEARCH_ALL: 'To search the whole shelf, give "*" as `library`.',
-    Do.RAISE_BUDGET: "Give {tokens} as `budget`.",
-    Do.SAVE_PICKS: "list_libraries lists the saved picks.",
-    # No tool saves picks or holds a chat.
-    Do.RENAME_PICKS: "",
-    Do.START_CHAT: "",
-    Do.LIST_CHATS: "",
-    Do.LIST_PASSAGES: "",
-}
 
 
-def under_notes(text: str, notes: Sequence[str]) -> str:
+def under_notes(text: str, notes: Sequence[str], access: Access) -> str:
     """The text, after as many of the notes as there is room for."""
-    lines = list(dict.fromkeys(f"Note: {for_agents(each)}" for each in notes if not isinstance(each, Aside)))
+    lines = list(
+        dict.fromkeys(f"Note: {for_agents(each, access)}" for each in notes if not isinstance(each, Aside))
+    )
     room = min(_NOTES_CHARACTERS, MOST_CHARACTERS - len(text)) - len("And 1,000,000 more notes.\n\n")
     kept = []
     for line in lines:
@@ -88,15 +71,6 @@ def _parts(data: bytes) -> Iterator[str]:
         yield data[start:end].decode()
         start = end
     yield data[start:].decode()
-
-
-def for_agents(message: str | BaseException) -> str:
-    """An error or a note whose next steps name the tools, since an agent may have no command line."""
-    return Notice(message).worded(_for_agents)[:_LONGEST_MESSAGE]
-
-
-def _for_agents(advice: Advice) -> str:
-    return (FOR_OWNER | WITH_TOOLS)[advice.do].format_map(advice.values)
 
 
 def library_line(library: Library) -> str:

@@ -16,12 +16,13 @@ from mcp.types import INTERNAL_ERROR, Resource, Tool, ToolAnnotations
 from pydantic import Field
 
 from docshelf import __version__
-from docshelf.advice import Notice
+from docshelf.advice import Advice, Do, Notice
 from docshelf.errors import DocshelfError, NotFoundError
 from docshelf.mcp import texts
 from docshelf.mcp.calls import Calls, Read
 from docshelf.mcp.getting import Getter, already_here
 from docshelf.mcp.jobs import Jobs
+from docshelf.mcp.next_steps import for_agents
 from docshelf.mcp.roots import ProjectFromRoots
 from docshelf.mcp.wording import DEFAULT_LIBRARIES, LIBRARY, PACKAGE, as_offered, instructions
 from docshelf.refs import Ref
@@ -38,8 +39,8 @@ MAX_REFS = 50
 MAX_LIBRARIES = 20
 _WARM_AFTER_SECONDS = 0.3  # by then a client has its list of tools, which loading the model would slow
 _PICKS_URI = "docshelf://picks/"
-_TRY_A_PACKAGE = 'Give a name from list_libraries, or a package as "pypi:NAME" or "npm:NAME".'
-_TRY_A_REF = "search_docs and get_toc give refs."
+_TRY_A_PACKAGE = Notice(Advice(Do.ADD, ""))
+_TRY_A_REF = Notice(Advice(Do.FIND_REFS, ""))
 
 _READS = ToolAnnotations(read_only_hint=True, open_world_hint=False)
 _MAY_ADD = ToolAnnotations(
@@ -57,7 +58,7 @@ class ShelfServer(MCPServer[None]):
         if not access.is_remote:  # a remote client's roots name folders of another machine
             self.middleware.append(ProjectFromRoots())
         self._jobs = Jobs()
-        self._calls = Calls(self._jobs, is_shared=access.is_remote)
+        self._calls = Calls(self._jobs, access)
         self._shelf = access.open(location, self._jobs.progress, adds_packages=True)
         self._as_it_is = access.open(location, self._jobs.progress)  # waits for no download
         self._getter = Getter(self._shelf, self._calls, access)
@@ -160,7 +161,7 @@ class ShelfServer(MCPServer[None]):
             return changes.text
 
         title = f"Comparing the versions of {given[0][:300]}"
-        with _as_tool_error(_TRY_A_PACKAGE):
+        with self._as_tool_error(_TRY_A_PACKAGE):
             if used:
                 self._access.check_project()
             return await self._calls.run(context, Read(read, title, repr((*given, budget))))
@@ -179,7 +180,7 @@ class ShelfServer(MCPServer[None]):
         part: Part = 1,
     ) -> str:
         """Read whole sections verbatim, subsections included. A ref without #anchor is the whole page."""
-        with _as_tool_error(_TRY_A_REF):
+        with self._as_tool_error(_TRY_A_REF):
             return await self._sections(context, refs, part, "Repeat the call")
 
     async def get_toc(
@@ -195,16 +196,16 @@ class ShelfServer(MCPServer[None]):
         def read(shelf: Shelf, libraries: Sequence[str]) -> str:
             return texts.contents(shelf.outline(libraries[0], path.strip() or inner, depth), part)
 
-        with _as_tool_error():
+        with self._as_tool_error():
             library, inner = await self._calls.value(partial(self._shelf.split_target, library.strip()))
         if not library:
-            raise ToolError(f"There is no library. {_TRY_A_PACKAGE}")
+            raise ToolError(for_agents(Notice("There is no library.", _TRY_A_PACKAGE), self._access))
         advice = "Leave out `path` to see what it has." if path or inner else _TRY_A_PACKAGE
         return await self._on_libraries(context, library, read, advice)
 
     async def list_libraries(self, context: Context, part: Part = 1) -> str:
         """List the libraries whose documentation is here, and the user's saved picks."""
-        with _as_tool_error():
+        with self._as_tool_error():
             return await self._calls.run(
                 context, Read(lambda: texts.paged("\n".join(self._holdings()), part))
             )
@@ -227,14 +228,14 @@ class ShelfServer(MCPServer[None]):
         try:
             return await self._sections(None, [f"@{name}"], 1, f'Call read_sections on "@{name}"')
         except DocshelfError as error:
-            raise ResourceNotFoundError(texts.for_agents(error)) from error
+            raise ResourceNotFoundError(for_agents(error, self._access)) from error
 
     async def list_resources(self) -> list[Resource]:
         """Read at each request, since another process may have saved picks."""
         try:
             sets = await self._calls.value(self._shelf.picks.list)
         except DocshelfError as error:
-            raise MCPError(INTERNAL_ERROR, texts.for_agents(error)) from error
+            raise MCPError(INTERNAL_ERROR, for_agents(error, self._access)) from error
         return [
             Resource(
                 uri=_PICKS_URI + quote(saved.name, safe=""),
@@ -255,7 +256,7 @@ class ShelfServer(MCPServer[None]):
     ) -> str:
         """A library goes to the shelf as the client gave it, so that it can mean the project's version."""
         libraries = [each.strip() for each in several(library) if each.strip()]
-        with _as_tool_error(if_unknown):
+        with self._as_tool_error(if_unknown):
             if libraries:
                 libraries = await self._calls.value(partial(self._getter.with_sources, libraries))
             return await self._calls.run(
@@ -266,10 +267,19 @@ class ShelfServer(MCPServer[None]):
             )
 
     async def _sections(self, context: Context | None, refs: list[str], part: int, how: str) -> str:
-        read = partial(_read_sections, refs=refs, part=part, how=how)
+        read = partial(_read_sections, refs=refs, part=part, how=how, access=self._access)
         return await self._calls.run(
             context, Read(partial(read, self._shelf)), meanwhile=partial(read, self._as_it_is)
         )
+
+    @contextmanager
+    def _as_tool_error(self, if_unknown: str = "") -> Iterator[None]:
+        """`if_unknown` says what to try when a name or ref is not found, unless the error itself does."""
+        try:
+            yield
+        except DocshelfError as error:
+            advice = if_unknown if isinstance(error, NotFoundError) and not Notice(error).advice else ""
+            raise ToolError(for_agents(Notice(error, advice), self._access)) from error
 
     def _holdings(self) -> Iterator[str]:
         for each in self._calls.under_way():
@@ -284,7 +294,7 @@ class ShelfServer(MCPServer[None]):
             note(Notice("The saved picks cannot be listed.", error))
 
 
-def _read_sections(shelf: Shelf, refs: list[str], part: int, how: str) -> str:
+def _read_sections(shelf: Shelf, refs: list[str], part: int, how: str, access: Access) -> str:
     """One wrong ref does not cost the agent the others."""
     found = shelf.meter(picks=refs, budget=sys.maxsize)
     wrong = [*found.notes, *found.gone.values()]
@@ -293,7 +303,7 @@ def _read_sections(shelf: Shelf, refs: list[str], part: int, how: str) -> str:
     for each in found.context.notes if found.context else ():  # these stand above every part
         note(each)
     text = "\n".join(
-        [*(f"Note: {texts.for_agents(each)}" for each in wrong), *map(texts.section_text, found.picks)]
+        [*(f"Note: {for_agents(each, access)}" for each in wrong), *map(texts.section_text, found.picks)]
     )
     return texts.paged(text, part, how, texts.releases(found.picks))
 
@@ -306,13 +316,3 @@ def _bounded(budget: int) -> int:
 
 def _searched(shelf: Shelf, question: str, libraries: Sequence[str]) -> str:
     return listing([texts.release(each.name, each.version) for each in shelf.scope(question, libraries)])
-
-
-@contextmanager
-def _as_tool_error(if_unknown: str = "") -> Iterator[None]:
-    """`if_unknown` says what to try when a name or ref is not found, unless the error itself does."""
-    try:
-        yield
-    except DocshelfError as error:
-        advice = if_unknown if isinstance(error, NotFoundError) and not Notice(error).advice else ""
-        raise ToolError(f"{texts.for_agents(error)} {advice}".strip()) from error

@@ -3,7 +3,7 @@
 import re
 from dataclasses import fields, is_dataclass
 
-from docshelf.advice import Advice, Do, Notice
+from docshelf.advice import Do, Notice
 from docshelf.owner_advice import FOR_OWNER
 from docshelf.serving import Access
 
@@ -15,19 +15,19 @@ ON_OWN_SHELF = {
     Do.ADD_UNLISTED: "Take it out of that file, and use Add for it.",
     Do.ADD_SITE: "If it has a docs site, use Add with that site's URL.",
     Do.ADD_WITH_LINKS: "For more of its docs, use Add with {source}, the name {name} and Follow links on.",
-    Do.ADD_WITH_LOGIN: "Use Add with {source} and the name {name}, or do without the login by Force.",
+    Do.ADD_WITH_LOGIN: "Use Add with {source} and the name {name}, or Refresh with Force without it.",
     Do.ADD_EDITION: "To read one, use Add with the same site, another name, and {glob} in Include.",
     Do.KEEP_APART: "to keep them apart, give it another name in Add.",
     Do.ADD_AS_WELL: "For the installed copy as well, give it another name in Add.",
     Do.RENAME_OR_REMOVE: "Give this source another name in Add, or use Remove on {library} first.",
     Do.REMOVE_AND_ADD: "Or, to take it from elsewhere, use Remove on it, and then Add.",
-    Do.INCLUDE: "To take one that is not private, use Add again with these in Include: {globs}",
-    Do.INCLUDE_PARTS: "To let pages use them, use Add again with no Exclude, and these in Include: {globs}",
-    Do.EXCLUDE: "Flatten it, or use Add again with its path in Exclude.",
+    Do.INCLUDE: "To take one that is not private, open the Options of the library, and put these in Include: {globs}",
+    Do.INCLUDE_PARTS: "To let pages use them, clear Exclude in Options, and put these in Include: {globs}",
+    Do.EXCLUDE: "Flatten it, or put its path in Exclude.",
     Do.CHECK_GLOBS: "{source} has no document that Include and Exclude let through. Check them in Add.",
-    Do.CLEAR_OPTIONS: "Kept from the last add: {kept}. To change that, use Add again with other options.",
-    Do.FORCE_ADD: "If that is as it should be, use Add again with Force.",
-    Do.FORCE_REFRESH: "If the change is real, Refresh {library} again with Force.",
+    Do.CLEAR_OPTIONS: "Kept from the last add: {kept}. To change that, use Options under Libraries.",
+    Do.FORCE_ADD: "If that is as it should be, use Add with Force.",
+    Do.FORCE_REFRESH: "If the change is real, use Refresh with Force on {library}.",
     Do.REPAIR: "The check command, run in a terminal, mends that.",
     Do.USE_KEYWORDS: "{remedy}, or use keywords alone: turn Embed off in Add.",
     Do.USE_LOCAL_MODEL: "{remedy} and restart the server, or set DOCSHELF_MODEL to a local ollama:ID.",
@@ -39,9 +39,9 @@ ON_WRITABLE_SHELF = {
     Do.ADD: "Use Add to put a library on the shelf.",
     Do.ADD_MISSING: "Use Add for what is missing.",
     Do.ADD_PACKAGE: "Use Add with the source {source}.",
-    Do.REFRESH: "Refresh tries the links of {library} again.",
-    Do.EMBED: "To embed them, use Add with the same source again.",
-    Do.SAVE_PICKS: "Tick some sections, and save them under Picks.",
+    Do.REFRESH: "Refresh, under Libraries, tries the links of {library} again.",
+    Do.EMBED: "Embed, under Libraries, embeds them.",
+    Do.SAVE_PICKS: "Tick some sections, and use Save picks.",
     Do.SAVE_PICKS_AGAIN: "To keep the set as it is now, load {name} and save it again.",
 }
 ON_ANY_SHELF = {
@@ -51,7 +51,7 @@ ON_ANY_SHELF = {
     Do.RAISE_BUDGET: "Pick smaller sections, or raise Budget to {tokens}.",
     Do.RENAME_PICKS: "Choose another name.",
     Do.START_CHAT: "Ask a question in a new chat.",
-    Do.LIST_CHATS: "Choose one of the saved chats.",
+    Do.LIST_CHATS: "Choose one from Saved chats.",
     Do.LIST_PASSAGES: "",
 }
 _NOTE_FIELDS = ("notes", "reason", "gone")
@@ -65,7 +65,7 @@ class PageWords:
             self._own |= ON_WRITABLE_SHELF if access.is_remote else ON_WRITABLE_SHELF | ON_OWN_SHELF
 
     def text(self, message: str | BaseException) -> str:
-        return without_backticks(Notice(message).worded(self._word))
+        return without_backticks(Notice(message).worded(FOR_OWNER | self._own))
 
     def steps(self, error: BaseException) -> list[dict[str, str | int]]:
         """Those that this server allows, for a page that would offer them as buttons."""
@@ -83,10 +83,6 @@ class PageWords:
         if isinstance(value, dict):
             return {key: self.result(each, is_note or key in _NOTE_FIELDS) for key, each in value.items()}
         return value
-
-    def _word(self, advice: Advice) -> str:
-        table = self._own if advice.do in self._own else FOR_OWNER
-        return table[advice.do].format_map(advice.values)
 
 
 def without_backticks(text: str) -> str:

@@ -8,6 +8,7 @@ import pytest
 
 from docshelf.mcp import texts
 from docshelf.mcp.tools import MAX_BUDGET
+from docshelf.serving import Access
 from tests.conftest import write
 
 LONG = "# Firing\n\n" + "".join(f"## Step {n}\n\n{f'Heat pot {n} in the kiln. ' * 8}\n\n" for n in range(900))
@@ -68,7 +69,9 @@ def test_no_result_is_too_long_for_a_client(call, shelf, server):
     server.publish("glaze", "2.0", {"docs/0.md": LONG[:55_000], **others, **unreadable})
     found = call("search_docs", question="heat the pot in the kiln", library="pypi:glaze", budget=10**6)
     assert len(found) > 15_000 and "budget was lowered" in found and re.search(r"And \d+ more notes", found)
-    fullest = texts.under_notes("x" * (MAX_BUDGET * 4 + 1000), [f"{n} {'n' * 200}" for n in range(99)])
+    fullest = texts.under_notes(
+        "x" * (MAX_BUDGET * 4 + 1000), [f"{n} {'n' * 200}" for n in range(99)], Access()
+    )
     assert texts.MOST_CHARACTERS - 500 < len(fullest) <= texts.MOST_CHARACTERS
     call("read_sections", refs=["glaze/docs/0.md", *(f"{n}{'x' * 5000}" for n in range(49))])
     call("read_sections", error=True, refs=[f"{n}{'x' * 5000}" for n in range(50)])

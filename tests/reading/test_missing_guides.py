@@ -65,7 +65,7 @@ def test_for_an_agent(bare):
     }
     for tool, arguments in calls.items():
         text = asyncio.run(call_once(served, tool, **arguments))
-        assert NOTE in text and "add it again" in text
+        assert NOTE in text and "owner can add pypi:kiln" in text
     served.stop()
 
 
