@@ -36,11 +36,14 @@ class Do(Enum):
     USE_KEYWORDS = auto()  # remedy
     USE_LOCAL_MODEL = auto()  # remedy
     RAISE_LIMIT = auto()  # variable
+    SEND_LESS = auto()  # variable
     GO_ONLINE = auto()
     FIND_REFS = auto()
     BROWSE = auto()
     SEARCH_ALL = auto()
     RAISE_BUDGET = auto()  # tokens
+    GIVE_BUDGET = auto()  # tokens
+    COMPARE_PACKAGE = auto()
     SAVE_PICKS = auto()
     SAVE_PICKS_AGAIN = auto()  # name
     RENAME_PICKS = auto()
@@ -78,6 +81,10 @@ class Notice(str):
     def __str__(self) -> Self:
         """So that the advice survives `str(error)` and logging."""
         return self
+
+    @property
+    def cause(self) -> str:
+        return " ".join(part for part in self.parts if part and isinstance(part, str))
 
     @property
     def advice(self) -> list[Advice]:

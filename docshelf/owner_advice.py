@@ -31,6 +31,8 @@ FOR_OWNER = {
     Do.USE_KEYWORDS: "The shelf's owner can mend that.",
     Do.USE_LOCAL_MODEL: "whoever runs this server can {remedy}, or give it a local model.",
     Do.RAISE_LIMIT: "Whoever runs this server can raise it with {variable}.",
+    Do.SEND_LESS: "Send less. Whoever runs this server can raise the limit with {variable}.",
+    Do.COMPARE_PACKAGE: "If it has a package, the shelf's owner can add that.",
     Do.GO_ONLINE: "Whoever runs this server can unset it.",
     Do.SAVE_PICKS: "The shelf's owner can save some.",
     Do.SAVE_PICKS_AGAIN: "The shelf's owner can bring @{name} up to date.",

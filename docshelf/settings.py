@@ -51,6 +51,7 @@ class Limit:
     default: int
     unit: str
     scale: int = 1
+    next_step: Do = Do.RAISE_LIMIT
 
     @property
     def value(self) -> int:
@@ -64,7 +65,7 @@ class Limit:
         amount = f"{self.value // self.scale:,} {self.unit}"
         return LimitError(
             f"{subject} is past the limit of {amount}.",
-            Advice(Do.RAISE_LIMIT, f"Set {self.variable} to raise it.", variable=self.variable),
+            Advice(self.next_step, f"Set {self.variable} to raise it.", variable=self.variable),
         )
 
     def check(self, amount: float, subject: str) -> None:
@@ -76,7 +77,7 @@ DOCUMENT_SIZE = Limit("DOCSHELF_MAX_DOCUMENT_MB", 32, "MB", MB)
 UNPACKED_SIZE = Limit("DOCSHELF_MAX_UNPACKED_MB", 2048, "MB", MB)
 CRAWL_PAGES = Limit("DOCSHELF_MAX_CRAWL_PAGES", 5000, "pages")
 FETCH_TIME = Limit("DOCSHELF_MAX_FETCH_SECONDS", 30, "seconds")
-QUESTION_LENGTH = Limit("DOCSHELF_MAX_QUESTION_CHARS", 100_000, "characters")
+QUESTION_LENGTH = Limit("DOCSHELF_MAX_QUESTION_CHARS", 100_000, "characters", next_step=Do.SEND_LESS)
 REQUEST_SIZE = Limit("DOCSHELF_MAX_REQUEST_MB", 2, "MB", MB)
 ADDS_AT_ONCE = Limit("DOCSHELF_MAX_ADDS", 2, "adds")
 WAITING_ADDS = Limit("DOCSHELF_MAX_WAITING_ADDS", 20, "adds")

@@ -110,7 +110,7 @@ def test_every_step_has_words_for_agents_and_for_the_page_on_any_server():
 def test_every_advice_gives_the_values_that_its_wordings_use():
     calls = [node for tree in modules().values() for node in ast.walk(tree) if isinstance(node, ast.Call)]
     for call in filter(is_advice, calls):
-        if isinstance(call.args[0], ast.Attribute):
+        if ast.unparse(call.args[0]).startswith("Do."):
             wordings = [table.get(Do[call.args[0].attr], "") for table in TABLES]
             used = {name for text in wordings for _, name, _, _ in Formatter().parse(text) if name}
             assert used == {each.arg for each in call.keywords}, ast.unparse(call)

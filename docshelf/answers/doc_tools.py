@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 
+from docshelf.advice import Notice
 from docshelf.answers.prompts import toc_line
 from docshelf.assistant.messages import Json, OnText, Result
 from docshelf.assistant.prompt_tags import tagged, title_of
@@ -107,7 +108,7 @@ class DocTools(ToolRunner):
         except StoreError:
             raise
         except DocshelfError as error:
-            return Result(error=str(error))
+            return Result(error=Notice(error).cause)  # the advice is for people
         self._calls_left -= 1
         return Result(found if self._citable or isinstance(found, str) else "\n\n".join(as_text(found)))
 

@@ -5,8 +5,7 @@ from dataclasses import replace
 from docshelf.changes.budgeting import Selection, what_is_left_out, written
 from docshelf.changes.report import ApiDifference, ChangelogEntry, Changes, GuideSection
 from docshelf.changes.upgrade import Upgrade
-from docshelf.errors import BudgetError
-from docshelf.retrieval.context.budget import Candidate
+from docshelf.retrieval.context.budget import Candidate, too_small
 from docshelf.retrieval.context.direct_answer import DirectAnswer
 from docshelf.text import BYTES_PER_TOKEN, count_tokens
 
@@ -27,7 +26,7 @@ def as_changes(upgrade: Upgrade, budget: int, notes: list[str]) -> Changes:
         foot = f"\n{what_is_left_out(lines, selection.left_out)}\n"
     text = head + written(selection.blocks()) + foot
     if room < 0:
-        raise BudgetError(f"The budget is {budget} tokens. Give at least {count_tokens(text) + 1}.")
+        raise too_small(budget, count_tokens(text) + 1)
     parts = [part for line in selection.shown for part in line.parts]
     return Changes(
         library=name,

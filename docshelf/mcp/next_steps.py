@@ -13,6 +13,7 @@ WITH_TOOLS = {
     Do.BROWSE: "Leave out `path` to see what it has.",
     Do.SEARCH_ALL: 'To search the whole shelf, give "*" as `library`.',
     Do.RAISE_BUDGET: "Give {tokens} as `budget`.",
+    Do.GIVE_BUDGET: "Give at least {tokens} as `budget`.",
     Do.SAVE_PICKS: "list_libraries lists the saved picks.",
     # No tool saves picks or holds a chat.
     Do.RENAME_PICKS: "",
@@ -24,6 +25,7 @@ WITH_TOOLS = {
 WITH_PACKAGES = {
     Do.ADD: 'Give a name from list_libraries, or a package as "pypi:NAME" or "npm:NAME".',
     Do.ADD_PACKAGE: "Give {source} as `library` to add it.",
+    Do.COMPARE_PACKAGE: 'Give its package as `library`: "pypi:NAME" or "npm:NAME".',
     Do.ADD_MISSING: 'add_library adds a package, given as "pypi:NAME" or "npm:NAME".',
     Do.ADD_NON_PACKAGE: 'Give "pypi:NAME" or "npm:NAME". The shelf\'s owner can add any other source.',
 }

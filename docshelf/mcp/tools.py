@@ -161,7 +161,7 @@ class ShelfServer(MCPServer[None]):
             return changes.text
 
         title = f"Comparing the versions of {given[0][:300]}"
-        with self._as_tool_error(_TRY_A_PACKAGE):
+        with self._as_tool_error():
             if used:
                 self._access.check_project()
             return await self._calls.run(context, Read(read, title, repr((*given, budget))))

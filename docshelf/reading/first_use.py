@@ -83,9 +83,9 @@ class FirstUse:
 
     def require_leave_to_add(self, family: str, subject: str) -> None:
         if not self.may_add(family):
+            do = Do.ADD_MISSING if family.startswith(("pypi:", "npm:")) else Do.ADD_NON_PACKAGE
             raise NotFoundError(
-                f"Cannot add {subject} from here.",
-                Advice(Do.ADD_SOURCE, "Add it first, with `docshelf add`.", source=subject),
+                f"Cannot add {subject} from here.", Advice(do, "Add it first, with `docshelf add`.")
             )
         self._storage.database.require_writable()
 

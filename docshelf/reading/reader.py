@@ -8,6 +8,7 @@ from functools import cached_property
 from itertools import islice
 from typing import TYPE_CHECKING, TypeVar, get_args
 
+from docshelf.advice import Do
 from docshelf.errors import DocshelfError
 from docshelf.ingest.stamps import edited
 from docshelf.reading.missing_guides import missing_guides_note
@@ -26,7 +27,7 @@ if TYPE_CHECKING:
     from docshelf.reading.scope import LibraryChoice
     from docshelf.retrieval.search.query import Searchable
 
-WORDINGS = Limit("DOCSHELF_MAX_WORDINGS", 8, "wordings")
+WORDINGS = Limit("DOCSHELF_MAX_WORDINGS", 8, "wordings", next_step=Do.SEND_LESS)
 P = TypeVar("P", bound=Passage)
 
 

@@ -4,7 +4,7 @@ from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from typing import Self
 
-from docshelf.advice import Notice
+from docshelf.advice import Advice, Do, Notice
 from docshelf.changes.changelogs import Changelog
 from docshelf.changes.questions import upgrade_asked
 from docshelf.changes.releases import ReleaseNumber, newest_of, release_number, tagged_number
@@ -131,7 +131,10 @@ class TwoVersions:
             )
         elif not noted.package:
             self.notes.append(
-                "The APIs were not compared. For that, give the package: pypi:NAME or npm:NAME."
+                Notice(
+                    "The APIs were not compared.",
+                    Advice(Do.COMPARE_PACKAGE, "For that, give the package: pypi:NAME or npm:NAME."),
+                )
             )
         return Versions(self.name, since, until, old, new, noted)
 
@@ -225,7 +228,8 @@ class TwoVersions:
         if not releases:
             lacks = f"no version {wanted}, and " * bool(wanted)
             return NotFoundError(
-                f"The shelf's {self.name} has {lacks}no changelog. Give its package: pypi:NAME or npm:NAME."
+                f"The shelf's {self.name} has {lacks}no changelog.",
+                Advice(Do.COMPARE_PACKAGE, "Give its package: pypi:NAME or npm:NAME."),
             )
         newest = ", ".join(map(str, sorted(releases, reverse=True)[:5]))
         return NotFoundError(

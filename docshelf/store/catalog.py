@@ -77,7 +77,10 @@ class Catalog:
         from difflib import get_close_matches
 
         labels = {each.casefold(): each for each in self.labelled()}
-        close = [labels[each] for each in get_close_matches(label[:200].casefold(), labels, cutoff=0.7)]
+        names = labels | {
+            row.name.casefold(): row.name for row in self.libraries
+        }  # a label may have a version
+        close = [names[each] for each in get_close_matches(label[:200].casefold(), names, cutoff=0.7)]
         known = f"It holds {listing(list(labels.values()))}." * bool(labels)
         known = f"Perhaps you meant {' or '.join(close)}." if close else known
         raise NotFoundError(

@@ -21,7 +21,7 @@ ON_OWN_SHELF = {
     Do.ADD_AS_WELL: "For the installed copy as well, give it another name in Add.",
     Do.RENAME_OR_REMOVE: "Give this source another name in Add, or use Remove on {library} first.",
     Do.REMOVE_AND_ADD: "Or, to take it from elsewhere, use Remove on it, and then Add.",
-    Do.INCLUDE: "To take one that is not private, open the Options of the library, and put these in Include: {globs}",
+    Do.INCLUDE: "To take one that is not private, open its Options, and put these in Include: {globs}",
     Do.INCLUDE_PARTS: "To let pages use them, clear Exclude in Options, and put these in Include: {globs}",
     Do.EXCLUDE: "Flatten it, or put its path in Exclude.",
     Do.CHECK_GLOBS: "{source} has no document that Include and Exclude let through. Check them in Add.",
@@ -32,6 +32,7 @@ ON_OWN_SHELF = {
     Do.USE_KEYWORDS: "{remedy}, or use keywords alone: turn Embed off in Add.",
     Do.USE_LOCAL_MODEL: "{remedy} and restart the server, or set DOCSHELF_MODEL to a local ollama:ID.",
     Do.RAISE_LIMIT: "To raise it, set {variable} and restart the server.",
+    Do.SEND_LESS: "Shorten it, or set {variable} higher and restart the server.",
     Do.GO_ONLINE: "To go online, restart the server without it.",
 }
 # What a team's server allows too, unless it is read-only.
@@ -39,16 +40,18 @@ ON_WRITABLE_SHELF = {
     Do.ADD: "Use Add to put a library on the shelf.",
     Do.ADD_MISSING: "Use Add for what is missing.",
     Do.ADD_PACKAGE: "Use Add with the source {source}.",
+    Do.COMPARE_PACKAGE: "Add its package, as pypi:NAME or npm:NAME, and use Changes on that.",
     Do.REFRESH: "Refresh, under Libraries, tries the links of {library} again.",
     Do.EMBED: "Embed, under Libraries, embeds them.",
     Do.SAVE_PICKS: "Tick some sections, and use Save picks.",
-    Do.SAVE_PICKS_AGAIN: "To keep the set as it is now, load {name} and save it again.",
+    Do.SAVE_PICKS_AGAIN: "To keep the set as it is now, load @{name} and use Save picks.",
 }
 ON_ANY_SHELF = {
     Do.FIND_REFS: "Look for it in Contents, or search for it.",
     Do.BROWSE: "Contents shows what it has.",
     Do.SEARCH_ALL: "To search another library, choose it beside the question.",
     Do.RAISE_BUDGET: "Pick smaller sections, or raise Budget to {tokens}.",
+    Do.GIVE_BUDGET: "Raise Budget to at least {tokens}.",
     Do.RENAME_PICKS: "Choose another name.",
     Do.START_CHAT: "Ask a question in a new chat.",
     Do.LIST_CHATS: "Choose one from Saved chats.",

@@ -25,6 +25,11 @@ class Candidate(NamedTuple):
     parts: Sequence[str]
 
 
+def too_small(budget: int, least: int) -> BudgetError:
+    advice = Advice(Do.GIVE_BUDGET, f"Give at least {least}.", tokens=least)
+    return BudgetError(f"The budget is {budget} token{'s' * (budget != 1)}.", advice)
+
+
 def build_context(
     picks: Sequence[Passage],
     candidates: Iterable[Candidate] = (),
@@ -35,7 +40,7 @@ def build_context(
 ) -> Context:
     layout = layout_of(format)
     if budget < (least := max(1, count_tokens(layout.render([])))):
-        raise BudgetError(f"The budget is {budget} tokens. Give at least {least}.")
+        raise too_small(budget, least)
     picks = [pick for pick in outermost(picks) if not any(_repeats(pick, sent) for sent in exclude)]
     picked_text = layout.render(picks)
     if (needed := count_tokens(picked_text)) > budget:
