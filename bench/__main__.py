@@ -28,6 +28,8 @@ PARTS = (
     "mcp",
     "web",
     "scale",
+    "team",
+    "team_load",
     "python_reference",
 )
 NEEDS = {

@@ -85,7 +85,7 @@ class Bench:
         return self.scratch / name
 
 
-def run(command: Sequence[object], home: Path | None = None) -> Run:
+def run(command: Sequence[object], home: Path | str | None = None) -> Run:
     environment = os.environ | ({"DOCSHELF_HOME": str(home)} if home else {})
     with tempfile.TemporaryFile("w+") as errors:
         watcher = [sys.executable, "-S", "-c", _WATCHER, *map(str, command)]

@@ -8,19 +8,23 @@ from docshelf.reading.mentions import spellings
 from docshelf.store.libraries import LibraryTables
 from docshelf.store.library_row import LibraryRow
 
-_MOST_REMEMBERED = 1024
-_modules: dict[str, tuple[str, ...]] = {}  # by generation
+_MOST_REMEMBERED = 10_000
+_modules: dict[str, list[str]] = {}  # by generation
 
 
-def code_names(store: LibraryTables, library: LibraryRow) -> tuple[str, ...]:
-    """Its name, its package's, and those that it is imported by: PyYAML's is yaml."""
-    if not library.package or library.family.startswith("npm:"):
-        return tuple(filter(None, dict.fromkeys([library.name, library.package])))
-    if (modules := _modules.get(library.generation)) is None:
+def code_names(store: LibraryTables, libraries: Sequence[LibraryRow]) -> list[tuple[str, ...]]:
+    """Of each: its name, its package's, and those that it is imported by. PyYAML's is yaml."""
+    modules = {row.id: _modules.get(row.generation) for row in libraries if _is_python(row)}
+    if unread := [row for row in libraries if modules.get(row.id, ()) is None]:
+        found: dict[int | None, list[str]] = {row.id: [] for row in unread}
+        for id, module in store.top_modules(unread):
+            found[id].append(module)
         if len(_modules) > _MOST_REMEMBERED:
             _modules.clear()
-        modules = _modules[library.generation] = _top_modules(store, library)
-    return tuple(dict.fromkeys([library.name, library.package, *modules]))
+        _modules.update((row.generation, found[row.id]) for row in unread)
+        modules |= found
+    names = ([row.name, row.package, *(modules.get(row.id) or ())] for row in libraries)
+    return [tuple(filter(None, dict.fromkeys(each))) for each in names]
 
 
 def by_spelling(names: Iterable[tuple[str, tuple[str, ...]]]) -> Mapping[str, Sequence[str]]:
@@ -42,7 +46,5 @@ def _by_spelling(libraries: tuple[tuple[str, tuple[str, ...]], ...]) -> Mapping[
     return {key: list(found) for key, found in (loose | exact).items()} | own
 
 
-def _top_modules(store: LibraryTables, library: LibraryRow) -> tuple[str, ...]:
-    pages = (path for path in store.paths(library) if path.startswith("api/") and path.count("/") == 1)
-    tops = {path.removeprefix("api/").partition(".")[0]: path for path in pages}
-    return tuple(top for top, path in tops.items() if '"reference":' in (store.stamp(library, path) or ""))
+def _is_python(library: LibraryRow) -> bool:
+    return bool(library.package) and not library.family.startswith("npm:")

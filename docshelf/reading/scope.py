@@ -45,15 +45,20 @@ class _ProjectLibraries(NamedTuple):
     lacking: dict[str, str]  # the source of each dependency that is not on the shelf
 
 
+class _Known(NamedTuple):
+    """What every question is matched against, for as long as the shelf and the project stay the same."""
+
+    rows: Mapping[str, LibraryRow]
+    project: _ProjectLibraries
+    by_spelling: Mapping[str, Sequence[str]]
+    expected: Collection[str]
+
+
 def choose_scope(catalog: Catalog, question: str) -> LibraryChoice:
     """For a read with no library: those that the question names, else the project's, else all."""
-    rows = {row.name: row for row in catalog.libraries}
-    project = _project_libraries(rows)
-    # Other libraries' text is no answer about one that the shelf lacks, so those are looked for too.
-    known = [(name, code_names(catalog.store, row)) for name, row in rows.items()]
-    known += [(package, (package,)) for package in project.lacking]
-    expected = [*project.listed, *project.depended_on] or list(rows)
-    mentions = _named(question, by_spelling(known), rows, expected)
+    known = catalog.store.remembered((_Known, current_project()), lambda: _known(catalog))
+    rows, project = known.rows, known.project
+    mentions = _named(question, known.by_spelling, rows, known.expected)
     notes = [
         Notice(
             f"This project depends on {name}, which is not on the shelf.",
@@ -85,7 +90,7 @@ def choose_scope(catalog: Catalog, question: str) -> LibraryChoice:
 
 def searches(catalog: Catalog, question: str, labels: Sequence[str]) -> list[Search]:
     """One search of all these libraries or, if the question names each, one of each without its name."""
-    names = {label: code_names(catalog.store, catalog.library(label)) for label in labels}
+    names = dict(zip(labels, code_names(catalog.store, list(map(catalog.library, labels))), strict=True))
     if error := read_error(question):
         return [Search(error.question([name for each in names.values() for name in each]), labels, True)]
     owners = {label: label.partition("@")[0] for label in labels}
@@ -95,6 +100,15 @@ def searches(catalog: Catalog, question: str, labels: Sequence[str]) -> list[Sea
         return [Search(question, labels)]
     wordings = {label: without_name(question, mentions, owner) for label, owner in owners.items()}
     return [Search(text if _says_something(text) else question, [label]) for label, text in wordings.items()]
+
+
+def _known(catalog: Catalog) -> _Known:
+    rows = {row.name: row for row in catalog.libraries}
+    project = _project_libraries(rows)
+    names = list(zip(rows, code_names(catalog.store, list(rows.values())), strict=True))
+    # Other libraries' text is no answer about one that the shelf lacks, so those are looked for too.
+    names += [(package, (package,)) for package in project.lacking]
+    return _Known(rows, project, by_spelling(names), {*project.listed, *project.depended_on} or set(rows))
 
 
 def _named(

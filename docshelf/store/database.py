@@ -1,7 +1,7 @@
 """What the tables need of a database. Statements are written once, in SQLite's dialect."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar, cast
 
@@ -9,6 +9,7 @@ from docshelf.errors import StoreError
 
 T = TypeVar("T")
 Row = tuple[Any, ...]
+Memory = dict[Hashable, Any]
 Migrations = Sequence[Sequence[str]]  # the nth takes format n to n + 1
 AMONG = "IN (SELECT value FROM json_each(?))"  # its value is a list
 
@@ -20,10 +21,10 @@ class DamagedDatabaseError(StoreError):
 class Transaction(ABC):
     is_remote = False  # whether each statement costs a trip over the network
 
-    def __init__(self, memory: dict[str, Any]) -> None:
+    def __init__(self, memory: Memory) -> None:
         self._memory = memory
 
-    def remembered(self, name: str, find: Callable[[], T]) -> T:
+    def remembered(self, name: Hashable, find: Callable[[], T]) -> T:
         """Found once for all the readers of this state of the database."""
         if name not in self._memory:
             self._memory[name] = find()

@@ -36,6 +36,7 @@ class LibraryTables:
     def __init__(self, transaction: Transaction) -> None:
         self._transaction = transaction
         self._run = transaction.run
+        self.remembered = transaction.remembered
         self.picks = PicksTable(transaction)
 
     def all(self) -> list[LibraryRow]:
@@ -45,7 +46,7 @@ class LibraryTables:
 
     def holdings(self) -> Holdings:
         """For a transaction that only reads."""
-        return self._transaction.remembered("holdings", lambda: Holdings(self.all()))
+        return self.remembered("holdings", lambda: Holdings(self.all()))
 
     def paths(self, library: LibraryRow) -> list[str]:
         query = "SELECT path FROM pages WHERE library = ? ORDER BY path"
@@ -56,6 +57,13 @@ class LibraryTables:
         query = """SELECT path FROM pages WHERE library = ?
             AND (substr(path, 1, 4) <> 'api/' OR instr(stamp, '"reference":') = 0) ORDER BY path LIMIT ?"""
         return [path for (path,) in self._run(query, (library.id, most))]
+
+    def top_modules(self, libraries: Sequence[LibraryRow]) -> Iterable[Row]:
+        """The id of a library with each name that its generated API reference starts with."""
+        query = f"""SELECT DISTINCT library, substr(path, 5, instr(path || '.', '.') - 5) AS module FROM pages
+            WHERE library {AMONG} AND path > 'api/' AND path < 'api0' AND instr(substr(path, 5), '/') = 0
+            AND instr(stamp, '"reference":') > 0 ORDER BY library, module"""
+        return self._run(query, [[library.id for library in libraries]])
 
     def pages_titled(self, library: LibraryRow, words: Sequence[str]) -> list[str]:
         """The written pages with one of these lower-case words in their path, their title or a heading."""

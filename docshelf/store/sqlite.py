@@ -8,11 +8,18 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager, suppress
 from itertools import chain
 from pathlib import Path, PurePath
-from typing import Any
 
 from docshelf.advice import Advice
 from docshelf.errors import StoreError
-from docshelf.store.database import DamagedDatabaseError, Database, Migrations, Row, Transaction, pending
+from docshelf.store.database import (
+    DamagedDatabaseError,
+    Database,
+    Memory,
+    Migrations,
+    Row,
+    Transaction,
+    pending,
+)
 from docshelf.store.disk import disk_errors, unusable
 from docshelf.store.sharing import folder_lock, keep_private
 
@@ -32,11 +39,11 @@ class _Session:
         self.connection = connection
         self.identity = identity  # None if it will not see later commits
         self.version: int | None = None  # of the data that `memory` is about
-        self.memory: dict[str, Any] = {}
+        self.memory: Memory = {}
 
 
 class _SqliteTransaction(Transaction):
-    def __init__(self, connection: sqlite3.Connection, memory: dict[str, Any]) -> None:
+    def __init__(self, connection: sqlite3.Connection, memory: Memory) -> None:
         super().__init__(memory)
         self._connection = connection
 

@@ -92,3 +92,11 @@ def sql(url, statement, values=None):
     with psycopg.connect(url, autocommit=True) as connection:
         cursor = connection.execute(statement, values)
         return cursor.fetchall() if cursor.description else []
+
+
+def wait_for_writers(url):
+    """A commit may still land after its client is gone."""
+    busy = "SELECT pg_sleep(0.01) FROM pg_locks WHERE mode <> 'AccessShareLock' AND database = %s"
+    ((database,),) = sql(url, "SELECT oid FROM pg_database WHERE datname = current_database()")
+    while sql(url, busy, [database]):
+        pass

@@ -6,9 +6,10 @@ import sqlite3
 from contextlib import closing, contextmanager, suppress
 from logging.handlers import BufferingHandler
 
-from docshelf import Shelf
+from docshelf import Shelf, settings
 from docshelf.errors import NotFoundError
 from tests.conftest import write
+from tests.support.postgres import sql
 
 QUESTION = "How hot is the kiln?"
 CHANGES = ("add", "refresh", "remove", "picks-save")
@@ -50,13 +51,63 @@ def no_repairs():
     assert [each.getMessage() for each in notices.buffer if "Rebuilding" in each.getMessage()] == []
 
 
-class Scenario:
-    def __init__(self, folder, change, sections=1):
-        self.change, self.home, self.source = change, folder / "shelf", folder / "kiln"
+class InFolder:
+    """A scenario's shelf, and the state that it is put back to."""
+
+    def __init__(self, folder):
+        self.location = self._files = folder / "shelf"
         self._template = folder / "template"
+
+    def remember(self):
+        shutil.copytree(self._files, self._template)
+
+    def restore(self):
+        shutil.rmtree(self._files)
+        shutil.copytree(self._template, self._files)
+
+    def vectors(self):
+        return cached_vectors(self.location)
+
+    def spare_files(self, libraries):
+        wanted = {
+            f"{each.generation}.{kind}" for each in libraries for kind in ("keywords", "statuses", "vectors")
+        }
+        return wanted ^ {path.name for path in (self.location / "indexes").iterdir()}
+
+
+class InDatabase(InFolder):
+    TABLES = ("libraries", "pages", "sections", "picks", "vectors", "index_files")
+
+    def __init__(self, folder, url):
+        super().__init__(folder)
+        self.location, self._files = url, settings.cache_folder()
+
+    def remember(self):
+        super().remember()
+        sql(self.location, "".join(f"CREATE TABLE old_{each} AS TABLE {each};" for each in self.TABLES))
+
+    def restore(self):
+        super().restore()
+        emptying = "".join(f"DELETE FROM {each};" for each in self.TABLES)
+        filling = "".join(f"INSERT INTO {each} TABLE old_{each};" for each in self.TABLES)
+        sql(self.location, emptying + filling)
+
+    def vectors(self):
+        return {key for (key,) in sql(self.location, "SELECT key FROM vectors")}
+
+    def spare_files(self, libraries):
+        wanted = {(each.generation, kind) for each in libraries for kind in ("keywords", "keys", "vectors")}
+        return wanted ^ set(sql(self.location, "SELECT generation, kind FROM index_files"))
+
+
+class Scenario:
+    def __init__(self, folder, change, sections=1, url=None):
+        self.change, self.source = change, folder / "kiln"
+        self._kept = InDatabase(folder, url) if url else InFolder(folder)
+        self.home = self._kept.location
         titles = {"same.md": "Same", "changed.md": "Changed", "gone.md": "Gone"}
         write(self.source, {name: page(title, 900, sections) for name, title in titles.items()})
-        with Shelf(self._template) as shelf:
+        with Shelf(self.home) as shelf:
             write(folder, {"clay/clay.md": "# Clay\n\nWedge it.\n\n## Drying\n\nA week, by the kiln.\n"})
             shelf.add(folder / "clay")
             shelf.picks.save("mine", ["clay/clay.md#clay"])
@@ -64,6 +115,7 @@ class Scenario:
             shelf.saved_chats.save("c1", "Firing", '{"turns": []}')
             if change != "add":
                 shelf.add(self.source)
+        self._kept.remember()
         (self.source / "gone.md").unlink()
         write(self.source, {f"{name}.md": page(name, 1200, sections) for name in ("changed", "new")})
 
@@ -71,32 +123,28 @@ class Scenario:
             self.old = self._state(shelf, "keyword")
             apply(change, shelf, self.source)
             self.new, self._whole = self._state(shelf, "keyword"), self._state(shelf, "hybrid")
-        self._vectors = cached_vectors(self.home)
+        self._vectors = self._kept.vectors()
         assert self.old != self.new
 
     def reset(self):
-        shutil.rmtree(self.home, ignore_errors=True)
-        return Shelf(shutil.copytree(self._template, self.home))
+        self._kept.restore()
+        return Shelf(self.home)
 
     def verify(self, shelf):
         """Says whether the shelf was left old or new, after proving that a rerun makes it a clean build."""
         state = self._state(shelf, "keyword")
         assert state in (self.old, self.new)
-        lacking = len(self._vectors - cached_vectors(self.home))
+        lacking = len(self._vectors - self._kept.vectors())
         with suppress(NotFoundError):  # it was removed already
             result = apply(self.change, shelf, self.source)
             if self.change in ("add", "refresh"):
                 assert result.embedded == lacking
-                self._assert_no_spare_files(shelf)
+                assert not self._kept.spare_files(shelf.libraries())
         assert self._state(shelf, "hybrid") == self._whole
         assert shelf.check() == []
-        self._assert_no_spare_files(shelf)
-        assert cached_vectors(self.home) == self._vectors
+        assert not self._kept.spare_files(shelf.libraries())
+        assert self._kept.vectors() == self._vectors
         return "old" if state == self.old else "new"
-
-    def _assert_no_spare_files(self, shelf):
-        suffixes = sorted(path.suffix for path in (self.home / "indexes").iterdir())
-        assert suffixes == sorted([".keywords", ".statuses", ".vectors"] * len(shelf.libraries()))
 
     def _state(self, shelf, mode):
         away = self.source.rename(self.source.with_name("away"))  # or a search would refresh it

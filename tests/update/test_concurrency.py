@@ -12,6 +12,7 @@ import mcp
 
 from docshelf import Shelf
 from docshelf.retrieval.index.passage_index import PassageIndex
+from docshelf.store.storage import Storage
 from tests.conftest import ROOT, assert_no_crash
 from tests.support.agents import with_token
 from tests.support.scenarios import no_repairs
@@ -39,7 +40,8 @@ def serving(command):
         assert_no_crash(process.stdout.read())
 
 
-def test_commands_and_servers_read_while_two_processes_write(shelf, tmp_path, cli, monkeypatch):
+def test_commands_and_servers_read_while_two_processes_write(either_shelf, tmp_path, cli, monkeypatch):
+    shelf = either_shelf
     monkeypatch.setenv("DOCSHELF_TOKEN", "secret")
     shelf.add(publish(tmp_path / "kiln.zip", "first"))
     done = threading.Event()
@@ -86,10 +88,11 @@ def test_commands_and_servers_read_while_two_processes_write(shelf, tmp_path, cl
 
     assert len(shelf.saved_chats.list()) >= sum(rounds)
     assert [each.name for each in shelf.picks.list()] == ["a", "b"]
-    assert shelf.check() == [] and len(list(shelf.path.glob("indexes/*"))) == 3
+    assert shelf.check() == [] and len(Storage(shelf.location).generations.stored()) == 1
 
 
-def test_one_shelf_is_shared_by_threads(shelf, tmp_path):
+def test_one_shelf_is_shared_by_threads(either_shelf, tmp_path):
+    shelf = either_shelf
     archive = publish(tmp_path / "kiln.zip", "first")
 
     def work(number):
@@ -108,7 +111,8 @@ def test_one_shelf_is_shared_by_threads(shelf, tmp_path):
     assert shelf.check() == []
 
 
-def test_a_search_that_is_overtaken_by_a_refresh_starts_again(shelf, tmp_path, monkeypatch):
+def test_a_search_that_is_overtaken_by_a_refresh_has_one_edition(either_shelf, tmp_path, monkeypatch):
+    shelf = either_shelf
     archive = publish(tmp_path / "kiln.zip", "first")
     shelf.add(archive)
     open_index = PassageIndex.__init__
@@ -116,16 +120,19 @@ def test_a_search_that_is_overtaken_by_a_refresh_starts_again(shelf, tmp_path, m
     def overtaken(*args, **options):
         monkeypatch.setattr(PassageIndex, "__init__", open_index)
         open_index(*args, **options)
-        with Shelf(shelf.path) as writer:
+        with Shelf(shelf.location) as writer:
             writer.add(publish(archive, "second"))
         archive.unlink()  # so that the search has no edit to notice
 
     monkeypatch.setattr(PassageIndex, "__init__", overtaken)
     with no_repairs():
-        assert edition_of(*(hit.text for hit in shelf.search(QUESTION))) == "second"
+        # PostgreSQL keeps the old files for as long as a snapshot can see them.
+        expected = "second" if shelf.location == shelf.path else "first"
+        assert edition_of(*(hit.text for hit in shelf.search(QUESTION))) == expected
 
 
-def test_a_long_update_holds_up_no_search_and_no_other_library(shelf, tmp_path):
+def test_a_long_update_holds_up_no_search_and_no_other_library(either_shelf, tmp_path):
+    shelf = either_shelf
     archive = publish(tmp_path / "kiln.zip", "first")
     shelf.add(archive)
     publish(archive, "second")
@@ -134,7 +141,7 @@ def test_a_long_update_holds_up_no_search_and_no_other_library(shelf, tmp_path):
     def meanwhile(step):
         if step.stage == "Embedding" and not seen:
             away = archive.rename(tmp_path / "away")
-            with Shelf(shelf.path) as other:
+            with Shelf(shelf.location) as other:
                 other.add(publish(tmp_path / "clay.zip", "other"))
                 seen.append(edition_of(*(hit.text for hit in other.search(QUESTION, "kiln"))))
             away.rename(archive)

@@ -1,4 +1,5 @@
 import itertools
+import re
 import signal
 import subprocess
 import sys
@@ -9,10 +10,14 @@ import pytest
 
 from docshelf import Shelf
 from docshelf.errors import StoreError
+from docshelf.store.storage import Storage
 from tests.conftest import ROOT, write
 from tests.support.faults import KINDS, Fault
-from tests.support.scenarios import CHANGES, QUESTION, Scenario, apply, cached_vectors, page
+from tests.support.postgres import wait_for_writers
+from tests.support.relay import Relay
+from tests.support.scenarios import CHANGES, QUESTION, Scenario, apply, page
 
+POSTGRESQL_WRITE = rb"INSERT|DELETE|UPDATE|COPY|COMMIT\0|advisory"
 FILE_WRITES = {"create", "write", "flush", "fsync", "replace"}
 WRITES = {
     "add": {*FILE_WRITES, "BEGIN", "INSERT", "COMMIT"},
@@ -38,6 +43,26 @@ def test_each_write_fails_in_turn(tmp_path, change, kind):
     assert finished and set(fault.writes) >= WRITES[change]
 
 
+@pytest.mark.parametrize("delivers", [False, True], ids=["the request is lost", "the reply is lost"])
+@pytest.mark.parametrize("change", CHANGES)
+def test_the_connection_to_postgresql_breaks_at_each_write_in_turn(postgres, tmp_path, change, delivers):
+    scenario, outcomes = Scenario(tmp_path, change, url=postgres.new_database()), set()
+    with Relay(scenario.home) as relay:
+        scenario.reset().close()
+        with Shelf(relay.url) as shelf:
+            apply(change, shelf, scenario.source)
+        writes = [at for at, request in enumerate(relay.requests, 1) if re.search(POSTGRESQL_WRITE, request)]
+        for at in writes:
+            relay.requests, relay.cut_at, relay.delivers, finished = [], at, delivers, False
+            with scenario.reset() as shelf:
+                with Shelf(relay.url) as failing, suppress(StoreError):
+                    finished = bool(apply(change, failing, scenario.source))
+                wait_for_writers(scenario.home)
+                outcomes.add(outcome := scenario.verify(shelf))
+            assert outcome == "new" or not finished
+    assert "old" in outcomes and ("new" in outcomes or not delivers)
+
+
 @pytest.mark.parametrize("kind", KINDS[1:])
 def test_each_write_of_a_new_shelf_fails_in_turn(tmp_path, kind):
     for at in itertools.count(1):
@@ -53,13 +78,15 @@ def test_each_write_of_a_new_shelf_fails_in_turn(tmp_path, kind):
     assert "replace" in fault.writes
 
 
-def test_kills_at_random_moments():
-    command = [sys.executable, ROOT / "scripts" / "kill_test.py", "--kills=8", "--sections=2"]
+def test_kills_at_random_moments(either_shelf):
+    options = ["--postgres"] * (either_shelf.location != either_shelf.path)
+    command = [sys.executable, ROOT / "scripts" / "kill_test.py", "--kills=8", "--sections=2", *options]
     assert "Survived 8 kills" in subprocess.check_output(command, text=True, timeout=300)
 
 
 @pytest.mark.parametrize("resume", ["add", "check", "embed"])
-def test_an_interrupted_embedding_is_searchable_and_resumes(shelf, tmp_path, resume):
+def test_an_interrupted_embedding_is_searchable_and_resumes(either_shelf, tmp_path, resume):
+    shelf = either_shelf
     source = write(tmp_path / "kiln", {"a.md": page("Firing", 900, sections=140)})
 
     def stop_near_the_end(step):
@@ -70,20 +97,20 @@ def test_an_interrupted_embedding_is_searchable_and_resumes(shelf, tmp_path, res
         shelf.add(source, progress=stop_near_the_end)
     assert not shelf.library("kiln").embedded
     assert "1039 degrees" in shelf.search("1039", mode="keyword")[0].text
-    done = len(cached_vectors(shelf.path))
+    done = len(Storage(shelf.location).vectors.keys())
 
     steps = []
-    with Shelf(shelf.path, progress=steps.append) as again:
+    with Shelf(shelf.location, progress=steps.append) as again:
         {"add": partial(again.add, source), "check": again.check, "embed": partial(again.embed, "kiln")}[
             resume
         ]()
     embedded = sum(step.stage == "Embedding" for step in steps)
     assert shelf.library("kiln").embedded
-    assert 0 < embedded < done and done + embedded == len(cached_vectors(shelf.path))
+    assert 0 < embedded < done and done + embedded == len(Storage(shelf.location).vectors.keys())
 
 
 @pytest.mark.skipif(sys.platform == "win32", reason="Windows cannot send Ctrl-C to one process")
-def test_ctrl_c_is_one_line(shelf, tmp_path):
+def test_ctrl_c_is_one_line(either_shelf, tmp_path):
     source = write(tmp_path / "kiln", {"a.md": page("Firing", 900, sections=2000)})
     command = [sys.executable, "-m", "docshelf", "add", source]
     # A shell's background job ignores the signal, and so would its children.
@@ -93,7 +120,7 @@ def test_ctrl_c_is_one_line(shelf, tmp_path):
         process.send_signal(signal.SIGINT)
         (line,) = process.stderr.read().splitlines()
     assert process.returncode == 130 and "Interrupted" in line
-    assert shelf.search(QUESTION, mode="keyword")
+    assert either_shelf.search(QUESTION, mode="keyword")
 
 
 def no_file_above(size):

@@ -5,12 +5,11 @@ import threading
 import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
 
 import psycopg
 
 from docshelf.errors import StoreError
-from docshelf.store.database import Database, Migrations, Row, Transaction, pending
+from docshelf.store.database import Database, Memory, Migrations, Row, Transaction, pending
 from docshelf.store.locations import DatabaseAddress
 from docshelf.store.postgres.connections import (
     Connection,
@@ -50,7 +49,7 @@ class PostgresDatabase(Database):
         self._in_use = _InUse()
         self._has_tables = False  # these two as the latest new connection found them
         self._has_rights: bool | None = None
-        self._latest: tuple[str, dict[str, Any]] = ("", {})  # a revision, and what is remembered of it
+        self._latest: tuple[str, Memory] = ("", {})  # a revision, and what is remembered of it
 
     def close(self) -> None:
         self._connections.close()

@@ -3,11 +3,10 @@
 import re
 from collections.abc import Iterable, Sequence
 from functools import cache
-from typing import Any
 
 from psycopg import Connection
 
-from docshelf.store.database import AMONG, Row, Transaction
+from docshelf.store.database import AMONG, Memory, Row, Transaction
 
 _PHRASES = {
     # An entry of an index has a limit, and a heading has none.
@@ -44,7 +43,7 @@ def translated(statement: str) -> str:
 class PostgresTransaction(Transaction):
     is_remote = True
 
-    def __init__(self, connection: Connection[Row], memory: dict[str, Any]) -> None:
+    def __init__(self, connection: Connection[Row], memory: Memory) -> None:
         super().__init__(memory)
         self._connection = connection
 
