@@ -43,7 +43,7 @@ REFERENCE = runpy.run_path(str(ROOT / "scripts/cli_reference.py"))
 COMMAND = re.compile(r'(?:^|(\$\()| -- )(?:docshelf|scripts/run) (?P<words>.*?)(?(1)\)"|(?: > \S+)?)$')
 PLACEHOLDERS = {"LIBRARY": "tidewater", "REF": "Backoff", "NAME": "retries", "@NAME": "@retries"}
 SAVED_AS = {"toml": "docshelf.toml", "jsonl": "questions.jsonl", "pytb": "error.txt"}
-PROGRESS = re.compile(r"^(Downloading|Reading|Embedding|Scoring)(\.\.\.|: .*)\n", re.MULTILINE)
+PROGRESS = re.compile(r"^(Copying|Downloading|Reading|Embedding|Scoring)(\.\.\.|: .*)\n", re.MULTILINE)
 # These move with the ranking's weights, and between CPUs, whose int8 arithmetic is not the same.
 SCORE = re.compile(r"(?<=\(score )[\d.]+")
 FIGURE = re.compile(r" *\d[\d.,]*")
@@ -80,6 +80,8 @@ def commands_in_sentences(page):
 
 def has_examples(page):
     if page.name in ("cli.md", "benchmarks.md", "coverage.md", "tasks-measured.md"):  # no commands to run
+        return False
+    if page.name == "team.md":  # tests/test_team_manual.py runs it
         return False
     return commands_in_sentences(page) or any(
         kind == "pycon" or any(COMMAND.search(line.removeprefix("$ ")) for line in text.splitlines())
