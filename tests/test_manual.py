@@ -93,7 +93,12 @@ def normalised(output):
     """Without what differs between runs: paths, ports, tokens, scores and progress."""
     output = SCORE.sub("", PROGRESS.sub("", output)).replace(str(Path.cwd()), "/home/you/docshelf")
     output = output.replace(os.environ["XDG_STATE_HOME"], "/home/you/.local/state")
-    return re.sub(r"(?<=127\.0\.0\.1:)\d+|(?<=key=)[\w-]+|(?<=tokens/mcp-)\w+", "", output).strip() + "\n"
+    return (
+        re.sub(
+            r"(?<=127\.0\.0\.1:)\d+|(?<=0\.0\.0\.0:)\d+|(?<=key=)[\w-]+|(?<=tokens/mcp-)\w+", "", output
+        ).strip()
+        + "\n"
+    )
 
 
 def assert_shows(shown, output, is_measurement=False):
@@ -107,11 +112,14 @@ def assert_shows(shown, output, is_measurement=False):
 
 
 @contextmanager
-def serving(command):
+def serving(command, *options):
     """What a server prints before it waits."""
-    last = "key=" if command == "serve" else "claude mcp add"
-    arguments = [sys.executable, "-m", "docshelf", command, "--port", "0"]
-    with subprocess.Popen(arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True) as process:
+    last = "\nhttp://" if command == "serve" else "claude mcp add"
+    arguments = [sys.executable, "-m", "docshelf", command, *options, "--port", "0"]
+    variables = {"DOCSHELF_TOKEN": "a-secret-of-the-team"} if "--host" in options else {}
+    with subprocess.Popen(
+        arguments, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True, env=variables | os.environ
+    ) as process:
         try:
             output = ""
             while last not in output:
@@ -136,9 +144,8 @@ class Terminal:
         if "--embedder" in arguments:  # it needs an extra, which has tests of its own
             build_parser().parse_args(arguments)
             return ""
-        if arguments[0] == "serve" or "--port" in arguments:
-            build_parser().parse_args([word.replace("PORT", "0") for word in arguments])
-            with serving(arguments[0]) as output:
+        if arguments[0] == "serve" or {"--port", "--host"} & set(arguments):
+            with serving(*(word.replace("PORT", "0") for word in arguments)) as output:
                 return output
         if arguments == ["mcp"]:
             subprocess.run([sys.executable, "-m", "docshelf", "mcp"], input=b"", check=True, timeout=120)

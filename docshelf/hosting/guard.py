@@ -10,6 +10,7 @@ from starlette.requests import ClientDisconnect, Request
 from starlette.responses import JSONResponse, Response
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from docshelf.hosting.pacing import Paced
 from docshelf.settings import REQUEST_SIZE
 from docshelf.tokens import BearerToken
 
@@ -59,6 +60,7 @@ class _RefusedError(Exception):
 class Guard:
     def __init__(self, app: ASGIApp, tokens: Tokens, *, is_remote: bool) -> None:
         self._app = app
+        self._for_calls = Paced(app) if is_remote else app
         self._tokens = tokens
         self._is_remote = is_remote
         self._most_bytes = REQUEST_SIZE.value
@@ -82,7 +84,7 @@ class Guard:
         except ClientDisconnect:
             pass
         else:
-            await self._app(scope, receive, send_with_headers)
+            await (self._for_calls if _is_call(request) else self._app)(scope, receive, send_with_headers)
 
     def _require_own_site(self, request: Request) -> None:
         headers = request.headers

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import Protocol
 
 import uvicorn
+from anyio.to_thread import current_default_thread_limiter
 from starlette.responses import JSONResponse
 from starlette.types import ASGIApp, Receive, Scope, Send
 
@@ -13,6 +14,7 @@ from docshelf.errors import DocshelfError
 from docshelf.hosting.guard import MCP_PATH, Guard, Tokens
 from docshelf.hosting.health import HEALTH_PATH, Health
 from docshelf.hosting.listening import LOOPBACK, Address, listen, listen_on_usual_port, resolve
+from docshelf.settings import ADDS_AT_ONCE, WAITING_ADDS
 from docshelf.shelf import Shelf
 from docshelf.tokens import chosen_token, server_token
 
@@ -46,6 +48,7 @@ class HttpServer:
         self.tokens = _team_tokens(shelf, address) if is_remote else _own_tokens(shelf, bool(page), bool(mcp))
         # One user's page seldom gets a call for MCP, and should not wait for it to load.
         self._early = mcp if is_remote or not page else None
+        self._most_adds = ADDS_AT_ONCE.value + WAITING_ADDS.value
         guard = Guard(_by_path(shelf.ping, page, mcp), self.tokens, is_remote=is_remote)
         config = uvicorn.Config(
             guard,
@@ -72,6 +75,8 @@ class HttpServer:
         self._uvicorn.should_exit = True
 
     async def _serve(self, listener: socket.socket) -> None:
+        # Each add holds a thread while it waits, and must leave the usual number for searches.
+        current_default_thread_limiter().total_tokens += self._most_adds
         if self._early:
             self._early.start()
         await self._uvicorn.serve([listener])

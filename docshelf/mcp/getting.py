@@ -28,8 +28,6 @@ class Getter:
 
     def with_sources(self, libraries: Sequence[str]) -> list[str]:
         """The bare name of a dependency that the shelf lacks stands for its package."""
-        if self._access.is_remote:
-            return list(libraries)
         bare = [each for each in libraries if each != WHOLE_SHELF and ":" not in each]
         held = {_name(each.name) for each in self._shelf.libraries()} if bare else set()
         families = current_project().dependency_families if not held.issuperset(map(_name, bare)) else ()
@@ -60,6 +58,9 @@ class Getter:
                 self._embed_later(each)
 
     def _get(self, library: str) -> None:
+        if self._access.is_remote:  # its adds take turns anyway, and no other version's search may wait
+            self._embed_later(self._shelf.library(library))
+            return
         with self._alone_with(_name(library)):
             found = self._shelf.library(library)
             if found.version:

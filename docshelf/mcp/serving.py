@@ -1,6 +1,7 @@
 """The two transports: stdio, and streamable HTTP. The SDK is slow to import, so it is loaded late."""
 
 import asyncio
+import logging
 from typing import TYPE_CHECKING
 
 from starlette.types import ASGIApp, Receive, Scope, Send
@@ -44,8 +45,9 @@ class McpEndpoint:
         try:
             server = await asyncio.to_thread(_load, self._location, self._access)
         except Exception as error:
+            logging.getLogger("docshelf").warning("MCP cannot be served: it failed with %r.", error)
             self._app.set_exception(error)
-            raise
+            return
         from mcp.server.transport_security import TransportSecuritySettings
 
         app = server.streamable_http_app(

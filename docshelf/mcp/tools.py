@@ -257,7 +257,7 @@ class ShelfServer(MCPServer[None]):
         """A library goes to the shelf as the client gave it, so that it can mean the project's version."""
         libraries = [each.strip() for each in several(library) if each.strip()]
         with self._as_tool_error(if_unknown):
-            if libraries:
+            if libraries and not self._access.is_remote:
                 libraries = await self._calls.value(partial(self._getter.with_sources, libraries))
             return await self._calls.run(
                 context,

@@ -118,10 +118,11 @@ class FirstUse:
             from docshelf.ingest.sources import canonical_spec
             from docshelf.specs import is_registry_package
 
-            if package := catalog.label_of_package(name):
-                if not (serves_many_projects() and (source := _source_of_lacking(catalog, package))):
-                    return package
+            package = catalog.label_of_package(name)
+            if serves_many_projects() and (source := _source_of_version(catalog, name, package)):
                 name = source
+            elif package:
+                return package
             elif serves_many_projects() and self._policy == "registry" and not is_registry_package(name):
                 return encodable(name)  # with no look at this machine's files, of which a reply could tell
             if not (spec := self._policy is not False and canonical_spec(name)):
@@ -155,7 +156,8 @@ class FirstUse:
     def _add(self, source: str) -> str:
         with adding(self._storage, source, None) as name:
             with self._storage.catalog() as catalog:
-                if name and (label := catalog.label_of_source(source)):  # another client's turn came first
+                # Another client's turn may have come first.
+                if serves_many_projects() and (label := catalog.label_of_source(source)):
                     return label
             update = self._updater().add(source, name)
         _report(update)
@@ -173,12 +175,15 @@ def _lacking_version(catalog: Catalog, library: LibraryRow) -> str:
     return used.wanted if follows_project and not library.holds(used.wanted) else ""
 
 
-def _source_of_lacking(catalog: Catalog, label: str) -> str:
+def _source_of_version(catalog: Catalog, *labels: str) -> str:
     """With no project to ask, httpx@0.27.2 is how a client says which version it needs."""
-    name, _, version = label.partition("@")
-    row = catalog.library(name)
-    is_lacking = version and not catalog.find(label) and row.family.startswith(("pypi:", "npm:"))
-    return row.source_of(version) if is_lacking else ""
+    for label in labels:
+        if catalog.find(label):
+            break
+        name, _, version = label.partition("@")
+        if version and (row := catalog.find(name)) and row.family.startswith(("pypi:", "npm:")):
+            return row.source_of(version)
+    return ""
 
 
 def _without_adding(catalog: Catalog, source: str) -> str:

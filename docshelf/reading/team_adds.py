@@ -64,7 +64,7 @@ def adding(storage: Storage, source: str, name: str | None) -> Iterator[str | No
             libraries = storage.libraries()
             if any(_may_move_on(row, spec.family) for row in libraries):
                 _keep_versions(storage, spec.family)
-            name = _own_name(libraries, spec.family, name or package_name(spec.target))
+            name = _other_name(libraries, spec.family, name or package_name(spec.target)) or name
         yield name
 
 
@@ -85,10 +85,14 @@ def _keep_versions(storage: Storage, family: str) -> None:
                 store.save(row._replace(other_source=row.source_of(row.version)))
 
 
-def _own_name(libraries: list[LibraryRow], family: str, name: str) -> str:
-    """npm's redis must not become what `redis` means to those who use PyPI's."""
-    own = {row.name.casefold() for row in libraries if row.family == family}
-    taken = {row.name.casefold() for row in libraries} - own
+def _other_name(libraries: list[LibraryRow], family: str, name: str) -> str | None:
+    """None unless the name is taken. npm's redis must not become what `redis` means to users of PyPI's."""
+    own = [row.name for row in libraries if row.family == family]
+    taken = {row.name.casefold() for row in libraries} - {each.casefold() for each in own}
+    if name.casefold() not in taken:
+        return None
+    if own:  # a new name would forget its options, and which registry it comes from
+        return own[0]
     while name.casefold() in taken:
         name = f"{family.partition(':')[0]}-{name}"
     return name

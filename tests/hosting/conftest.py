@@ -15,6 +15,6 @@ def publish(server, version, hours):
 
 
 @pytest.fixture
-def team(project):
-    with serving() as served:
-        yield served
+def served(project):
+    with serving() as running:
+        yield running

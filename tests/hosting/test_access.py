@@ -61,19 +61,19 @@ def holdings(shelf):
 
 
 def test_every_action_obeys_a_teams_server(stocked):
-    with serving() as team:
-        listed = re.search(r"one of: (.*)\.", team.post("none")["error"])[1].split(", ")
+    with serving() as served:
+        listed = re.search(r"one of: (.*)\.", served.post("none")["error"])[1].split(", ")
         assert set(listed) == {*READS, *SHARED_WRITES, *OWNERS_ONLY}, "Say here who may use the new action."
         before = holdings(stocked)
         for action, fields in [*OWNERS_ONLY.items(), ("chat", {"question": QUESTION, "id": "private"})]:
-            refused = team.http.post(f"/api/{action}", json=fields)
+            refused = served.http.post(f"/api/{action}", json=fields)
             assert (refused.status_code, "salary" in refused.text) == (403, False), action
         for action, fields in READS.items():
-            reply = team.post(action, **fields)
+            reply = served.post(action, **fields)
             assert reply.get("result") and "salary" not in str(reply), (action, reply)
         assert holdings(stocked) == before
         for action, fields in SHARED_WRITES.items():
-            assert team.post(action, **fields).get("result"), action
+            assert served.post(action, **fields).get("result"), action
 
 
 @pytest.mark.parametrize("host", ["0.0.0.0", None])
@@ -85,24 +85,24 @@ def test_a_read_only_server_changes_nothing(stocked, server, tmp_path, host):
         kept = (each for each in stocked.path.rglob("*") if not each.name.endswith(("-wal", "-shm")))
         return {each: each.is_file() and each.read_bytes() for each in kept}
 
-    async def offered(team):
-        async with mcp.Client(team.transport()) as client:
+    async def offered(served):
+        async with mcp.Client(served.transport()) as client:
             return (await client.list_tools()).tools
 
     before = files()
-    with serving("--read-only", host=host) as team:
+    with serving("--read-only", host=host) as served:
         for action, fields in (SHARED_WRITES | OWNERS_ONLY).items():
-            assert team.http.post(f"/api/{action}", json=fields).status_code == 403, action
+            assert served.http.post(f"/api/{action}", json=fields).status_code == 403, action
         for action, fields in READS.items():
-            assert team.post(action, **fields).get("result"), action
+            assert served.post(action, **fields).get("result"), action
         for library in ("pypi:glaze==2.0", "glaze@2.0", "pypi:clay"):
-            assert team.post("search", question="cool", library=library)["error"]
-            team.tool("search_docs", error=True, question="cool", library=library)
-        assert "10 hours" in team.tool("search_docs", question="cool", library="pypi:glaze==1.0")
-        assert "Old text" in team.tool("search_docs", question="text", library="notes")
-        team.tool("search_docs", question="Upgrade glaze from 1.0 to 2.0")
-        team.tool("get_changes", error=True, library="glaze", since="1.0", until="2.0")
-        tools = asyncio.run(offered(team))
+            assert served.post("search", question="cool", library=library)["error"]
+            served.tool("search_docs", error=True, question="cool", library=library)
+        assert "10 hours" in served.tool("search_docs", question="cool", library="pypi:glaze==1.0")
+        assert "Old text" in served.tool("search_docs", question="text", library="notes")
+        served.tool("search_docs", question="Upgrade glaze from 1.0 to 2.0")
+        served.tool("get_changes", error=True, library="glaze", since="1.0", until="2.0")
+        tools = asyncio.run(offered(served))
         assert len(tools) == 5 and all(tool.annotations.read_only_hint for tool in tools)
         assert "first use" not in str(tools)
     assert files() == before and server.requests == []
@@ -118,21 +118,21 @@ def test_no_path_url_or_option_gets_in(stocked, server, other, project, tmp_path
     options = [{"name": "tidewater"}, {"embed": False}, {"force": True}, {"follow": False}]
     options += [{"include": ["*"]}, {"exclude": []}, {"embedder": str(secret)}]
     before = holdings(stocked)
-    with serving() as team:
+    with serving() as served:
         for source in sources:
-            assert team.post("add", source=source)["error"]
-            assert team.post("search", question="code", library=source)["error"]
-            assert team.post("refresh", library=source)["error"]
-            team.tool("search_docs", error=True, question="code", library=source)
+            assert served.post("add", source=source)["error"]
+            assert served.post("search", question="code", library=source)["error"]
+            assert served.post("refresh", library=source)["error"]
+            served.tool("search_docs", error=True, question="code", library=source)
             if source != "private":  # which may be a package's name
-                assert team.post("changes", library=source, since="1.0")["error"]
+                assert served.post("changes", library=source, since="1.0")["error"]
         for given in options:
-            assert "no options" in team.post("add", source="pypi:glaze==1.0", **given)["error"]
-        assert "Only pypi:" in team.post("refresh", library="notes")["error"]
-        assert "force" in team.post("refresh", library="glaze", force=True)["error"]
-        assert "cannot see" in team.post("changes", **READS["changes"], used=True)["error"]
+            assert "no options" in served.post("add", source="pypi:glaze==1.0", **given)["error"]
+        assert "Only pypi:" in served.post("refresh", library="notes")["error"]
+        assert "force" in served.post("refresh", library="glaze", force=True)["error"]
+        assert "cannot see" in served.post("changes", **READS["changes"], used=True)["error"]
         there, not_there = (
-            team.post("search", question="a", library=name) for name in ("private", "privatx")
+            served.post("search", question="a", library=name) for name in ("private", "privatx")
         )
         assert there["error"] == not_there["error"].replace("privatx", "private")
     assert holdings(stocked) == before and server.requests == other.requests == []
@@ -151,8 +151,8 @@ def test_changes_fetches_from_no_repository_and_replaces_no_installed_copy(shelf
         publish(server, version, count)
     before = shelf.libraries()
     server.requests.clear()
-    with serving() as team:
-        team.tool("get_changes", error=True, library="slip", since="1.0", until="2.0")
+    with serving() as served:
+        served.tool("get_changes", error=True, library="slip", since="1.0", until="2.0")
         assert server.requests == []
-        assert "20 hours" in team.tool("get_changes", library="glaze", since="1.0", until="2.0")
+        assert "20 hours" in served.tool("get_changes", library="glaze", since="1.0", until="2.0")
     assert set(before) < set(shelf.libraries())
