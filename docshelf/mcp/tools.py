@@ -85,7 +85,10 @@ class ShelfServer(MCPServer[None]):
         def work() -> None:
             if not self._jobs.stopping.wait(_WARM_AFTER_SECONDS):
                 with self._access.open(self._shelf.location, self._jobs.progress) as shelf:
-                    shelf.context("start")
+                    # Only one, since each index may have to be fetched from the database.
+                    libraries = sorted(shelf.libraries(), key=lambda each: (not each.embedded, each.tokens))
+                    for smallest in libraries[:1]:
+                        shelf.context("start", f"{smallest.name}@{smallest.version}".removesuffix("@"))
 
         self._jobs.start("Warming up", work)
 
