@@ -27,7 +27,7 @@ FOR_OWNER = {
     Do.REFRESH: "The shelf's owner can refresh {library}, which tries its links again.",
     Do.ADD_MISSING: "The shelf's owner can add what is missing.",
     Do.EMBED: "The shelf's owner can embed them.",
-    Do.REPAIR: "The shelf's owner can have docshelf check the shelf, which mends that.",
+    Do.REPAIR: "The shelf's owner can mend that with the check command.",
     Do.USE_KEYWORDS: "The shelf's owner can mend that.",
     Do.USE_LOCAL_MODEL: "whoever runs this server can {remedy}, or give it a local model.",
     Do.RAISE_LIMIT: "Whoever runs this server can raise it with {variable}.",

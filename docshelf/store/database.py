@@ -5,6 +5,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from contextlib import AbstractContextManager
 from typing import Any, TypeVar, cast
 
+from docshelf.advice import Advice, Do
 from docshelf.errors import StoreError
 
 T = TypeVar("T")
@@ -60,7 +61,9 @@ class Database(ABC):
 
     def require_writable(self) -> None:
         if self._read_only:
-            raise StoreError("The shelf was opened read-only, so it cannot be changed from here.")
+            # A server's client meets this when it names a package. In Python, the cause says enough.
+            cause = "The shelf was opened read-only, so it cannot be changed from here."
+            raise StoreError(cause, Advice(Do.ADD, ""))
         if not self._may_write():
             raise self._not_writable()
 

@@ -43,8 +43,8 @@ ON_WRITABLE_SHELF = {
     Do.COMPARE_PACKAGE: "Add its package, as pypi:NAME or npm:NAME, and use Changes on that.",
     Do.REFRESH: "Refresh, under Libraries, tries the links of {library} again.",
     Do.EMBED: "Embed, under Libraries, embeds them.",
-    Do.SAVE_PICKS: "Tick some sections, and use Save picks.",
-    Do.SAVE_PICKS_AGAIN: "To keep the set as it is now, load @{name} and use Save picks.",
+    Do.SAVE_PICKS: "Tick some sections, and use Save under Picks.",
+    Do.SAVE_PICKS_AGAIN: "To keep the set as it is now, use Load on @{name}, and Save it again.",
 }
 ON_ANY_SHELF = {
     Do.FIND_REFS: "Look for it in Contents, or search for it.",

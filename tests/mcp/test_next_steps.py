@@ -16,10 +16,11 @@ def test_a_step_is_given_once_and_names_a_parameter(call, shelf, tmp_path):
     assert unversioned.endswith('no changelog. Give its package as `library`: "pypi:NAME" or "npm:NAME".')
 
 
-def test_a_read_only_server_suggests_no_package(shelf, tmp_path):
+def test_a_read_only_server_suggests_no_package(shelf, tmp_path, monkeypatch):
+    monkeypatch.setenv("DOCSHELF_OFFLINE", "1")
     shelf.add(write(tmp_path / "kiln", {"a.md": "# Kiln\n\nFire it.\n"}), embed=False)
     served = ShelfServer(shelf.path, Access(is_read_only=True))
-    for library in ("glaze", ""):
+    for library in ("glaze", "", "pypi:glaze"):
         text = asyncio.run(call_once(served, "get_toc", error=True, library=library))
         assert text.endswith(". Give a name from list_libraries.")
     served.stop()
