@@ -10,6 +10,7 @@ from bench.common import Bench
 PARTS = (
     "quality",
     "peers",
+    "tokens",
     "ablation",
     "choosing",
     "upgrades",
@@ -17,6 +18,7 @@ PARTS = (
     "errors",
     "first_question",
     "speed",
+    "size",
     "commands",
     "formats",
     "crawl",
@@ -28,6 +30,7 @@ PARTS = (
     "mcp",
     "web",
     "scale",
+    "scale_speed",
     "team",
     "team_load",
     "python_reference",
@@ -35,7 +38,10 @@ PARTS = (
 NEEDS = {
     "peers": ("peer", "baseline"),
     "speed": ("peer", "fastembed", "baseline"),
+    "size": ("peer",),
+    "tokens": ("baseline",),
     "first_question": ("baseline",),
+    "commands": ("baseline",),
 }
 
 

@@ -2,7 +2,7 @@
 
 import json
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from statistics import mean
 
 from bench.common import LIBRARY_SETS, Bench, run
@@ -53,12 +53,14 @@ def row(label: str, sets: list[list[list[float]]]) -> tuple[str, ...]:
 
 
 def earlier(bench: Bench, name: str) -> list[float]:
-    """It reads the pages as they are stored today, so that only the search differs."""
-    given = [bench.scratch / "baseline-shelf", bench.folder(name), name, *map(str, BUDGETS)]
-    lines = _output([bench.baseline, "-P", "-c", _CONTEXTS, *given])
-    return [
-        recall_of(bench, name, json.loads(line), budget) for line, budget in zip(lines, BUDGETS, strict=True)
-    ]
+    contexts = earlier_contexts(bench, name, BUDGETS)
+    return [recall_of(bench, name, each, budget) for each, budget in zip(contexts, BUDGETS, strict=True)]
+
+
+def earlier_contexts(bench: Bench, name: str, budgets: Sequence[int]) -> list[dict[str, str]]:
+    """Release 0.1.0 reads the pages as they are stored today, so that only the search differs."""
+    given = [bench.scratch / "baseline-shelf", bench.folder(name), name, *map(str, budgets)]
+    return list(map(json.loads, _output([bench.baseline, "-P", "-c", _CONTEXTS, *given])))
 
 
 def peer(bench: Bench, name: str) -> list[float]:

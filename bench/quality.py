@@ -15,10 +15,8 @@ BUDGETS = (1000, 2000, 4000)
 COLUMNS = (
     "Set",
     "Recall at 1,000 / 2,000 / 4,000 tokens",
-    "Tokens used of 4,000",
-    "With `also`: recall at 1,000",
-    "tokens used of 4,000",
-    "With a wrong `also`: recall at 1,000",
+    "At 1,000 with `also`",
+    "with a wrong `also`",
     "Flagged weak: unanswerable",
     "answerable",
 )
@@ -36,16 +34,21 @@ def recall_of(bench: Bench, name: str, contexts: Mapping[str, str], budget: int)
     return _scorer(bench)(bench.questions(name), rows, budget)["recall"]
 
 
-def recall(
+def contexts_of(
     bench: Bench, shelf: Shelf, name: str, budget: int, also: Wordings | None = None, **options: str
-) -> float:
-    contexts = {
+) -> dict[str, str]:
+    return {
         each["id"]: shelf.context(
             each["question"], name, budget=budget, also=(also or {}).get(each["id"], ()), **options
         ).text
         for each in bench.questions(name)
     }
-    return recall_of(bench, name, contexts, budget)
+
+
+def recall(
+    bench: Bench, shelf: Shelf, name: str, budget: int, also: Wordings | None = None, **options: str
+) -> float:
+    return recall_of(bench, name, contexts_of(bench, shelf, name, budget, also, **options), budget)
 
 
 def mean_recalls(bench: Bench, shelf: Shelf, names: tuple[str, ...], **options: str) -> str:
@@ -79,21 +82,13 @@ def row(bench: Bench, names: tuple[str, ...]) -> tuple[str, ...]:
         [context.weak for has_answer, context in contexts if has_answer == kind] for kind in (False, True)
     )
     wordings = {name: bench.wordings(name) for name in names}
-    with_also = ("", "")
+    with_also = ""
     if all(wordings.values()):
-        used = (
-            shelf.context(each["question"], name, also=wordings[name].get(each["id"], ()))
-            for name, each in asked
-        )
-        with_also = (
-            f"{mean(recall(bench, shelf, name, 1000, wordings[name]) for name in names):.3f}",
-            f"{mean(context.tokens for context in used):,.0f}",
-        )
+        with_also = f"{mean(recall(bench, shelf, name, 1000, wordings[name]) for name in names):.3f}"
     return (
         ", ".join(names),
         mean_recalls(bench, shelf, names),
-        f"{mean(context.tokens for _, context in contexts):,.0f}",
-        *with_also,
+        with_also,
         f"{mean(recall(bench, shelf, name, 1000, invented_names(bench, name)) for name in names):.3f}",
         *(f"{sum(group)} of {len(group)}" if group else "" for group in flags),
     )

@@ -1,4 +1,4 @@
-"""aws-docs whole against a tenth of it, 200 libraries on one shelf, and servers that run long."""
+"""What aws-docs takes to add, whole against a tenth of it, and the memory of servers that run long."""
 
 import asyncio
 import json
@@ -17,12 +17,12 @@ from urllib.parse import urlsplit
 
 import mcp
 
-from bench.common import DOCSHELF, Bench, Run, megabytes_in, milliseconds, run
+from bench.common import DOCSHELF, Bench, Run, megabytes_in, run
 from bench.mcp import TOKEN, with_token
 from docshelf import Shelf
 
 NAME = "aws-docs"
-LIBRARIES = 200
+SHELF = "aws-shelf"
 REQUESTS = 10_000
 
 
@@ -30,33 +30,28 @@ def measure(bench: Bench) -> Iterator[tuple[str, str]]:
     docs = bench.folder(NAME) / "docs"
     files = sorted(docs.rglob("*.md"))
     questions, asked = bench.questions(NAME), bench.asked(NAME)
-    tenth = run([DOCSHELF, "add", copy(files[::10], docs, bench.empty("tenth"))], bench.empty("tenth-shelf"))
-    yield f"Add a tenth of {NAME}", str(tenth)
-    first = run([DOCSHELF, "search", "-l", docs, asked[0]], bench.empty("first-shelf"))
-    yield f"A first question to all of it (`-l SOURCE`, {len(files):,} files)", str(first)
-    home = bench.empty("aws-shelf")
+    part = copy(files[::10], docs, bench.empty("tenth"))
+    tenth = run_with_workers([DOCSHELF, "add", part], bench.empty("tenth-shelf"))
+    yield f"Add a tenth of {NAME}", cost(tenth)
+    first = run_with_workers([DOCSHELF, "search", "-l", docs, asked[0]], bench.empty("first-shelf"))
+    yield f"A first question to all of it (`-l SOURCE`, {len(files):,} files)", cost(first)
+    home = bench.empty(SHELF)
     whole = run_with_workers([DOCSHELF, "add", docs, "--name", NAME], home)
-    yield (
-        "Add all of it (memory of all its processes)",
-        f"{whole}; {whole.seconds / tenth.seconds:.1f} times as long as a tenth",
-    )
+    yield "Add all of it", f"{cost(whole)}; {whole.cpu_seconds / tenth.cpu_seconds:.1f} times a tenth's time"
     yield "Its size on disk", f"{megabytes_in(home):,.0f} MB: {disk_shares(home)}"
-    with Shelf(home) as shelf, bench.shelf("uv") as small:
+    with Shelf(home) as shelf:
         rows = [
             {"id": each["id"], "pages": [hit.page for hit in shelf.search(each["question"], limit=5)]}
             for each in questions
         ]
-        score = run_path(str(bench.shared / "eval/score.py"))["score"]
-        yield "A right page among the top five hits", f"{score(questions, rows, 0)['page_hit']:.2f}"
-        large_ms = milliseconds(shelf.search, asked)
-        small_ms = milliseconds(lambda question: small.search(question, "uv"), bench.asked("uv"))
-        yield "Warm search", f"{large_ms:.1f} ms; {large_ms / small_ms:.1f} times uv's {small_ms:.1f} ms"
-    yield "One search in a new process", str(run([DOCSHELF, "search", asked[0]], home))
-    yield "`toc`", str(run([DOCSHELF, "toc", NAME], home))
-    yield "`refresh` with no change", str(run([DOCSHELF, "refresh"], home))
-    yield "`check`", str(run([DOCSHELF, "check"], home))
-    yield many_libraries(bench, home, docs, files)
+    score = run_path(str(bench.shared / "eval/score.py"))["score"]
+    yield "A right page among the top five hits", f"{score(questions, rows, 0)['page_hit']:.2f}"
     yield from long_runs(bench)
+
+
+def cost(job: Run) -> str:
+    """With no time by the clock, so that this long part need not have the machine to itself."""
+    return f"{job.megabytes:,.0f} MB, {job.cpu_seconds:,.0f} s of CPU"
 
 
 def run_with_workers(command: list[object], home: Path) -> Run:
@@ -71,7 +66,7 @@ def run_with_workers(command: list[object], home: Path) -> Run:
             while children := {pid: size for pid, parent, size in rows if parent in parents}:
                 parents, kilobytes = set(children), kilobytes + sum(children.values())
             peak = max(peak, kilobytes / 1024)
-    return Run(running.result().seconds, max(peak, running.result().megabytes))
+    return running.result()._replace(megabytes=max(peak, running.result().megabytes))
 
 
 def disk_shares(home: Path) -> str:
@@ -91,21 +86,6 @@ def copy(files: list[Path], source: Path, target: Path) -> Path:
         destination.parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(file, destination)
     return target
-
-
-def many_libraries(bench: Bench, home: Path, docs: Path, files: list[Path]) -> tuple[str, str]:
-    """The same pages again as many libraries, which finds their vectors already there."""
-    size, parts = len(files) // LIBRARIES, bench.empty("parts")
-    with Shelf(home) as shelf:
-        for number in range(LIBRARIES):
-            shelf.add(copy(files[number * size :][:size], docs, parts / f"part{number}"))
-        shelf.remove(NAME)
-        everywhere = milliseconds(shelf.search, bench.asked(NAME))
-        one = milliseconds(lambda question: shelf.search(question, "part0"), bench.asked(NAME))
-    return (
-        f"Warm search, {LIBRARIES} libraries of {size} pages",
-        f"{everywhere:.0f} ms in all, {one:.1f} ms in one",
-    )
 
 
 def long_runs(bench: Bench) -> Iterator[tuple[str, str]]:

@@ -11,7 +11,7 @@ from time import perf_counter
 
 import numpy as np
 
-from bench.common import DOCSHELF, Bench, Run, megabytes_in, run, typical
+from bench.common import DOCSHELF, Bench, Run, run, typical
 from docshelf.ingest.headings import parse
 from docshelf.retrieval.embedding.minilm import MiniLM, load_tokenizer
 from docshelf.retrieval.embedding.model_files import model_files
@@ -63,11 +63,6 @@ def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
         for label, other in ((f"Warm search, {name}", theirs), ("The same, against 0.1.0", before)):
             yield label, f"{own:.1f} ms", f"{other:.1f} ms", f"{other / own:.1f} times as fast"
     yield from embedding(bench)
-    venv = bench.empty("venv")
-    run([sys.executable, "-m", "venv", venv])
-    run([venv / "bin/pip", "install", Path(__file__).parents[1]])
-    sizes = megabytes_in(venv), megabytes_in(bench.peer.parents[1])
-    yield "Installed size", *(f"{size:,.0f} MB" for size in sizes), f"{sizes[0] / sizes[1]:.0%}"
 
 
 def compared(label: str, ours: Run, theirs: Run) -> tuple[str, ...]:
