@@ -15,7 +15,7 @@ SIGNALS = {
     "The page's BM25": {"PAGE": 0},
     "The section's best passage": {"SECTION": 0},
     **{f"The trait `{name}`": {"TRAITS": weights.TRAITS | {name: 0}} for name in weights.TRAITS},
-    "All six traits": {"TRAITS": dict.fromkeys(weights.TRAITS, 0)},
+    "All five traits": {"TRAITS": dict.fromkeys(weights.TRAITS, 0)},
     "The loss for changelogs and blogs": {"ASIDE": 0},
     "The loss for API reference": {"REFERENCE": 0},
     "The loss for a page's further hits": {"SAME_PAGE": 0},

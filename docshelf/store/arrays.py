@@ -24,7 +24,7 @@ from docshelf.store.disk import disk_errors, whole_file
 Array = NDArray[Any]
 
 # Raise the number whenever passages, terms or vectors are made differently: old indexes are then rebuilt.
-_MAGIC = b"docshelf index 7"
+_MAGIC = b"docshelf index 8"
 _HEAD = struct.Struct("<16sQQI")  # magic, file size, checksum of the rest, size of the layout
 _ALIGNMENT = 64
 _READ_WHOLE = 4 * 1024 * 1024  # larger files are mapped, so that only what a search touches takes memory

@@ -9,8 +9,7 @@ from math import log, log1p
 from docshelf.retrieval.index.passages import PASSAGE_CHARS, Chunk
 from docshelf.retrieval.index.terms import STOP_WORDS
 
-TRAITS = ("prose", "advice", "names", "opening", "size", "linked")
-_ADVICE = frozenset(("you", "your", "can", "use", "set", "You", "Your", "Use", "Set"))
+TRAITS = ("prose", "names", "opening", "size", "linked")
 _LINK = re.compile(r"\]\((?:\w+://[^/)\s]*)?([^)\s#?]{1,300})")
 _ENDING = re.compile(r"(?:/(?:index|readme))?(?:\.[a-z]{2,8})?$")
 
@@ -23,7 +22,6 @@ def passage_traits(chunks: Sequence[Chunk], linked: float) -> Iterator[tuple[flo
         words = text.split()
         yield (
             sum(map(STOP_WORDS.__contains__, words)) / (len(words) + 5),  # sentences, not logs or bare code
-            sum(map(_ADVICE.__contains__, words)) / (len(words) + 10),
             log1p(text.count("`") / 2),
             chunk.anchor != anchor,
             log((len(text) + 60) / PASSAGE_CHARS),

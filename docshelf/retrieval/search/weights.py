@@ -8,7 +8,6 @@ SECTION = 0.55  # the share of the first two that comes from the best passage of
 LATE = 0.62  # how well it matches each word of the question, rare words counting most
 TRAITS = {  # see index/traits.py
     "prose": 0.2,
-    "advice": 0.69,
     "names": 0.022,
     "opening": 0.038,
     "size": 0.041,
