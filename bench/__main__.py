@@ -18,6 +18,7 @@ PARTS = (
     "errors",
     "first_question",
     "speed",
+    "warm_search",
     "size",
     "commands",
     "formats",
@@ -38,6 +39,7 @@ PARTS = (
 NEEDS = {
     "peers": ("peer", "baseline"),
     "speed": ("peer", "fastembed", "baseline"),
+    "warm_search": ("peer", "baseline"),
     "size": ("peer",),
     "tokens": ("baseline",),
     "first_question": ("baseline",),

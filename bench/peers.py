@@ -60,19 +60,23 @@ def earlier(bench: Bench, name: str) -> list[float]:
 def earlier_contexts(bench: Bench, name: str, budgets: Sequence[int]) -> list[dict[str, str]]:
     """Release 0.1.0 reads the pages as they are stored today, so that only the search differs."""
     given = [bench.scratch / "baseline-shelf", bench.folder(name), name, *map(str, budgets)]
-    return list(map(json.loads, _output([bench.baseline, "-P", "-c", _CONTEXTS, *given])))
+    lines = _finished([bench.baseline, "-P", "-c", _CONTEXTS, *given]).stdout.splitlines()
+    return list(map(json.loads, lines))
 
 
 def peer(bench: Bench, name: str) -> list[float]:
-    command, store = [bench.peer, bench.shared / "eval/peer.py"], bench.scratch / f"{name}-peer"
-    if not (store / "bm25").exists():
-        run([*command, "index", bench.folder(name) / "docs", store])
-    lines = _output([*command, "run", store, bench.folder(name) / "questions.jsonl"])
-    contexts = {
-        each["id"]: each["context"] for each in (json.loads(line) for line in lines if line[:1] == b"{")
-    }
+    rows = (json.loads(line) for line in run_peer(bench, name).stdout.splitlines() if line[:1] == b"{")
+    contexts = {each["id"]: each["context"] for each in rows}
     return [recall_of(bench, name, contexts, budget) for budget in BUDGETS]
 
 
-def _output(command: list[object]) -> list[bytes]:
-    return subprocess.run(command, capture_output=True, check=True).stdout.splitlines()
+def run_peer(bench: Bench, name: str) -> subprocess.CompletedProcess[bytes]:
+    """Put a set's questions to it. Its index is kept, since it is slow to make."""
+    command, store = [bench.peer, bench.shared / "eval/peer.py"], bench.scratch / f"{name}-peer"
+    if not (store / "bm25").exists():
+        run([*command, "index", bench.folder(name) / "docs", store])
+    return _finished([*command, "run", store, bench.folder(name) / "questions.jsonl"])
+
+
+def _finished(command: list[object]) -> subprocess.CompletedProcess[bytes]:
+    return subprocess.run(command, capture_output=True, check=True)

@@ -3,7 +3,6 @@
 import json
 import os
 import subprocess
-import sys
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -22,14 +21,6 @@ from docshelf.types import Page
 
 COLUMNS = ("Measure", "docshelf", "Against", "Ratio")
 LAYERS, WIDTH = 6, 384
-_WARM = """\
-import json, statistics, sys, timeit, docshelf
-shelf, folder, name = docshelf.Shelf(sys.argv[1]), *sys.argv[2:]
-shelf.add(f"{folder}/docs", name=name)
-asked = [json.loads(line)["question"] for line in open(f"{folder}/questions.jsonl", encoding="utf-8")]
-seconds = [timeit.timeit(lambda: shelf.search(each, name), number=1) for each in asked * 3]
-print(1000 * statistics.median(seconds))
-"""
 
 
 def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
@@ -49,30 +40,12 @@ def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
     yield compared(
         "One search in a new process", ours, typical(lambda: run([*peer, "query", store, question]), 3)
     )
-    for name in ("uv", "ray-docs"):
-        store = bench.scratch / f"{name}-peer"
-        if not (store / "bm25").exists():
-            run([*peer, "index", bench.folder(name) / "docs", store])
-        command = [*peer, "run", store, bench.folder(name) / "questions.jsonl"]
-        report = subprocess.run(command, capture_output=True, text=True, check=True).stderr
-        theirs, own = (
-            json.loads(report.splitlines()[-1])["search_ms"],
-            warm_search(bench, name, sys.executable, "shelf"),
-        )
-        before = warm_search(bench, name, bench.baseline, "baseline-shelf")
-        for label, other in ((f"Warm search, {name}", theirs), ("The same, against 0.1.0", before)):
-            yield label, f"{own:.1f} ms", f"{other:.1f} ms", f"{other / own:.1f} times as fast"
     yield from embedding(bench)
 
 
 def compared(label: str, ours: Run, theirs: Run) -> tuple[str, ...]:
     speed, memory = theirs.seconds / ours.seconds, ours.megabytes / theirs.megabytes
     return label, str(ours), str(theirs), f"{speed:.1f} times as fast, {memory:.0%} of the memory"
-
-
-def warm_search(bench: Bench, name: str, python: object, shelf: str) -> float:
-    command = [python, "-P", "-c", _WARM, bench.scratch / shelf, bench.folder(name), name]
-    return float(subprocess.run(command, capture_output=True, check=True).stdout)
 
 
 def embedding(bench: Bench) -> Iterator[tuple[str, ...]]:
