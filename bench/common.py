@@ -26,7 +26,6 @@ import os, subprocess, sys, time
 start = time.perf_counter()
 _, status, usage = os.wait4(subprocess.Popen(sys.argv[1:], stdout=subprocess.DEVNULL).pid, 0)
 print(time.perf_counter() - start, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
-print(usage.ru_utime + usage.ru_stime)
 sys.exit(bool(status))
 """
 
@@ -34,7 +33,6 @@ sys.exit(bool(status))
 class Run(NamedTuple):
     seconds: float
     megabytes: float  # peak resident memory
-    cpu_seconds: float  # with those of its children
 
     def __str__(self) -> str:
         return f"{self.seconds:.{1 if self.seconds >= 10 else 2}f} s, {self.megabytes:,.0f} MB"

@@ -32,12 +32,12 @@ def measure(bench: Bench) -> Iterator[tuple[str, str]]:
     questions, asked = bench.questions(NAME), bench.asked(NAME)
     part = copy(files[::10], docs, bench.empty("tenth"))
     tenth = run_with_workers([DOCSHELF, "add", part], bench.empty("tenth-shelf"))
-    yield f"Add a tenth of {NAME}", cost(tenth)
+    yield f"Add a tenth of {NAME}", str(tenth)
     first = run_with_workers([DOCSHELF, "search", "-l", docs, asked[0]], bench.empty("first-shelf"))
-    yield f"A first question to all of it (`-l SOURCE`, {len(files):,} files)", cost(first)
+    yield f"A first question to all of it (`-l SOURCE`, {len(files):,} files)", str(first)
     home = bench.empty(SHELF)
     whole = run_with_workers([DOCSHELF, "add", docs, "--name", NAME], home)
-    yield "Add all of it", f"{cost(whole)}; {whole.cpu_seconds / tenth.cpu_seconds:.1f} times a tenth's time"
+    yield "Add all of it", f"{whole}; {whole.seconds / tenth.seconds:.1f} times as long as a tenth"
     yield "Its size on disk", f"{megabytes_in(home):,.0f} MB: {disk_shares(home)}"
     with Shelf(home) as shelf:
         rows = [
@@ -47,11 +47,6 @@ def measure(bench: Bench) -> Iterator[tuple[str, str]]:
     score = run_path(str(bench.shared / "eval/score.py"))["score"]
     yield "A right page among the top five hits", f"{score(questions, rows, 0)['page_hit']:.2f}"
     yield from long_runs(bench)
-
-
-def cost(job: Run) -> str:
-    """With no time by the clock, so that this long part need not have the machine to itself."""
-    return f"{job.megabytes:,.0f} MB, {job.cpu_seconds:,.0f} s of CPU"
 
 
 def run_with_workers(command: list[object], home: Path) -> Run:
