@@ -4,6 +4,7 @@ import re
 from urllib.parse import quote
 
 from docshelf.changes.report import Changes
+from docshelf.refs import Ref
 from docshelf.web.markdown import document_html, web_only
 
 _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
@@ -11,6 +12,7 @@ _PUNCTUATION = re.compile(r"[!-/:-@\[-`{-~]")
 
 def changes_html(changes: Changes) -> str:
     refs = {part.ref for parts in (changes.api, changes.changelog, changes.guide) for part in parts}
+    refs |= {str(Ref.parse(ref).page) for ref in refs}  # differences in an API are listed under their page
     targets = {ref: f"#{quote(ref)}" for ref in refs}
 
     def linked(line: str) -> str:

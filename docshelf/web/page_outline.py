@@ -11,7 +11,7 @@ from docshelf.retrieval.index.trimming import trim_prose
 from docshelf.types import Node
 from docshelf.web.markdown import link_references
 
-_STRETCH = 100_000  # characters
+_STRETCH = 150_000  # characters
 _LINE = 40  # the characters that a line counts for beyond its own: the markup of a table's row
 _NOT_LETTERS = re.compile(r"[\W_]+")
 _QUOTE_START = 60  # letters by which a quote is found

@@ -39,7 +39,7 @@ def test_the_command_keeps_globs_until_they_are_cleared_as_it_advises(shelf, doc
 def test_python_and_the_page_keep_an_exclusion(shelf, docs):
     shelf.add(docs, embed=False, exclude="secret.md")
     shelf.add(docs, embed=False)
-    Actions(shelf, None).add(str(docs), embed=False)(lambda news: None)
+    Actions(shelf, None).by_name()["add"](str(docs), embed=False)(lambda news: None)
     assert pages(shelf) == ["a.md", "guide/b.md"]
     assert shelf.add(docs, embed=False, exclude=[]).added == ("secret.md",)
 

@@ -1,13 +1,11 @@
 import json
-import os
-import shutil
 import threading
+from contextlib import contextmanager
 
 import httpx2
 import pytest
-from playwright.sync_api import sync_playwright
 
-from docshelf import Shelf
+from docshelf.serving import Access
 from docshelf.web.server import Server
 from tests.conftest import TIDEWATER
 from tests.support.models.server import model_server
@@ -29,15 +27,24 @@ def stocked(shelf):
     return shelf
 
 
-@pytest.fixture
-def server(shelf):
-    with Shelf(shelf.path, add_sources=False) as served:
-        running = Server(served, port=0)
+@contextmanager
+def serving(shelf, port=0, model=None, host=None, is_read_only=False):
+    access = Access(is_remote=host is not None, is_read_only=is_read_only)
+    with access.open(shelf.location, adds_packages=access.is_remote) as served:
+        running = Server(served, port, model, host=host, is_read_only=is_read_only)
         thread = threading.Thread(target=running.run)
         thread.start()
+        try:
+            yield running
+        finally:
+            running.stop()
+            thread.join()
+
+
+@pytest.fixture
+def server(shelf):
+    with serving(shelf) as running:
         yield running
-        running.stop()
-        thread.join()
 
 
 @pytest.fixture
@@ -57,26 +64,3 @@ def call(client):
         return last["result"]
 
     return post
-
-
-# Not for the session: while Playwright runs, it owns the thread's event loop, which other tests need.
-@pytest.fixture(scope="module")
-def browser():
-    path = os.environ.get("DOCSHELF_TEST_BROWSER") or shutil.which("chromium")
-    if not path:
-        pytest.skip("No chromium on PATH. Install it, or set DOCSHELF_TEST_BROWSER to one.")
-    with sync_playwright() as playwright, playwright.chromium.launch(executable_path=path, args=QUIET) as one:
-        yield one
-
-
-@pytest.fixture
-def page(browser, server):
-    """A tab that fails its test if a script fails, breaks the page's policy or loads from elsewhere."""
-    faults = []
-    with browser.new_context(permissions=["clipboard-read", "clipboard-write"]) as context:
-        tab = context.new_page()
-        tab.on("pageerror", faults.append)
-        tab.on("console", lambda line: "Content Security Policy" in line.text and faults.append(line.text))
-        tab.on("request", lambda sent: sent.url.startswith("http://127.0.0.1:") or faults.append(sent.url))
-        yield tab
-    assert faults == []

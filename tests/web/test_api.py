@@ -60,7 +60,7 @@ def test_a_moved_pick_is_followed_and_the_caller_is_told(client, call, shelf, tm
 
 
 def test_a_long_page_comes_in_stretches_that_cover_it(call, shelf, tmp_path):
-    text = "".join(f"## Part {number}\n\n[Home][h] {'word ' * 1000}\n\n" for number in range(50))
+    text = "".join(f"## Part {number}\n\n[Home][h] {'word ' * 1000}\n\n" for number in range(80))
     shelf.add(write(tmp_path / "long", {"a.md": f"{text}[h]: https://docs.example/\n"}), embed=False)
     stretches = [call("read", ref="long/a.md")]
     while later := stretches[-1]["later"]:
