@@ -2,7 +2,9 @@
 
 import asyncio
 import json
+import os
 import re
+import shutil
 import socket
 import ssl
 import subprocess
@@ -13,15 +15,18 @@ from contextlib import contextmanager
 import httpx2
 import mcp
 from mcp.client.streamable_http import streamable_http_client
+from playwright.sync_api import sync_playwright
 
 from tests.conftest import ROOT
 from tests.hosting.conftest import publish
 from tests.support.agents import text_of
 from tests.support.projects import needs
 from tests.support.teams import TOKEN, serving
+from tests.web.conftest import QUIET
 
 pytestmark = [needs("nginx"), needs("openssl")]
 MANUAL = re.search(r"```nginx\n(.*?)```", (ROOT / "docs/server.md").read_text("utf-8"), re.DOTALL)[1]
+BROWSER = os.environ.get("DOCSHELF_TEST_BROWSER") or "chromium"
 AUTHORIZED = {"Authorization": f"Bearer {TOKEN}"}
 
 
@@ -105,3 +110,26 @@ def test_a_bare_proxy_does_not_share_one_users_server(tmp_path):
                 f"{url}/api/overview", json={}, headers=AUTHORIZED, verify=trust, trust_env=False
             )
         assert (reply.status_code, "--host 127.0.0.1" in reply.text) == (403, True)
+
+
+@needs(BROWSER)
+def test_the_page_works_under_a_prefix_and_its_token_is_in_no_log(tidewater, tmp_path):
+    failures = []
+    with (
+        serving(host="127.0.0.1") as served,
+        nginx(tmp_path, MANUAL.replace("location /", "location /docs/"), [served.origin]) as (url, _),
+        sync_playwright() as playwright,
+        playwright.chromium.launch(executable_path=shutil.which(BROWSER), args=QUIET) as browser,
+        browser.new_context(ignore_https_errors=True) as context,
+    ):
+        page = context.new_page()
+        page.on("pageerror", failures.append)
+        page.on("response", lambda reply: reply.status in (200, 401) or failures.append(reply.url))
+        page.goto(f"{url}/docs/")
+        page.locator("#key").fill(TOKEN)
+        page.keyboard.press("Enter")
+        page.locator("#key").wait_for(state="hidden")
+        page.locator("#question").press_sequentially("dead letters")
+        page.get_by_text("kept as a dead letter").first.wait_for()
+    log = (tmp_path / "access.log").read_text()
+    assert failures == [] and "/docs/api/search" in log and TOKEN not in log
