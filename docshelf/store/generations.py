@@ -4,7 +4,7 @@ import logging
 import math
 import os
 import zlib
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import Path
@@ -73,10 +73,11 @@ class Generations:
         # Vectors first: they are swept last, so if they have gone, the keywords are found missing too.
         return status(str(self.path(generation, "vectors"))), status(str(self.path(generation, "keywords")))
 
-    def vector_keys(self, generation: str) -> list[int]:
-        with suppress(DamagedIndexError):  # a draft, or swept by another writer meanwhile
-            return list(self.read(generation, "keywords")["keys"].tolist())
-        return []
+    def vector_keys(self, generations: Sequence[str]) -> Iterator[list[int]]:
+        """Of the vectors that they use, some at a time."""
+        for generation in generations:
+            with suppress(DamagedIndexError):  # a draft, or swept by another writer meanwhile
+                yield self.read(generation, "keywords")["keys"].tolist()
 
     def stored(self) -> set[str]:
         """The generations that have files. One that is being written counts too."""

@@ -2,7 +2,6 @@
 
 import os
 import re
-from importlib.util import find_spec
 from pathlib import Path
 
 from docshelf import settings
@@ -18,10 +17,6 @@ _LIKE_A_DATABASE = re.compile(
 
 class DatabaseAddress:
     def __init__(self, url: str) -> None:
-        if not find_spec("psycopg"):
-            raise StoreError(
-                "A shelf on PostgreSQL needs psycopg. Install docshelf with its `postgres` extra."
-            )
         self.parameters = _parameters(url)  # libpq's, the password among them
         user, host, port, name, service = (
             self.parameters.get(each, "") for each in ("user", "host", "port", "dbname", "service")
@@ -58,9 +53,13 @@ def locate(given: GivenLocation | None) -> Location:
 
 
 def _parameters(url: str) -> dict[str, str]:
-    from psycopg import Error
-    from psycopg.conninfo import conninfo_to_dict
-
+    try:
+        from psycopg import Error
+        from psycopg.conninfo import conninfo_to_dict
+    except ImportError as error:
+        raise StoreError(
+            "A shelf on PostgreSQL needs psycopg. Install docshelf with its `postgres` extra."
+        ) from error
     try:
         parameters = {name: str(value) for name, value in conninfo_to_dict(url).items()}
     except (Error, UnicodeError):

@@ -1,6 +1,7 @@
-"""Telling this machine from the others that use a shelf. Host names change and repeat, so each has an id."""
+"""Telling this machine from the others that use a shelf. Host names repeat, so each has an id too."""
 
 import os
+import sys
 from contextlib import suppress
 from pathlib import Path
 
@@ -10,8 +11,6 @@ from docshelf.store.disk import disk_errors
 
 def this_machine() -> str:
     """HOST/ID. The id is made on first need."""
-    import socket
-
     from filelock import FileLock
 
     with disk_errors(file := _file()):
@@ -19,11 +18,19 @@ def this_machine() -> str:
         with FileLock(file.with_suffix(".lock")):
             if not _id():
                 file.write_text(os.urandom(8).hex(), encoding="ascii")
-    return f"{socket.gethostname()}/{_id()}"
+    return f"{_host()}/{_id()}"
 
 
 def is_this_machine(machine: str) -> bool:
-    return machine.rpartition("/")[2] == _id()
+    """Machines that share a home folder share the id. A Mac's name changes with its network."""
+    host, _, id = machine.rpartition("/")
+    return id == _id() and (sys.platform == "darwin" or host == _host())
+
+
+def _host() -> str:
+    from socket import gethostname
+
+    return gethostname()
 
 
 def _id() -> str:

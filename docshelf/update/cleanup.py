@@ -24,7 +24,7 @@ def sole_writer(storage: Storage, name: str, patience: float | None = None) -> I
             # Only after success: the vectors of an abandoned generation are what a rerun resumes from.
             with suppress(StoreError):
                 if dead := files.leftovers(_live(storage)).get(owner):
-                    _forget_unused(storage, set().union(*map(files.vector_keys, dead)), dead)
+                    _forget_unused(storage, set().union(*files.vector_keys(list(dead))), dead)
         finally:
             with suppress(StoreError):
                 files.sweep(owner, _live(storage))
@@ -50,9 +50,10 @@ def _sweep(storage: Storage) -> None:
 def _forget_unused(storage: Storage, keys: set[int], dead: Collection[str]) -> None:
     owners = {generation[:8] for generation in dead}
     # A generation's successor has most of its keys, and often all.
-    for generation in sorted(storage.generations.stored(), key=lambda each: each[:8] not in owners):
-        if keys and generation not in dead:
-            keys.difference_update(storage.generations.vector_keys(generation))
+    others = sorted(storage.generations.stored().difference(dead), key=lambda each: each[:8] not in owners)
+    in_use = storage.generations.vector_keys(others)
+    while keys and (used := next(in_use, None)) is not None:
+        keys.difference_update(used)
     if keys := storage.vectors.known(list(keys)):
         storage.vectors.forget(keys)
 

@@ -101,7 +101,7 @@ class _Copier:
         is_embedded = given.has_vectors(generation)
         # Keywords first: they tell the target's other writers which vectors are in use.
         files.install(generation, "keywords", given)
-        keys = set(files.vector_keys(generation))
+        keys = set().union(*files.vector_keys([generation]))
         lacking = sorted(keys - self._target.vectors.known(list(keys)))
         for start in range(0, len(lacking), _BATCH):
             self._progress(Step("Copying", start, len(lacking)))

@@ -71,13 +71,19 @@ def test_a_site_that_another_sync_has_just_read_is_not_crawled_again(team, serve
     assert server.paths().count("/docs/a.html") == 2
 
 
-def test_a_local_library_belongs_to_the_machine_that_added_it(team, project, tmp_path, monkeypatch):
+@pytest.mark.parametrize("shares_home", [False, True][: 1 + (sys.platform != "darwin")])
+def test_a_local_library_belongs_to_the_machine_that_added_it(
+    team, project, tmp_path, monkeypatch, shares_home
+):
     notes = write(project / "notes", {"a.md": "# Firing\n\nThe first machine's.\n"})
     write(project, {"docshelf.toml": '[libraries]\nnotes = "./notes"\n'})
     team.sync()
     write(notes, {"a.md": "# Firing\n\nWhat the same path holds later.\n"})
     with monkeypatch.context() as elsewhere:
-        become_machine(elsewhere, tmp_path / "laptop")
+        if shares_home:
+            elsewhere.setattr("socket.gethostname", lambda: "another-host")
+        else:
+            become_machine(elsewhere, tmp_path / "laptop")
         with Shelf() as laptop:
             for change in (laptop.add, lambda _: laptop.refresh("notes", force=True), laptop.library):
                 with pytest.raises(DocshelfError, match="only that machine can update it"):

@@ -4,7 +4,7 @@ import os
 import re
 import threading
 import time
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from functools import partial
 from itertools import count
@@ -23,6 +23,7 @@ if TYPE_CHECKING:
 
 _PART_BYTES = 4 * settings.MB
 _ABANDONED_SECONDS = 3600
+_AT_ONCE = 50  # generations whose keys are fetched
 _GENERATION = re.compile(r"[0-9a-f]{8}-[0-9a-f]{16}")
 _KEYS = "keys"  # of a generation's vectors, kept apart so that clearing up needs no library's whole index
 
@@ -82,11 +83,14 @@ class SharedGenerations(Generations):
         """The database's files never change, and a copy that is open outlives its eviction."""
         return generation * self.has_vectors(generation), generation
 
-    def vector_keys(self, generation: str) -> list[int]:
+    def vector_keys(self, generations: Sequence[str]) -> Iterator[list[int]]:
         import numpy as np
 
-        with self._database.joining() as transaction:
-            return list(np.frombuffer(b"".join(_parts(transaction, generation, _KEYS)), "<i8").tolist())
+        query = f"SELECT data FROM index_files WHERE kind = '{_KEYS}' AND generation {AMONG}"
+        for start in range(0, len(generations), _AT_ONCE):
+            with self._database.joining() as transaction:
+                rows = transaction.run(query, [list(generations[start : start + _AT_ONCE])])
+            yield from (np.frombuffer(data, "<i8").tolist() for (data,) in rows)
 
     def stored(self) -> set[str]:
         with self._database.reading() as transaction:
