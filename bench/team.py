@@ -1,5 +1,6 @@
 """A shelf on PostgreSQL beside one in a folder. The server is on loopback, and writes to disk as usual."""
 
+import logging
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import chdir, contextmanager
@@ -30,6 +31,7 @@ def as_machine(folder: Path) -> Iterator[None]:
 
 
 def measure(bench: Bench) -> Iterator[tuple[str, ...]]:
+    logging.getLogger("docshelf").setLevel(logging.ERROR)  # each weak match would be told
     local = bench.shelf(*SETS)
     with running_postgres(durable=True) as server, as_machine(bench.empty("first")), chdir(bench.scratch):
         team = Shelf(url := server.new_database())

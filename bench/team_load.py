@@ -83,25 +83,28 @@ class Load:
         return requests
 
     def _ask(self, connection: HTTPConnection, way: str, case: tuple[str, str]) -> str:
-        path, body = "/api/context", {"library": case[0], "question": case[1]}
+        action, tool, body = "context", "search_docs", {"library": case[0], "question": case[1]}
+        if case[0] == "kiln":  # all its pages, which a context might not hold
+            action, tool = "search", "read_sections"
+            body = {"refs": [f"kiln/{n}.md" for n in range(PAGES)]} if way == "MCP" else body
+        path = f"/api/{action}"
         if way == "MCP":
-            call = {"name": "search_docs", "arguments": body}
+            call = {"name": tool, "arguments": body}
             path, body = "/mcp", {"jsonrpc": "2.0", "id": 1, "method": "tools/call", "params": call}
         connection.close()  # a new one each time, as many load balancers make
         connection.request("POST", path, json.dumps(body), HEADERS)
         reply = json.loads(re.findall(r"\{.*\}", connection.getresponse().read().decode())[-1])
         result = reply.get("result")
-        if not result or result.get("isError"):
+        if not result or (way == "MCP" and result.get("isError")):
             return "refused" if "Cannot use the database" in json.dumps(reply) else f"failed: {reply}"
-        text = result["content"][0]["text"] if way == "MCP" else result["text"]
         if case[0] == "kiln":
-            editions = re.findall(r"edition (\d+)", text)
+            editions = re.findall(r"edition (\d+)", json.dumps(result))
             is_right = len(editions) == PAGES and len(set(editions)) == 1
         elif way == "MCP":
-            is_right = self.expected[case].strip() in text
+            is_right = self.expected[case].strip() in result["content"][0]["text"]
         else:
-            is_right = text == self.expected[case]
-        return "right" if is_right else f"wrong: {case} gave {text[:300]}"
+            is_right = result["text"] == self.expected[case]
+        return "right" if is_right else f"wrong: {case} gave {result}"[:400]
 
     def writer(self, name: str, folder: Path, site: Server) -> None:
         environment = machine(folder) | {"SITE": site.url}
