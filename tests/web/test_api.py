@@ -9,6 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from selectolax.lexbor import LexborHTMLParser
 
+from docshelf.serving import Stopped
 from docshelf.types import Section
 from docshelf.web.links import Links
 from docshelf.web.markdown import answer_html, document_html, web_only
@@ -135,3 +136,13 @@ def test_no_markup_runs_or_loads(text):
             assert node.attributes.keys() <= {"href", "rel", "target", "class", "data-lines"}
             assert node.attributes.get("href", "https://").startswith("https://")
             assert node.attributes.get("class") != "row"
+
+
+def test_a_comparison_that_is_stopped_pays_for_no_further_answer(stocked, model_server):
+    def leave_after_the_first(side, text):
+        if side != "picked":
+            raise Stopped
+
+    with pytest.raises(Stopped):
+        stocked.compare("jitter", picks=[BACKOFF], on_text=leave_after_the_first)
+    assert len(model_server.requests) == 1

@@ -3,7 +3,6 @@
 /** @import {ChatTitle} from "../base/types.js" */
 import { attempt, confirmed, open } from "../base/dialogs.js";
 import { $, button, byId, el, fill } from "../base/dom.js";
-import { state } from "../base/state.js";
 import { age } from "../base/words.js";
 import { choose } from "../picks/picks.js";
 import { newChat, openChatId, switchTo } from "./chat.js";
@@ -16,12 +15,7 @@ async function resume(id) {
   const chat = await chatStore().open(id);
   dialog.close();
   switchTo(chat);
-  if (!chat.choice) return;
-  const isThere = state.libraries.some(({ label }) => label === chat.choice?.library);
-  choose(
-    { ...chat.choice, library: isThere ? chat.choice.library : "" },
-    "The picks and budget are now this chat's.",
-  );
+  if (chat.choice) choose(chat.choice, "The picks and budget are now this chat's.");
 }
 
 /** @param {ChatTitle} chat */

@@ -19,13 +19,11 @@ export async function loadOverview() {
   try {
     const overview = await call("overview");
     if (number !== latest) return;
-    const { libraries } = overview;
     const wasOut = !$("outage").hidden;
     $("outage").hidden = true;
     document.body.classList.remove("locked");
     update({
-      libraries,
-      library: libraries.some(({ label }) => label === state.library) ? state.library : "",
+      libraries: overview.libraries,
       shelfState: overview.shelf_state,
       saved: overview.saved,
       budget: state.budget || overview.budget,

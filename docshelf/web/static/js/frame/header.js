@@ -19,6 +19,7 @@ function withQuestion(action) {
 }
 
 function drawScope() {
+  if (!state.libraries.some(({ label }) => label === state.library)) update({ library: "" });
   const options = state.libraries.map(({ label }) => new Option(label, label));
   fill(scope, new Option("All libraries", ""), options);
   scope.value = state.library;

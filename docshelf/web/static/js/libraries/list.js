@@ -29,9 +29,9 @@ async function remove(library) {
 }
 
 /** @param {Library} library @param {LibraryDetails} details */
-function editOptions({ source, name }, { options, embedder }) {
+function editOptions({ source, name, embedded: embed }, { options, embedder }) {
   const { include, exclude } = options;
-  openAdd({ source, name, include, exclude, embedder, follow: options.follow ? null : false });
+  openAdd({ source, name, include, exclude, embedder, embed, follow: options.follow ? null : false });
 }
 
 /** Those that the server allows. @param {Library} library @param {LibraryDetails} details */

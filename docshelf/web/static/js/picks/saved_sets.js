@@ -16,8 +16,8 @@ const questionField = byId("set-question", HTMLInputElement);
 
 async function save() {
   const name = byId("set-name", HTMLInputElement).value.trim().replace(/^@/, "");
-  await loadOverview();
-  const old = state.saved.find((saved) => saved.name.toLowerCase() === name.toLowerCase());
+  const { saved: sets } = await call("overview");
+  const old = sets.find((saved) => saved.name.toLowerCase() === name.toLowerCase());
   const loss = old && `It holds ${counted(old.refs.length, "section")} now.`;
   if (loss && !(await confirmed(`Replace @${old.name}?`, loss, "Replace"))) return;
   const { picks } = request();
