@@ -71,6 +71,7 @@ def test_a_chat_stays_in_the_browser_across_read_only_servers(page, browser, sto
         page.goto(f"{address}#{RETRIES}")
         assert page.evaluate("[isSecureContext, typeof navigator.clipboard]") == [False, "undefined"]
         expect(page.locator("#key")).to_be_focused()
+        expect(page.locator("input:visible")).to_have_count(1)
         page.keyboard.type(f"{first.key}\n")
         wait_until_started(page)
         tick(page, "Backoff")
