@@ -166,6 +166,7 @@ class Context:
     passages: tuple[Passage, ...]  # picks first, one passage a pick
     weak: bool = False  # nothing matched well: the docs may not answer the question
     notes: tuple[str, ...] = ()
+    needs: int = 0  # if it is empty because no passage fits, the budget that the best one takes
 
 
 @dataclass(frozen=True, slots=True)

@@ -84,7 +84,8 @@ def found(context: Context, searched: str) -> str:
     uses = Counter(pages.values())
     links = [f"{page} {url}" for page, url in pages.items() if url and uses[url] == 1]
     links = [link for link in links if len(link) < _LONGEST_LINK][:_LINKS]
-    body = context.text or f"Nothing matches in {searched}. Try other words, or browse with get_toc."
+    nothing = f"Nothing matches in {searched}. Try other words, or browse with get_toc."
+    body = context.text or (f"There are matches in {searched}." if context.needs else nothing)
     return body + ("\nOn the web:\n" + "\n".join(links) if links else "")
 
 

@@ -5,10 +5,10 @@ import sys
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING, TypeVar, get_args
 
-from docshelf.advice import Do
+from docshelf.advice import Advice, Do, Notice
 from docshelf.errors import DocshelfError
 from docshelf.ingest.stamps import edited
 from docshelf.reading.missing_guides import missing_guides_note
@@ -19,7 +19,7 @@ from docshelf.settings import DEFAULT_BUDGET, QUESTION_LENGTH, Limit
 from docshelf.store.catalog import Catalog
 from docshelf.store.library_row import LibraryRow
 from docshelf.store.vectors import VectorCache
-from docshelf.text import count_tokens, encodable, listing, several
+from docshelf.text import count_tokens, counted, encodable, listing, several
 from docshelf.types import Context, ContextFormat, Hit, Mode, Passage, Section
 
 if TYPE_CHECKING:
@@ -113,9 +113,15 @@ class Reader:
         covered = sum(count_tokens(each.text) for each in (*picked, *exclude))
         found = self._finder.evidence(encodable(question), _wordings(also), mode, budget, covered)
         candidates = (each._replace(passage=self._marked(each.passage)) for each in found.candidates)
-        context = build_context(picked, candidates, budget, format, exclude)
+        best = list(islice(candidates, 1))
+        context = build_context(picked, chain(best, candidates), budget, format, exclude)
         passages, weak = tuple(map(self._linked, context.passages)), found.weak and not picked
         notes = (*found.notes, *self.notes_on(passages), *(found.if_weak if weak else ()))
+        if best and not passages and not exclude:
+            needs = build_context((), best, format=format).tokens
+            advice = Advice(Do.GIVE_BUDGET, f"The best one takes --budget {needs}.", tokens=needs)
+            notes = (Notice(f"No passage fits in a budget of {counted(budget, 'token')}.", advice), *notes)
+            context = replace(context, needs=needs)
         return replace(context, passages=passages, weak=weak, notes=notes)
 
     def notes_on(self, found: Iterable[Passage | Section]) -> tuple[str, ...]:

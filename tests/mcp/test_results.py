@@ -9,6 +9,7 @@ import pytest
 from docshelf.mcp import texts
 from docshelf.mcp.tools import MAX_BUDGET
 from docshelf.serving import Access
+from docshelf.types import Context
 from tests.conftest import write
 
 LONG = "# Firing\n\n" + "".join(f"## Step {n}\n\n{f'Heat pot {n} in the kiln. ' * 8}\n\n" for n in range(900))
@@ -57,8 +58,16 @@ def test_a_bare_name_or_package_means_the_projects_version(glaze, call, server, 
     assert OTHER in call("get_toc", library="glaze@2.0")
 
 
-def test_finding_nothing_says_where_it_looked(glaze, call):
-    assert "Nothing matches in glaze 2.0" in call("search_docs", question="kiln", budget=1)
+def test_finding_nothing_says_where_it_looked():
+    assert "Nothing matches in glaze 2.0" in texts.found(Context("", 0, ()), "glaze 2.0")
+
+
+def test_a_budget_that_no_passage_fits_is_named_as_the_cause(glaze, call, cli):
+    told = call("search_docs", question="kiln", budget=5)
+    assert "matches in glaze 2.0" in told and "Nothing" not in told and "a budget of 5 tokens" in told
+    (needed,) = re.findall(r"Give at least (\d+) as `budget`", told)
+    assert "Heat pot" in call("search_docs", question="kiln", budget=int(needed))
+    assert f"takes --budget {needed}." in cli("context", "kiln", "--budget", "5").stderr
 
 
 def test_no_result_is_too_long_for_a_client(call, shelf, server):
