@@ -145,6 +145,14 @@ class Shelf:
         with self._storage.catalog() as catalog:
             return details_of(catalog, library)
 
+    def inventory(self) -> list[tuple[Library, LibraryDetails]]:
+        """Every library with its details, from one state of the shelf."""
+        from docshelf.reading.details import details_of
+
+        with self._storage.catalog() as catalog:
+            labelled = catalog.labelled().items()
+            return [(catalog.describe(row), details_of(catalog, label)) for label, row in labelled]
+
     def page_titles(self, library: str) -> dict[str, str]:
         """By each page's ref."""
         from docshelf.reading.details import page_titles

@@ -12,7 +12,8 @@ def details_of(catalog: Catalog, label: str) -> LibraryDetails:
     library = catalog.library(label)
     model = model_of(library.embedder)
     embedder = "" if model == DEFAULT_EMBEDDER else model
-    return LibraryDetails(library.source_options, embedder, holds_only(catalog.store, library))
+    holds = catalog.store.remembered(("holds only", library), lambda: holds_only(catalog.store, library))
+    return LibraryDetails(library.source_options, embedder, holds)
 
 
 def page_titles(catalog: Catalog, label: str) -> dict[str, str]:

@@ -113,6 +113,16 @@ def test_a_warm_search_takes_two_round_trips(team, monkeypatch):
             assert len(relay.requests) == 2, (question, [each[:90] for each in relay.requests])
 
 
+def test_an_inventory_costs_no_round_trip_for_each_library(team, monkeypatch):
+    monkeypatch.setattr(connections, "_LINGER_SECONDS", 60)
+    team.add(TIDEWATER, name="tidewater", embed=False)
+    team.add(TIDEWATER, name="readme", include=["README.md"], embed=False)
+    with Relay(url()) as relay, Shelf(relay.url) as remote:
+        expected = [(each, remote.details(each.label)) for each in remote.libraries()]
+        relay.requests.clear()
+        assert remote.inventory() == expected and len(expected) == 2 and len(relay.requests) == 1
+
+
 def test_an_idle_shelf_holds_no_transaction_and_then_no_connection(team, monkeypatch):
     monkeypatch.setattr(connections, "_IDLE_SECONDS", 1)
     team.add(TIDEWATER, embed=False)
