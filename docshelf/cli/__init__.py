@@ -15,6 +15,7 @@ from docshelf.cli.parser import build_parser
 from docshelf.cli.progress import display
 from docshelf.errors import DocshelfError
 from docshelf.shelf import Shelf
+from docshelf.store.locations import without_passwords
 
 _INTERRUPTED = 130
 
@@ -46,7 +47,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         sys.stdout.flush()
         return status
     except DocshelfError as error:
-        warn(f"docshelf: {' '.join(str(error).splitlines())}")
+        warn(f"docshelf: {' '.join(without_passwords(str(error)).splitlines())}")
     except BrokenPipeError:  # the reader has what it wanted
         _drop_output()
         return 0

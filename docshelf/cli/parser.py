@@ -2,10 +2,11 @@
 
 import argparse
 from pathlib import Path
-from typing import Any, get_args
+from typing import Any, NoReturn, get_args
 
 from docshelf import __version__
 from docshelf.settings import DEFAULT_BUDGET
+from docshelf.store.locations import without_passwords
 from docshelf.types import WHOLE_SHELF, ContextFormat, Mode
 
 _SOURCES = (
@@ -14,8 +15,13 @@ _SOURCES = (
 )
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        super().error(without_passwords(message))
+
+
 def build_parser() -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="docshelf",
         description="Answer questions about a library from its own documentation.",
         epilog='Try: docshelf ask -l pypi:click "How do I prompt for a password?"',

@@ -116,9 +116,10 @@ class Finder:
         if not pending:
             return []
         remaining = sum(estimate_missing(index, self._cache) for index in pending.values())
+        amount = f"About {remaining:,}" if remaining else "A few"  # which the sample missed
         return [
             Notice(
-                f"About {remaining:,} passages of {listing(list(pending))} are not embedded yet, "
+                f"{amount} passages of {listing(list(pending))} are not embedded yet, "
                 "so only keyword matches were weighed by meaning.",
                 _embedding(list(pending)),
             )

@@ -46,6 +46,7 @@ class TwoVersions:
         library = encodable(library).strip()
         with storage.catalog() as catalog:
             if row := _on_the_shelf(catalog, library):
+                row = _with_versions(catalog, row)
                 return cls(row.name, _family(catalog, row), first, last, row)._in_order()
             if not library or not first_use.may_add("pypi:"):
                 catalog.library(library)  # which says what the shelf holds
@@ -65,7 +66,8 @@ class TwoVersions:
     @classmethod
     def asked(cls, catalog: Catalog, question: str, labels: Sequence[str]) -> Self | None:
         """For the one library whose versions the question's numbers are."""
-        rows = filter(None, map(catalog.find, labels or {row.name for row in catalog.libraries}))
+        named = filter(None, map(catalog.find, labels or {row.name for row in catalog.libraries}))
+        rows = (_with_versions(catalog, row) for row in named)
         found = []
         for row in {row.name: row for row in rows}.values():
             had = release_number(catalog.in_use(row).had)
@@ -261,6 +263,13 @@ def _on_the_shelf(catalog: Catalog, text: str) -> LibraryRow | None:
     family = parse_spec(text).family
     rows = [row for row in catalog.libraries if family in (row.family, _family(catalog, row))]
     return next((row for row in rows if catalog.label(row) == row.name), next(iter(rows), None))
+
+
+def _with_versions(catalog: Catalog, row: LibraryRow) -> LibraryRow:
+    """A folder or a site takes the bare name from a package of that name, but has no versions to compare."""
+    if _family(catalog, row) or row.version:
+        return row
+    return next((each for each in catalog.holdings.by_name[row.name.casefold()] if each.package), row)
 
 
 def _family(catalog: Catalog, row: LibraryRow) -> str:

@@ -13,6 +13,7 @@ _POSTGRES = re.compile(r"postgres(?:ql)?://")
 _LIKE_A_DATABASE = re.compile(
     r"""(?i)[\s"']*(?:[\w+:.-]{2,}://|postgres(?:ql)?:|(?:\S+\s+)*(?:host|dbname|password)\s*=)"""
 )
+_PASSWORD = re.compile(r"(postgres(?:ql)?://[^\s:/@]*):\S*(?=@)|([?&]password=)[^\s&']*")
 
 
 class DatabaseAddress:
@@ -50,6 +51,11 @@ def locate(given: GivenLocation | None) -> Location:
     if _LIKE_A_DATABASE.match(text):
         raise StoreError(f"A shelf is a folder or a PostgreSQL database. Write a database as {_FORM}.")
     return Path(given).expanduser().absolute()
+
+
+def without_passwords(message: str) -> str:
+    """For one that repeats an argument, which may be a shelf's URL in the wrong place."""
+    return _PASSWORD.sub(r"\1\2", message)
 
 
 def _parameters(url: str) -> dict[str, str]:

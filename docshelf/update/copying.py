@@ -33,7 +33,10 @@ def copy_libraries(source: Storage, target: Storage, labels: Sequence[str], prog
     with source.catalog() as catalog:
         if not catalog.libraries:
             raise NotFoundError(f"{source.location} has no libraries. Name the shelf to copy from.")
-        named = [catalog.library(label) for label in labels if label != WHOLE_SHELF]
+        given = (label for label in labels if label != WHOLE_SHELF)
+        named = [
+            catalog.find(each) or catalog.library(catalog.label_of_source(each) or each) for each in given
+        ]
         rows = catalog.libraries if WHOLE_SHELF in labels else list(dict.fromkeys(named))
         labelled = {catalog.label(row): row for row in rows}
     target.database.require_writable()
@@ -77,6 +80,11 @@ class _Copier:
         notes = self._copy_picks(library)
         if is_current:
             return self._report(copy, notes, unchanged=copy.pages)
+        if not old and (others := [row for row in namesakes if not are_related(row.family, library.family)]):
+            notes.append(
+                f"The other shelf now shares the name {copy.name} between {copy.source} and "
+                f"{listing([row.source for row in others])}, and a search takes one library of each name."
+            )
         return self._report(
             copy,
             notes,

@@ -165,12 +165,12 @@ class Updater:
             return bool(self._embed(current)) or (current.embed and not had_vectors)
 
     def restore_vectors(self, library: LibraryRow) -> None:
-        """Write a lost vector file again, if that takes no embedding and no wait."""
+        """Write a lost vector file again, if that takes next to no embedding and no wait."""
         with suppress(DocshelfError):
             # Every question to an unfinished library comes here, and a sample shows that it is one.
             if not estimate_missing(PassageIndex(self._files, library.generation), self._storage.vectors):
                 with sole_writer(self._storage, library.name, patience=0):
-                    embed_passages(self._storage, library, self._progress, at_most=0)
+                    embed_passages(self._storage, library, self._progress, QUICK_PASSAGES)
 
     def _open(self, spec: str, options: SourceOptions, given: GivenOptions, lookup: Lookup) -> Source:
         request = _request(spec, options, given, lookup)

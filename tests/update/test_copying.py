@@ -55,6 +55,7 @@ def test_a_copy_is_whole_with_nothing_fetched_or_embedded(new_shelf, kinds, proj
     assert not result.failures and len(result.updates) == 3
     assert everything(target) == everything(source) and target.check() == [] and not server.requests
     assert [(each.unchanged, each.added) for each in source.copy("kiln", target).updates] == [(2, ())]
+    assert [each.library.version for each in source.copy("pypi:kiln==1.0", target).updates] == ["1.0"]
 
 
 def test_a_copy_replaces_only_an_earlier_state_of_the_same_docs(new_shelf, tmp_path):
@@ -113,6 +114,35 @@ def test_a_shelf_of_the_first_release_is_copied_and_left_as_it_is(shelf, team, c
     assert "overnight" in team.context(picks=["@cooling"]).text
     assert team.search("When can I open the door?")[0].ref == "kiln/docs/firing.md#cooling"
     assert (shelf.path / "shelf.db").read_bytes() == before
+
+
+def test_an_older_shelf_arrives_embedded_though_a_passage_is_cut_anew(shelf, team, tmp_path, monkeypatch):
+    shelf.add(write(tmp_path / "kiln", {"a.md": page("Firing", 900, 60)}))
+    next(shelf.path.glob("indexes/*.keywords")).write_bytes(b"Of another release")
+    with closing(sqlite3.connect(shelf.path / "shelf.db")) as connection, connection:
+        connection.execute("UPDATE pages SET text = replace(text, '930 degrees', 'cone six')")
+    with monkeypatch.context() as patch:
+        patch.setattr(vectors, "load_embedder", None)
+        (update,) = shelf.copy("kiln", team).updates
+    assert update.library.embedded
+    assert "cone six" in team.search("Heat the kiln to cone six")[0].text
+
+
+def test_a_folder_that_shares_a_packages_name_is_told_of_and_hides_no_changes(new_shelf, project, server):
+    source, target = new_shelf("folder"), new_shelf("folder")
+    source.add(TIDEWATER, name="kiln", embed=False)
+    server.publish("kiln", "1.0", {"README.md": "# Kiln\n"})
+    server.publish("kiln", "2.0", {"CHANGELOG.md": "## 2.0\n\n- Removed the door.\n\n## 1.0\n\n- First.\n"})
+    target.add("pypi:kiln==2.0", embed=False)
+    (update,) = source.copy("kiln", target).updates
+    assert "pypi:kiln==2.0, and a search takes one" in update.notes[0]
+    assert "Removed the door" in target.changes("kiln", "1.0", "2.0").text
+
+
+@pytest.mark.parametrize(("slip", "status"), [(["tidewater", "--too"], 2), (["--to", "elsewhere"], 1)])
+def test_a_url_in_the_wrong_place_is_repeated_without_its_password(tidewater, cli, slip, status):
+    told = cli("copy", *slip, "postgresql://ann:s3cret@127.0.0.1/docs?password=s3cret", status=status).stderr
+    assert "postgresql://ann@127.0.0.1/docs" in told and "s3cret" not in told
 
 
 def test_what_cannot_be_copied_is_refused_before_anything_is(tidewater, tmp_path):

@@ -129,7 +129,7 @@ class PostgresDatabase(Database):
 
     def _not_writable(self) -> StoreError:
         return StoreError(
-            f"The shelf at {self.address} is read-only for this role. Set DOCSHELF_HOME to a URL with a role "
+            f"The shelf at {self.address} is read-only for this role. Use a URL with a role "
             "that may create and change tables there."
         )
 
