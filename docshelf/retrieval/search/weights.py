@@ -6,12 +6,12 @@ KEYWORD_ALONE = 0.6  # the same, where there are no vectors
 PAGE = 0.11  # the same for its page
 SECTION = 0.55  # the share of the first two that comes from the best passage of its section
 LATE = 0.62  # how well it matches each word of the question, rare words counting most
-TRAITS = {  # see index/traits.py
-    "prose": 0.2,
-    "names": 0.022,
-    "opening": 0.038,
-    "size": 0.041,
-    "linked": 0.038,
+TRAITS = {  # see index/traits.py. Half of their fit, which held only on the sets that it was made on
+    "prose": 0.1,
+    "names": 0.011,
+    "opening": 0.019,
+    "size": 0.0205,
+    "linked": 0.019,
 }
 REFERENCE = 0.066  # taken from API reference
 ASIDE = 0.3  # taken from changelogs, blogs and contributors' pages, unless the question is after them
