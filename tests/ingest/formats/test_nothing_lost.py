@@ -63,6 +63,10 @@ def test_a_block_that_is_never_closed_hides_nothing(start):
         assert f"{start} opens it." in result and "Later." in result
 
 
+def test_a_footnote_that_nothing_refers_to_is_searched_and_shown():
+    assert passages("[^1]: Ibid.") == "[^1]: Ibid." and "Ibid." in shown("[^1]: Ibid.")
+
+
 IN_ANY_FORMAT = [
     "load <source> into <table>",
     "<source> is the file to load",
@@ -72,9 +76,9 @@ IN_ANY_FORMAT = [
     "Match [a-z][0-9], or see [1](the first note)",
     "Pass **kwargs and **options",
     "Add &section; to the address",
-    "[^1]: Ibid.",
 ]
 UNLESS_MARKDOWN = [
+    "[^1]: Ibid.",
     "Write <b>bold</b> or <a href='x'>this</a><br>",
     "Write &lt; or &#60; for it",
     r"Delete \\server\share\*.txt and \<b>",

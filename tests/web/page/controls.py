@@ -69,6 +69,6 @@ def expect_answers(page, *questions):
 def copied(page):
     page.evaluate("navigator.clipboard.writeText('')")
     button(page, "Copy context").click()
-    expect(page.locator(".toast", has_text="Copied")).to_be_visible()
-    button(page.locator(".toast", has_text="Copied"), "Dismiss").click()
+    expect(page.locator(".toast", has_text=re.compile("^Copied"))).to_be_visible()
+    button(page.locator(".toast", has_text=re.compile("^Copied")), "Dismiss").click()
     return page.evaluate("navigator.clipboard.readText()")
