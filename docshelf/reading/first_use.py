@@ -154,12 +154,21 @@ class FirstUse:
         return self._add(name)
 
     def _add(self, source: str) -> str:
+        from docshelf.update.placement import OtherMachineError, exact_label
+
         with adding(self._storage, source, None) as name:
             with self._storage.catalog() as catalog:
                 # Another client's turn may have come first.
                 if serves_many_projects() and (label := catalog.label_of_source(source)):
                     return label
-            update = self._updater().add(source, name)
+            try:
+                update = self._updater().add(source, name)
+            except OtherMachineError as error:
+                # The same path may hold other docs there, but a release is the same wherever it is installed.
+                if not (source.startswith("installed:") and error.library.package and error.library.version):
+                    raise
+                _log.warning("Using the copy of this version that %s added.", error.library.other_machine)
+                return exact_label(error.library)
         _report(update)
         return f"{update.library.name}@{update.library.version}".removesuffix("@")
 

@@ -13,6 +13,7 @@ from tests.support.postgres import sql
 from tests.support.projects import project, server
 from tests.support.scenarios import page
 from tests.support.sites import html
+from tests.support.typescript import install
 
 __all__ = ["project", "server"]
 
@@ -69,6 +70,19 @@ def test_a_site_that_another_sync_has_just_read_is_not_crawled_again(team, serve
     assert server.paths().count("/docs/a.html") == 1
     team.sync()
     assert server.paths().count("/docs/a.html") == 2
+
+
+def test_a_release_that_a_teammate_has_installed_too_is_read_from_their_copy(
+    team, project, tmp_path, monkeypatch
+):
+    install("kiln", {"docs/a.md": page("Firing", 900, 2)})
+    added = team.add("installed:kiln", embed=False).library
+    team.add(folder := write(tmp_path / "notes", {"a.md": "# Mine\n"}), embed=False)
+    become_machine(monkeypatch, tmp_path / "laptop")
+    with Shelf(add_sources=True) as laptop:
+        assert laptop.library("installed:kiln") == added
+        with pytest.raises(DocshelfError, match="only that machine"):
+            laptop.library(folder)
 
 
 @pytest.mark.parametrize("shares_home", [False, True][: 1 + (sys.platform != "darwin")])
