@@ -18,9 +18,7 @@ class LibraryActions:
         self._shelf, self._access = shelf, access
 
     def libraries(self) -> list[Json]:
-        return [
-            {"library": each, "details": self._shelf.details(each.label)} for each in self._shelf.libraries()
-        ]
+        return [{"library": each, "details": details} for each, details in self._shelf.inventory()]
 
     def add(
         self,
