@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 
 from docshelf.cli.output import emit, emit_json, table, warn
 from docshelf.cli.progress import display
+from docshelf.errors import DocshelfError
 from docshelf.shelf import Shelf
 from docshelf.text import counted
 from docshelf.types import Update, Updates
@@ -43,6 +44,10 @@ def remove(shelf: Shelf, args: Namespace) -> int:
 
 
 def copy(shelf: Shelf, args: Namespace) -> int:
+    if "" in (args.source, args.target):  # as from a variable that is not set
+        raise DocshelfError(
+            "--from or --to is empty. Give a shelf, or leave the option out to mean your own."
+        )
     with Shelf(args.source, progress=display.step, read_only=True) as source:
         return _report(source.copy(args.libraries, args.target), args, _copy_summary)
 

@@ -15,7 +15,7 @@ from docshelf.web.server import Server
 
 def run(shelf: Shelf, args: Namespace) -> int:
     # A notice may come with every keystroke's search, with a count that goes down as embedding goes on.
-    tell_once(lambda notice: re.sub(r"[\d,]+", "", notice))
+    tell_once(lambda notice: re.sub(r"[\d,]+ passages", "", notice))
     access = access_of(args)
     # In one user's page, a library is a name. A team's clients name the versions that they want.
     with access.open(shelf.location, adds_packages=access.is_remote) as served, suppress(KeyboardInterrupt):

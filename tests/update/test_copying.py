@@ -157,3 +157,9 @@ def test_what_cannot_be_copied_is_refused_before_anything_is(tidewater, tmp_path
     with pytest.raises(StoreError, match="read-only"):
         tidewater.copy("tidewater", Shelf(target, read_only=True))
     assert not target.exists()
+
+
+def test_an_empty_option_is_not_taken_for_the_users_own_shelf(shelf, new_shelf, cli):
+    (source := new_shelf("folder")).add(TIDEWATER, embed=False)
+    assert "is empty" in cli("copy", "*", "--from", source.path, "--to", "", status=1).stderr
+    assert shelf.libraries() == []

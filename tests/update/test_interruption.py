@@ -137,3 +137,13 @@ def test_a_full_disk_is_one_line_and_loses_nothing(tmp_path, cli, monkeypatch, r
         assert "free space" in refusal.splitlines()[-1]
         assert "A week" in cli("search", "drying", "-l", "clay", **no_file_above(room)).stdout
         assert scenario.verify(shelf) == "old"
+
+
+def test_a_search_finishes_an_embedding_that_lacks_next_to_nothing(shelf, tmp_path):
+    library = shelf.add(write(tmp_path / "kiln", {"a.md": page("Firing", 900, sections=300)})).library
+    storage = Storage(shelf.location)
+    (keys,) = storage.generations.vector_keys([library.generation])
+    storage.vectors.forget(keys[1:2])  # which the sample that estimates the rest passes over
+    storage.generations.path(library.generation, "vectors").unlink()
+    assert "embedded" not in str(shelf.context(QUESTION).notes) and shelf.library("kiln").embedded
+    assert set(storage.vectors.keys()) == set(keys)
