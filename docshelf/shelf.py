@@ -143,15 +143,14 @@ class Shelf:
         from docshelf.reading.details import details_of
 
         with self._storage.catalog() as catalog:
-            return details_of(catalog, library)
+            return details_of(catalog, catalog.library(library))
 
     def inventory(self) -> list[tuple[Library, LibraryDetails]]:
         """Every library with its details, from one state of the shelf."""
         from docshelf.reading.details import details_of
 
         with self._storage.catalog() as catalog:
-            labelled = catalog.labelled().items()
-            return [(catalog.describe(row), details_of(catalog, label)) for label, row in labelled]
+            return [(catalog.describe(row), details_of(catalog, row)) for row in catalog.libraries]
 
     def page_titles(self, library: str) -> dict[str, str]:
         """By each page's ref."""

@@ -5,7 +5,7 @@ import logging
 from collections.abc import Sequence
 from dataclasses import replace
 
-from docshelf.answers.turns import Turn, edited, forgetting
+from docshelf.answers.turns import OUTGROWN, Turn, edited, forgetting
 from docshelf.errors import DocshelfError
 from docshelf.settings import MB
 
@@ -16,9 +16,7 @@ _LAST_QUESTIONS = 3  # a follow-up's search leans on them, even if the model doe
 def memory_of(turns: Sequence[Turn]) -> str:
     turns = edited(turns)
     while len(memory := _written(turns)) > _LONGEST:
-        logging.getLogger("docshelf").warning(
-            "The chat outgrew its room: the model no longer sees all that came before."
-        )
+        logging.getLogger("docshelf").warning(OUTGROWN)
         turns = forgetting(turns) if any(turn.remembered for turn in turns) else []
     return memory
 

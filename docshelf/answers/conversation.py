@@ -14,7 +14,7 @@ from docshelf.answers.earlier_passages import EarlierPassages
 from docshelf.answers.inquiry import Inquiry
 from docshelf.answers.prompts import check_question
 from docshelf.answers.suggest import Suggestion, propose
-from docshelf.answers.turns import Turn, edited, forgetting, passages_of, revised
+from docshelf.answers.turns import OUTGROWN, Turn, edited, forgetting, passages_of, revised
 from docshelf.assistant.messages import OnText, Usage
 from docshelf.assistant.providers import Model, provider_for
 from docshelf.assistant.providers.base import UnavailableError
@@ -158,7 +158,7 @@ class Conversation:
         answer = Answer.of(reply, context, self.provider, started, earlier).after(suggestion)
         if turn := inquiry.turn:
             if inquiry.turns is not self.turns:
-                _log.warning("The chat outgrew its room: the model no longer sees all that came before.")
+                _log.warning(OUTGROWN)
             self.turns = [*inquiry.turns, turn.showing(answer, steps)]
         return answer
 

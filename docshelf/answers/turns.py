@@ -14,6 +14,8 @@ from docshelf.retrieval.context.formats import layout_of
 from docshelf.text import count_tokens
 from docshelf.types import Context, Passage
 
+OUTGROWN = "The chat outgrew its room: the model no longer sees all that came before."
+
 
 @dataclass(frozen=True)
 class Turn:

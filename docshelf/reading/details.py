@@ -5,11 +5,11 @@ from docshelf.refs import Ref
 from docshelf.retrieval.index.recipes import model_of
 from docshelf.settings import DEFAULT_EMBEDDER
 from docshelf.store.catalog import Catalog
+from docshelf.store.library_row import LibraryRow
 from docshelf.types import LibraryDetails
 
 
-def details_of(catalog: Catalog, label: str) -> LibraryDetails:
-    library = catalog.library(label)
+def details_of(catalog: Catalog, library: LibraryRow) -> LibraryDetails:
     model = model_of(library.embedder)
     embedder = "" if model == DEFAULT_EMBEDDER else model
     holds = catalog.store.remembered(("holds only", library), lambda: holds_only(catalog.store, library))
@@ -19,9 +19,8 @@ def details_of(catalog: Catalog, label: str) -> LibraryDetails:
 def page_titles(catalog: Catalog, label: str) -> dict[str, str]:
     """The title that a page's source gave it, or else its first heading."""
     label = catalog.label(library := catalog.library(label))
-    titles: dict[str, str] = {}
+    given, titles = catalog.store.titles(library), dict[str, str]()
     for row in catalog.store.sections(library):
         if not titles.get(row.path):
-            page = catalog.store.page(library, row.path)
-            titles[row.path] = (page and page.title) or "".join(row.node.headings[:1])
+            titles[row.path] = given[row.path] or "".join(row.node.headings[:1])
     return {str(Ref(label, path)): title for path, title in titles.items()}

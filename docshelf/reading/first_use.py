@@ -154,7 +154,7 @@ class FirstUse:
         return self._add(name)
 
     def _add(self, source: str) -> str:
-        from docshelf.update.placement import OtherMachineError, exact_label
+        from docshelf.update.placement import OtherMachineError
 
         with adding(self._storage, source, None) as name:
             with self._storage.catalog() as catalog:
@@ -168,7 +168,7 @@ class FirstUse:
                 if not (source.startswith("installed:") and error.library.package and error.library.version):
                     raise
                 _log.warning("Using the copy of this version that %s added.", error.library.other_machine)
-                return exact_label(error.library)
+                return error.library.exact_label
         _report(update)
         return f"{update.library.name}@{update.library.version}".removesuffix("@")
 
@@ -203,7 +203,7 @@ def _without_adding(catalog: Catalog, source: str) -> str:
     rows = [row for row in catalog.libraries if row.family == spec.family]
     for row in rows:
         if not spec.version or row.holds(spec.version):
-            return f"{row.name}@{row.version}" if spec.version else row.name
+            return row.exact_label if spec.version else row.name
     held = f" It has {listing([row.version for row in rows])}." if rows else ""
     raise NotFoundError(f"{spec} is not on the shelf, which is read-only.{held} Ask its owner to add it.")
 

@@ -31,8 +31,8 @@ class Catalog:
         self._current: dict[str, LibraryRow] = {}  # filled on demand, since it may take the project's files
 
     def label(self, library: LibraryRow) -> str:
-        if library.version and serves_many_projects():  # another client may add a newer one at any time
-            return f"{library.name}@{library.version}"
+        if serves_many_projects():  # another client may add a newer version at any time
+            return library.exact_label
         current = self._current_of(library.name.casefold())
         return library.name if current.id == library.id else f"{library.name}@{library.version}"
 
@@ -68,8 +68,7 @@ class Catalog:
         rows = [row for row in self.holdings.of_source(spec) if not row.other_machine]
         exact = [row for row in rows if row.source == spec]
         pinned = [row for row in rows if spec == row.source_of(row.version)]
-        labels = (f"{row.name}@{row.version}" if row.version else row.name for row in exact or pinned or rows)
-        return next(labels, None)
+        return next((row.exact_label for row in exact or pinned or rows), None)
 
     def library(self, label: str) -> LibraryRow:
         if library := self.find(label) or self.find(self.label_of_package(label)):

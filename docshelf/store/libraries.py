@@ -78,6 +78,9 @@ class LibraryTables:
         for path, url, size in self._run(query, (library.id,)):
             yield path, url, -(-size // BYTES_PER_TOKEN)
 
+    def titles(self, library: LibraryRow) -> dict[str, str]:
+        return dict(self._run("SELECT path, title FROM pages WHERE library = ? ORDER BY path", (library.id,)))
+
     def stamps(self, library: LibraryRow) -> dict[str, str]:
         return dict(self._run("SELECT path, stamp FROM pages WHERE library = ? ORDER BY path", (library.id,)))
 

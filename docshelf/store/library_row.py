@@ -31,6 +31,11 @@ class LibraryRow(NamedTuple):
     other_source: str = ""  # an earlier source of this same version, which keeps it if `source` moves on
 
     @property
+    def exact_label(self) -> str:
+        """Means this version in every project."""
+        return f"{self.name}@{self.version}" if self.version else self.name
+
+    @property
     def is_local(self) -> bool:
         """Whether it may be read from files that the user edits."""
         return not self.family.startswith(_NOT_EDITED)

@@ -33,18 +33,14 @@ _NamedJob = tuple[str, Callable[[], Update | None]]
 
 def refresh_all(storage: Storage, updater: Updater, force: bool) -> Updates:
     libraries = _labelled(storage).items()
-    return Updates(
-        *each_in_turn(storage, ((label, partial(updater.refresh, row, force)) for label, row in libraries))
-    )
+    jobs = ((label, partial(updater.refresh, row, force)) for label, row in libraries)
+    return each_in_turn(storage, jobs)
 
 
 def embed_all(storage: Storage, updater: Updater, only_if_wanted: bool) -> Updates:
     libraries = _labelled(storage).items()
-    return Updates(
-        *each_in_turn(
-            storage, ((label, partial(updater.embed, row, only_if_wanted)) for label, row in libraries)
-        )
-    )
+    jobs = ((label, partial(updater.embed, row, only_if_wanted)) for label, row in libraries)
+    return each_in_turn(storage, jobs)
 
 
 def find_or_create_manifest(create: bool) -> Path:
@@ -103,14 +99,14 @@ def sync(
         yield from ((entry.name, partial(updater.add, *arguments(entry, waits=True))) for entry in busy)
 
     try:
-        updates, failures = each_in_turn(storage, jobs())
+        done = each_in_turn(storage, jobs())
     finally:
         updater.abandon_fetches()
     drift = _drift(manifest)
     # Other projects share the shelf, so only an explicit and wholly successful prune removes anything.
-    if not prune or failures:
-        return Updates(updates, failures, drift=drift)
-    listed = {(each.library.name, each.library.version) for each in updates}
+    if not prune or done.failures:
+        return replace(done, drift=drift)
+    listed = {(each.library.name, each.library.version) for each in done.updates}
     unlisted = {
         label: row
         for label, row in _labelled(storage).items()
@@ -118,7 +114,7 @@ def sync(
     }
     for row in unlisted.values():
         updater.remove(row)
-    return Updates(updates, failures, tuple(unlisted), drift)
+    return replace(done, removed=tuple(unlisted), drift=drift)
 
 
 def _drift(manifest: Path) -> tuple[Drift, ...]:
@@ -153,9 +149,7 @@ def _labelled(storage: Storage) -> dict[str, LibraryRow]:
         return catalog.labelled()
 
 
-def each_in_turn(
-    storage: Storage, jobs: Iterable[_NamedJob]
-) -> tuple[tuple[Update, ...], tuple[Problem, ...]]:
+def each_in_turn(storage: Storage, jobs: Iterable[_NamedJob]) -> Updates:
     updates, failures = [], []
     for name, job in jobs:
         try:
@@ -169,4 +163,4 @@ def each_in_turn(
             raise
         except DocshelfError as error:
             failures.append(Problem("failed", name, str(error)))
-    return tuple(updates), tuple(failures)
+    return Updates(tuple(updates), tuple(failures))

@@ -42,7 +42,7 @@ def copy_libraries(source: Storage, target: Storage, labels: Sequence[str], prog
     target.database.require_writable()
     copier = _Copier(source, target, progress)
     jobs = ((label, partial(copier.copy, row)) for label, row in labelled.items())
-    return Updates(*each_in_turn(target, jobs))
+    return each_in_turn(target, jobs)
 
 
 class _Copier:

@@ -75,11 +75,7 @@ def pinned(library: LibraryRow) -> str:
 
 def command_label(library: LibraryRow) -> str:
     """The library as an argument that means the same in every project."""
-    return shlex.quote(exact_label(library))
-
-
-def exact_label(library: LibraryRow) -> str:
-    return f"{library.name}@{library.version}" if library.version else library.name
+    return shlex.quote(library.exact_label)
 
 
 def find_earlier(libraries: list[LibraryRow], spec: Spec, name: str | None) -> LibraryRow | None:
@@ -129,7 +125,7 @@ def find_placement(libraries: list[LibraryRow], source: Source, name: str) -> Pl
 
 def _rename_or_remove(library: LibraryRow) -> Advice:
     text = f"Add this source with another --name, or `docshelf remove {command_label(library)}` first."
-    return Advice(Do.RENAME_OR_REMOVE, text, library=exact_label(library))
+    return Advice(Do.RENAME_OR_REMOVE, text, library=library.exact_label)
 
 
 def are_related(one: str, other: str) -> bool:

@@ -15,7 +15,7 @@ from docshelf.store.storage import Storage
 from docshelf.text import BYTES_PER_TOKEN, counted
 from docshelf.types import Page
 from docshelf.update.page_changes import PageChanges
-from docshelf.update.placement import command_label, exact_label
+from docshelf.update.placement import command_label
 from docshelf.update.replacements import MOST, Replacement, error_page_kind, made_alike, share_kept
 
 # How much of a library is too much to lose on one update's word.
@@ -207,7 +207,7 @@ class TroubleCheck:
                 Do.FORCE_ADD, "If the change is real, accept it by running this again with --force."
             )
         text = f"If the change is real, accept it with `docshelf refresh {command_label(self._old)} --force`."
-        return Advice(Do.FORCE_REFRESH, text, library=exact_label(self._old))
+        return Advice(Do.FORCE_REFRESH, text, library=self._old.exact_label)
 
     def _refusal(self, seen: str) -> SourceError:
         return SourceError(f"{seen}.", self._advice)

@@ -20,7 +20,6 @@ class OpenIndexes:
         self._cache = cache
         self._files = files
         self._open: dict[str, tuple[Searchable, tuple[str, str]]] = {}  # each with the marks of its files
-        self._live: frozenset[str] = frozenset()
         self.stand_ins: dict[str, Generations] = {}  # where a read-only shelf's damaged indexes were rebuilt
 
     def of(self, catalog: Catalog, scope: Sequence[LibraryRow]) -> dict[str, Searchable]:
@@ -30,10 +29,9 @@ class OpenIndexes:
             if not each.vectors and not each.guides and len(each.passages) > weights.ON_THE_SPOT:
                 wanted[generation] = each._replace(guides=guide_vectors(each.passages, self._cache)), marks
         live = catalog.holdings.generations
-        if live is not self._live or any(self._open.get(name) is not each for name, each in wanted.items()):
-            others = [item for item in self._open.items() if item[0] in live and item[0] not in wanted]
-            # Replaced, never changed in place: other threads may be reading it.
-            self._open, self._live = dict(others[-_MOST_OTHERS:]) | wanted, live
+        others = [item for item in self._open.items() if item[0] in live and item[0] not in wanted]
+        # Replaced, never changed in place: other threads may be reading it.
+        self._open = dict(others[-_MOST_OTHERS:]) | wanted
         return {catalog.label(library): wanted[library.generation][0] for library in scope}
 
     def _opened(self, library: LibraryRow) -> tuple[Searchable, tuple[str, str]]:

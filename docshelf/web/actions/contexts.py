@@ -46,13 +46,12 @@ class ContextActions:
         format: ContextFormat = "markdown",
     ) -> Json:
         meter = self._shelf.meter(question, library, picks, budget, format=format)
-        is_empty = meter.context is not None and not meter.context.passages
         return {
             "picks": self._with_relatives(meter.picks),
             "gone": meter.gone,
             "picked_tokens": meter.picked_tokens,
             "context": meter.context,
-            "no_hit_fits": is_empty and bool(question.strip() and self._shelf.search(question, library, 1)),
+            "no_hit_fits": bool(meter.context and meter.context.needs),
             "shelf_state": shelf_state(self._shelf.libraries()),
         }
 
